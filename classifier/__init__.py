@@ -1,0 +1,1 @@
+"""Bytes in, verdict out. No network and no database."""

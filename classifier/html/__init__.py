@@ -1,0 +1,1 @@
+"""From the bytes of an HTML document to a Page."""

@@ -1,0 +1,83 @@
+"""What is kept of a page once it is parsed. None of it depends on a model."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+from classifier.errors import InputError
+
+PAGE_FORMAT = 1
+
+
+class Link(NamedTuple):
+    """A link on a page. It is a tuple because one page can have thousands."""
+
+    url: str
+    """Absolute, HTTP or HTTPS, and normalised."""
+    anchor: str = ""
+    context: str = ""
+    """The words on both sides of the anchor."""
+    in_menu: bool = False
+    """Found only outside the main text: in navigation, a header, a footer or a side bar."""
+    nofollow: bool = False
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What a linked page says of itself, which is the evidence of the fallback."""
+
+    url: str
+    title: str = ""
+    description: str = ""
+    keywords: str = ""
+    headings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Page:
+    url: str = ""
+    title: str = ""
+    text: str = ""
+    """The main text, with a blank line between paragraphs."""
+    description: str = ""
+    keywords: str = ""
+    headings: tuple[str, ...] = ()
+    emphasis: str = ""
+    """The emphasised parts of the main text, headings included."""
+    language: str = ""
+    """As the markup declares it, which is often wrong."""
+    canonical_url: str = ""
+    nofollow: bool = False
+    """A robots meta tag asks that no link be followed."""
+    has_scripts: bool = False
+    has_password_field: bool = False
+    find_links: Callable[[], Iterable[Link]] = field(default=tuple, repr=False, compare=False)
+
+    @cached_property
+    def links(self) -> tuple[Link, ...]:
+        """One link for each target, in page order. Found on first use, as most verdicts need none."""
+        return tuple(self.find_links())
+
+    def with_links(self, links: Iterable[Link]) -> Self:
+        kept = tuple(links)
+        return replace(self, find_links=lambda: kept)
+
+    def summary(self, url: str | None = None) -> Summary:
+        """Pass the `url` of the link that led here, if a redirect may have changed it."""
+        return Summary(url or self.url, self.title, self.description, self.keywords, self.headings)
+
+    def to_record(self) -> dict[str, Any]:
+        """The page without its links, as versioned data that JSON can hold."""
+        values = {name: value for name in _STORED_FIELDS if (value := getattr(self, name))}
+        return {"format": PAGE_FORMAT, **values}
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> Self:
+        if record["format"] > PAGE_FORMAT:
+            raise InputError("This page was stored by a newer version of Skimhound. Upgrade to read it.")
+        values = {name: record[name] for name in _STORED_FIELDS if name in record}
+        return cls(**values | {"headings": tuple(record.get("headings", ()))})
+
+
+_STORED_FIELDS = tuple(item.name for item in fields(Page) if item.compare)

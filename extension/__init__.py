@@ -1,0 +1,1 @@
+"""The browser extension and the local server that answers it."""

@@ -1,0 +1,46 @@
+"""The `skimhound` command: finds the subcommand, and turns errors into one line and an exit status."""
+
+import io
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from classifier.errors import InputError, SkimhoundError
+from skimhound.terminal import say
+
+COMMANDS = ("demo", "crawl", "results", "crawls", "classify", "train", "serve")
+
+
+class _Commands(click.Group):
+    """Each command is the function of the same name in its module under `skimhound.commands`."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"skimhound.commands.{cmd_name}"), cmd_name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except SkimhoundError as error:
+            say(f"Error: {error}")
+            ctx.exit(2 if isinstance(error, InputError) else 1)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="skimhound")
+def cli() -> None:
+    """Crawl the pages on one topic, and tell what a page is about."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    cli(prog_name="skimhound")

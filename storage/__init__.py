@@ -1,0 +1,1 @@
+"""The store: schema, migrations, frontier and results."""
