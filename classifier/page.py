@@ -45,6 +45,8 @@ class Page:
     headings: tuple[str, ...] = ()
     emphasis: str = ""
     """The emphasised parts of the main text, headings included."""
+    link_share: float = 0.0
+    """How much of the main text is anchor text. It is high on indexes and other listings."""
     language: str = ""
     """As the markup declares it, which is often wrong."""
     canonical_url: str = ""

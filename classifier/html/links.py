@@ -1,0 +1,71 @@
+"""A page's links, with their anchor text and the words around them."""
+
+from collections.abc import Sequence
+
+from selectolax.lexbor import LexborNode
+
+from classifier.page import Link
+from classifier.urls import normalize_url, resolve_url
+
+MAX_LINKS = 50_000
+_ANCHOR_LENGTH = 200
+_CONTEXT_LENGTH = 60
+
+
+def read_links(
+    nodes: Sequence[LexborNode], content: LexborNode | None, base_url: str, page_url: str, refresh: str
+) -> list[Link]:
+    """`nodes` are all the page's links; those outside `content` are menu links."""
+    in_content = {node.mem_id for node in content.css("a, area")} if content else set()
+    own_url = normalize_url(page_url)
+    links: dict[str, Link] = {}
+    if refresh and (target := resolve_url(base_url, refresh)) and target != own_url:
+        links[target] = Link(target)
+    resolved: dict[str, str | None] = {}
+    for node in nodes:
+        attributes = node.attrs
+        is_frame = node.tag == "frame"
+        href = (attributes.get("src" if is_frame else "href") or "").partition("#")[0]
+        if href not in resolved:
+            resolved[href] = resolve_url(base_url, href) if href else None
+        url = resolved[href]
+        if url is None or url == own_url:
+            continue
+        in_menu = not is_frame and node.mem_id not in in_content
+        known = links.get(url)
+        if known and known.anchor and not known.nofollow and (in_menu or not known.in_menu):
+            continue
+        nofollow = "nofollow" in (attributes.get("rel") or "").lower()
+        link = Link(url, _anchor(node), "" if in_menu else _context(node), in_menu, nofollow)
+        links[url] = _merged(known, link) if known else link
+        if len(links) == MAX_LINKS:
+            break
+    return list(links.values())
+
+
+def _merged(first: Link, second: Link) -> Link:
+    best = max(first, second, key=lambda link: (bool(link.anchor), not link.in_menu))
+    return best._replace(
+        in_menu=first.in_menu and second.in_menu, nofollow=first.nofollow and second.nofollow
+    )
+
+
+def _anchor(node: LexborNode) -> str:
+    words = node.text().split()
+    if not words:
+        image = node.css_first("img") or node
+        label = image.attrs.get("alt") or node.attrs.get("aria-label") or node.attrs.get("title")
+        words = (label or "").split()
+    return " ".join(words)[:_ANCHOR_LENGTH]
+
+
+def _context(node: LexborNode) -> str:
+    before, after = _text_of(node.prev), _text_of(node.next)
+    # A cut may fall inside a word, so the outermost word goes.
+    left = before[-_CONTEXT_LENGTH:].split()[len(before) > _CONTEXT_LENGTH :]
+    right = after[:_CONTEXT_LENGTH].split()
+    return " ".join(left + (right[:-1] if len(after) > _CONTEXT_LENGTH else right))
+
+
+def _text_of(node: LexborNode | None) -> str:
+    return (node.text_content or "") if node is not None else ""
