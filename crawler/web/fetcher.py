@@ -1,0 +1,152 @@
+"""A small, polite fetcher of single pages, for everything that is not a crawl."""
+
+import asyncio
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from time import monotonic
+from typing import Self
+
+from aiohttp import ClientResponse
+from aiohttp.abc import AbstractResolver
+
+from classifier.errors import PageRefusedError
+from classifier.html.decoding import decode_html, is_html
+from classifier.html.parsing import parse_html
+from classifier.page import Page
+from classifier.urls import normalize_url, resolve_url
+from crawler.web.addresses import AddressPolicy
+from crawler.web.limits import MAX_REDIRECTS, MAX_REPLY_BYTES, MAX_ROBOTS_BYTES, REPLY_TIMEOUT_SECONDS
+from crawler.web.robots import RobotsRules
+from crawler.web.transport import FetchError, Transport, read_up_to
+from crawler.web.visits import Visit, Visits
+
+__all__ = ["DEFAULT_DELAY_SECONDS", "FetchError", "Fetcher"]
+
+DEFAULT_DELAY_SECONDS = 0.5
+_LONGEST_WAIT_SECONDS = 120.0
+_KEEP_RULES_SECONDS = 3600.0
+_KEEP_FAILURE_SECONDS = 30.0
+_SNIFFED_BYTES = 1024
+_REDIRECTS = frozenset({301, 302, 303, 307, 308})
+_NOFOLLOW = re.compile(r"(?:^|,|skimhound:)\s*(?:nofollow|none)\b", re.IGNORECASE)
+
+
+class Fetcher:
+    """Use it as `async with Fetcher() as fetcher`. Any number of fetches may run at once."""
+
+    def __init__(
+        self,
+        *,
+        delay: float = DEFAULT_DELAY_SECONDS,
+        timeout: float = REPLY_TIMEOUT_SECONDS,
+        policy: AddressPolicy | None = None,
+        visits: Visits | None = None,
+        resolver: AbstractResolver | None = None,
+    ) -> None:
+        self._delay = delay
+        self._timeout = timeout
+        self._policy = policy or AddressPolicy()
+        self._visits = visits or Visits()
+        self._resolver = resolver
+
+    async def __aenter__(self) -> Self:
+        self._transport = Transport(self._policy, self._timeout, self._resolver)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._transport.close()
+
+    async def fetch_page(self, url: str) -> Page:
+        """Fetch a URL that the user gave, which may so be on a private host. The page has the final URL."""
+        target = normalize_url(url)
+        if target is None:
+            raise FetchError(url, "it is not an HTTP or HTTPS URL")
+        self._policy.name(target)
+        return await self.fetch_link(target)
+
+    async def fetch_link(self, url: str, in_scope: Callable[[str], bool] = lambda _: True) -> Page:
+        """Fetch a normalised URL that a page gave. Each redirect must be `in_scope`."""
+        target = url
+        try:
+            for _ in range(MAX_REDIRECTS + 1):
+                if not in_scope(target):
+                    raise FetchError(target, "it leads to another site")
+                await self._wait_for_permission(target)
+                async with self._transport.get(target) as reply:
+                    if reply.status in _REDIRECTS:
+                        target = _redirect_target(target, reply)
+                        continue
+                    body = await _html_body(target, reply)
+                return await asyncio.to_thread(_parse, target, reply, body)
+        except FetchError as error:
+            raise FetchError(url, error.reason, error.status) from None
+        raise FetchError(url, "it redirects too many times")
+
+    async def robots_allow(self, url: str) -> bool:
+        return (await self._visit(url)).rules.allows(url)
+
+    async def _wait_for_permission(self, url: str) -> None:
+        visit = await self._visit(url)
+        if visit.rules.unreachable:
+            raise FetchError(url, visit.failure)
+        if not visit.rules.allows(url):
+            raise FetchError(url, "the site's robots.txt forbids it")
+        wait = visit.next_request_at - monotonic()
+        if wait > max(_LONGEST_WAIT_SECONDS, self._delay):
+            raise FetchError(url, f"the site's robots.txt asks for a wait of {wait:.0f} more seconds")
+        await visit.wait_for_turn(max(self._delay, visit.rules.crawl_delay or 0))
+
+    async def _visit(self, url: str) -> Visit:
+        """The host's record, with fresh rules."""
+        visit = self._visits.to(url)
+        async with visit.rules_lock:
+            if monotonic() >= visit.rules_expire_at:
+                try:
+                    status, body = await self._fetch_robots(url)
+                    visit.failure = f"the site's robots.txt answered HTTP {status}, so nothing is allowed now"
+                except FetchError as error:
+                    status, body, visit.failure = None, b"", error.reason
+                visit.rules = await asyncio.to_thread(RobotsRules.from_reply, status, body)
+                keep = _KEEP_FAILURE_SECONDS if visit.rules.unreachable else _KEEP_RULES_SECONDS
+                visit.rules_expire_at = monotonic() + keep
+        return visit
+
+    async def _fetch_robots(self, url: str) -> tuple[int, bytes]:
+        target = resolve_url(url, "/robots.txt") or url
+        for _ in range(MAX_REDIRECTS + 1):
+            async with self._transport.get(target) as reply:
+                if reply.status not in _REDIRECTS:
+                    return reply.status, await read_up_to(reply, MAX_ROBOTS_BYTES + 1)
+                target = _redirect_target(target, reply)
+        return reply.status, b""
+
+
+def _redirect_target(url: str, reply: ClientResponse) -> str:
+    location = reply.headers.get("Location")
+    target = resolve_url(url, location) if location else None
+    if target is None:
+        raise FetchError(url, "it redirects to something that is not an HTTP or HTTPS URL", reply.status)
+    return target
+
+
+async def _html_body(url: str, reply: ClientResponse) -> bytes:
+    if not 200 <= reply.status < 300:
+        raise FetchError(url, f"the site answered HTTP {reply.status}", reply.status)
+    start = await read_up_to(reply, _SNIFFED_BYTES)
+    if not is_html(reply.headers.get("Content-Type"), start):
+        raise FetchError(url, f"it is not an HTML page but {reply.content_type[:80]}", reply.status)
+    body = start + await read_up_to(reply, MAX_REPLY_BYTES + 1 - len(start))
+    if len(body) > MAX_REPLY_BYTES:
+        raise FetchError(url, f"it is larger than {MAX_REPLY_BYTES >> 20} MiB", reply.status)
+    return body
+
+
+def _parse(url: str, reply: ClientResponse, body: bytes) -> Page:
+    try:
+        page = parse_html(decode_html(body, reply.headers.get("Content-Type")), url)
+    except PageRefusedError as error:
+        raise FetchError(url, str(error).rstrip("."), reply.status) from None
+    if any(_NOFOLLOW.search(value) for value in reply.headers.getall("X-Robots-Tag", ())):
+        return replace(page, nofollow=True)
+    return page

@@ -1,0 +1,75 @@
+"""The fallback with live probes, for one page outside a crawl."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Protocol
+
+from classifier.page import Page, Summary
+from classifier.urls import looks_like_document, normalize_url, origin_of
+from classifier.verdict import MAX_PROBES, Verdict
+from crawler.web.fetcher import Fetcher, FetchError
+
+PROBING_SECONDS = 60.0
+
+
+class Classifier(Protocol):
+    def classify_page(self, page: Page) -> Verdict: ...
+
+    def refine(self, page: Page, summaries: Sequence[Summary]) -> Verdict: ...
+
+
+async def classify_with_probes(
+    model: Classifier, page: Page, fetcher: Fetcher, known: Iterable[Summary] = ()
+) -> Verdict:
+    """The final verdict. Only a thin page costs requests, and a link with a `known` summary costs none."""
+    verdict = await asyncio.to_thread(model.classify_page, page)
+    if not verdict.wanted_links:
+        return verdict
+    summaries = await probe(page, verdict, fetcher, known)
+    return await asyncio.to_thread(model.refine, page, summaries)
+
+
+async def probe(
+    page: Page,
+    verdict: Verdict,
+    fetcher: Fetcher,
+    known: Iterable[Summary] = (),
+    seconds: float = PROBING_SECONDS,
+) -> list[Summary]:
+    """The known summaries, and those of the best allowed links on the page's site that arrive in time."""
+    summaries = {summary.url: summary for summary in known}
+    page_url = normalize_url(page.url)
+    if page_url is None or page.nofollow:
+        return list(summaries.values())
+
+    def on_site(url: str) -> bool:
+        return _site(url) == _site(page_url)
+
+    async def fetch(url: str) -> None:
+        with suppress(FetchError):
+            summaries[url] = (await fetcher.fetch_link(url, on_site)).summary(url)
+
+    candidates = (
+        link.url
+        for link in verdict.wanted_links
+        if on_site(link.url) and not (link.nofollow or link.url == page_url or looks_like_document(link.url))
+    )
+    chosen = 0
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds), asyncio.TaskGroup() as probes:
+            for url in candidates:
+                if url in summaries:
+                    chosen += 1
+                elif await fetcher.robots_allow(url):
+                    chosen += 1
+                    probes.create_task(fetch(url))
+                if chosen == MAX_PROBES:
+                    break
+    # Sorted, so that the verdict does not depend on which reply came first.
+    return sorted(summaries.values(), key=lambda summary: summary.url)
+
+
+def _site(url: str) -> str:
+    """The host and port, with or without `www.`, on either scheme."""
+    return origin_of(url).partition("://")[2].removeprefix("www.")

@@ -1,0 +1,121 @@
+"""One HTTP request, under the address policy, with each failure put in plain words."""
+
+import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from urllib.parse import urlsplit
+
+import aiohttp
+from aiohttp.abc import AbstractResolver, ResolveResult
+from aiohttp.http import HttpProcessingError
+from yarl import URL
+
+from classifier.errors import SkimhoundError
+from crawler.web.addresses import AddressPolicy, AddressRefusedError
+from crawler.web.identity import USER_AGENT
+from crawler.web.proxies import proxy_for
+from crawler.web.tls import ssl_context
+
+_HEADERS = {"User-Agent": USER_AGENT, "Accept": "text/html,application/xhtml+xml;q=0.9,*/*;q=0.5"}
+_PRIVATE = "it leads to a private address"
+
+# The first match wins. The exceptions' own messages can hold a proxy's password.
+_REASONS: tuple[tuple[type[Exception], str], ...] = (
+    (AddressRefusedError, _PRIVATE),
+    (TimeoutError, "the site took too long to answer"),
+    (aiohttp.ClientProxyConnectionError, "the proxy cannot be reached"),
+    (aiohttp.ClientHttpProxyError, "the proxy refused the request"),
+    (aiohttp.ClientConnectorCertificateError, "the site's certificate cannot be verified"),
+    (aiohttp.ClientSSLError, "no secure connection could be made"),
+    (aiohttp.ClientConnectorDNSError, "the host name was not found"),
+    (aiohttp.ClientConnectorError, "the connection was refused or failed"),
+    (ValueError, "the URL, or that of the proxy, is malformed"),
+)
+
+
+class FetchError(SkimhoundError):
+    """A URL gave no page. `status` is the HTTP status, where the reply itself was the trouble."""
+
+    def __init__(self, url: str, reason: str, status: int | None = None) -> None:
+        super().__init__(f"Cannot fetch {url}: {reason}.")
+        self.url = url
+        self.reason = reason
+        self.status = status
+
+
+class _VettingResolver(AbstractResolver):
+    """The connection is made to the very addresses that were checked."""
+
+    def __init__(self, resolver: AbstractResolver, policy: AddressPolicy) -> None:
+        self._resolver = resolver
+        self._policy = policy
+
+    async def resolve(
+        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_UNSPEC
+    ) -> list[ResolveResult]:
+        answers = await self._resolver.resolve(host, port, family)
+        allowed = self._policy.vet(host, (answer["host"] for answer in answers))
+        return [answer for answer in answers if answer["host"] in allowed]
+
+    async def close(self) -> None:
+        await self._resolver.close()
+
+
+class Transport:
+    def __init__(self, policy: AddressPolicy, timeout: float, resolver: AbstractResolver | None) -> None:
+        resolver = resolver or aiohttp.ThreadedResolver()
+        self._policy = policy
+        self._resolver = _VettingResolver(resolver, policy)
+        self._direct = _session(self._resolver, timeout)
+        # The proxy itself is often on a private address.
+        self._proxied = _session(resolver, timeout)
+
+    async def close(self) -> None:
+        await self._direct.close()
+        await self._proxied.close()
+
+    @asynccontextmanager
+    async def get(self, url: str) -> AsyncIterator[aiohttp.ClientResponse]:
+        """Follows no redirect. A failure while the body is read is a FetchError too."""
+        if not self._policy.allows_url(url):
+            raise FetchError(url, _PRIVATE)
+        try:
+            proxy = proxy_for(url)
+            if proxy:
+                await self._vet_for_proxy(url)
+            session = self._proxied if proxy else self._direct
+            async with session.get(URL(url, encoded=True), proxy=proxy, allow_redirects=False) as reply:
+                yield reply
+        except (aiohttp.ClientError, HttpProcessingError, OSError, ValueError) as error:
+            raise FetchError(url, _reason(error)) from None
+
+    async def _vet_for_proxy(self, url: str) -> None:
+        # Behind a proxy there may be no DNS, and then only the proxy can tell.
+        with suppress(socket.gaierror):
+            await self._resolver.resolve(urlsplit(url).hostname or "")
+
+
+async def read_up_to(reply: aiohttp.ClientResponse, limit: int) -> bytes:
+    """The decompressed body, or its first `limit` bytes."""
+    body = bytearray()
+    while len(body) < limit and (chunk := await reply.content.read(min(limit - len(body), 1 << 16))):
+        body += chunk
+    return bytes(body)
+
+
+def _session(resolver: AbstractResolver, timeout: float) -> aiohttp.ClientSession:
+    return aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(resolver=resolver, ssl=ssl_context()),
+        cookie_jar=aiohttp.DummyCookieJar(),
+        headers=_HEADERS,
+        timeout=aiohttp.ClientTimeout(total=timeout),
+        # The default of 8 KB is less than some sites' Content-Security-Policy.
+        max_field_size=1 << 16,
+    )
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error.__cause__, AddressRefusedError):
+        return _PRIVATE
+    reasons = (reason for kind, reason in _REASONS if isinstance(error, kind))
+    return next(reasons, "the reply was broken or cut short")
