@@ -1,1 +1,1 @@
-"""Readers and writers of users' files."""
+"""Readers and writers of the files that users bring and take away."""

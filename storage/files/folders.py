@@ -1,0 +1,39 @@
+"""The files of a folder that hold pages, each with the label of its sub-folder."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from storage.files.formats import html_page, text_page
+from storage.files.streams import ending_of
+
+# A saved site is full of styles, scripts, images and data, which are not pages.
+_PAGE_ENDINGS = {*html_page.ENDINGS, *text_page.ENDINGS, ".jsonl", ".ndjson", ".php", ".asp", ".aspx", ""}
+
+
+def labelled_files(folder: Path) -> Iterator[tuple[Path, str | None]]:
+    """In order of name. The label is the first sub-folder, however deep the file lies."""
+    for entry in sorted(folder.iterdir()):
+        if entry.is_dir() and not _is_clutter(entry.name):
+            yield from ((path, entry.name) for path in _files_below(entry))
+        elif _holds_pages(entry):
+            yield entry, None
+
+
+def _files_below(folder: Path) -> Iterator[Path]:
+    for parent, folders, files in os.walk(folder, onerror=_raise):
+        folders[:] = sorted(name for name in folders if not _is_clutter(name))
+        yield from filter(_holds_pages, (Path(parent, name) for name in sorted(files)))
+
+
+def _holds_pages(path: Path) -> bool:
+    return not _is_clutter(path.name) and ending_of(path.name) in _PAGE_ENDINGS and path.is_file()
+
+
+def _is_clutter(name: str) -> bool:
+    """Hidden entries, and the folder in which a browser saves a page's images and frames."""
+    return name.startswith(".") or name.endswith("_files") or name == "__MACOSX"
+
+
+def _raise(error: OSError) -> None:
+    raise error

@@ -1,0 +1,34 @@
+"""Which format a file has: by its ending where that settles it, or else by its first bytes."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from storage.files.formats import html_page, json_lines, table, text_page, url_list
+from storage.files.rows import Row
+from storage.files.streams import Stream, ending_of
+
+Reader = Callable[[Stream, str], Iterator[Row]]
+
+_BY_ENDING: dict[str, Reader] = {
+    **dict.fromkeys(html_page.ENDINGS, html_page.read),
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), json_lines.read),
+    **dict.fromkeys((".csv", ".tsv"), table.read),
+}
+_BINARY = re.compile(r"\A%PDF-|[\x00-\x08\x0e-\x19]")
+_MARKUP = re.compile(r"\A<[!?a-z]|<(?:!doctype html|html|head|body|title)[\s>]", re.IGNORECASE)
+
+
+def reader_for(stream: Stream, name: str) -> Reader | None:
+    """None for a file that is not text, such as a PDF or an image."""
+    start, ending = stream.start_text, ending_of(name)
+    if ending in _BY_ENDING and not start.startswith("%PDF-"):
+        return _BY_ENDING[ending]
+    if _BINARY.search(start):
+        return None
+    if re.match(r'\{\s*"', start):
+        return json_lines.read
+    if table.matches(start):
+        return table.read
+    if ending not in text_page.ENDINGS and _MARKUP.search(start):
+        return html_page.read
+    return url_list.read if url_list.matches(start) else text_page.read

@@ -1,0 +1,79 @@
+"""The one reader of sources: URLs, files, folders and standard input."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+
+from classifier.errors import InputError
+from classifier.urls import user_url
+from storage.files.folders import labelled_files
+from storage.files.formats.detection import reader_for
+from storage.files.formats.url_list import looks_like_url
+from storage.files.rows import Place, Row
+from storage.files.streams import READ_ERRORS, decompressed
+
+STANDARD_INPUT = "-"
+
+_URL_START = re.compile(r"[a-z][a-z0-9+.-]+:/|www\.", re.IGNORECASE)
+
+
+def read_sources(sources: Iterable[str | os.PathLike[str]]) -> Iterator[Row]:
+    """Stream the rows of all sources, in order. A bad row keeps its place, with a `problem`.
+
+    A source that is missing, or a malformed URL, raises InputError at once, before any work is done.
+    """
+    return chain.from_iterable([_open(os.fspath(source)) for source in sources])
+
+
+def read_file(path: Path) -> Iterator[Row]:
+    file = path if path.is_file() else None
+    return (replace(row, file=file) for row in _read(path, str(path)))
+
+
+def _open(source: str) -> Iterable[Row]:
+    if source == STANDARD_INPUT:
+        return _or_problem(_read(None, "standard input"), "standard input")
+    # os.path answers False where Path raises, as for a URL too long to be a file's name.
+    if os.path.isdir(source):  # noqa: PTH112
+        return _or_problem(_read_folder(Path(source)), source)
+    if os.path.exists(source):  # noqa: PTH110
+        return _or_problem(read_file(Path(source)), source)
+    if _URL_START.match(source):
+        return [Row(Place(source), user_url(source))]
+    hint = " If it is a URL, start it with https://." if "/" in source and looks_like_url(source) else ""
+    raise InputError(f'There is no file or folder "{source}".{hint}')
+
+
+def _read(path: Path | None, name: str) -> Iterator[Row]:
+    try:
+        with (
+            path.open("rb") if path else nullcontext(sys.stdin.buffer) as source,
+            decompressed(source) as stream,
+        ):
+            if reader := reader_for(stream, name):
+                yield from reader(stream, name)
+            else:
+                yield Row(Place(name), name, problem="This is not HTML, text, JSON Lines or CSV.")
+    except READ_ERRORS as error:
+        cause = getattr(error, "strerror", None) or "it is damaged or cut short"
+        yield Row(Place(name), name, problem=f"The file cannot be read: {cause}.")
+
+
+def _read_folder(folder: Path) -> Iterator[Row]:
+    try:
+        for path, label in labelled_files(folder):
+            yield from (replace(row, label=row.label or label) for row in read_file(path))
+    except OSError as error:
+        name = str(error.filename)
+        yield Row(Place(name), name, problem=f"The folder cannot be read: {error.strerror}.")
+
+
+def _or_problem(rows: Iterator[Row], name: str) -> Iterator[Row]:
+    """A source without rows is a mistake more often than not, so it must not pass in silence."""
+    yield next(rows, None) or Row(Place(name), name, problem="There are no pages in it.")
+    yield from rows
