@@ -39,26 +39,16 @@ async def probe(
 ) -> list[Summary]:
     """The known summaries, and those of the best allowed links on the page's site that arrive in time."""
     summaries = {summary.url: summary for summary in known}
-    page_url = normalize_url(page.url)
-    if page_url is None or page.nofollow:
-        return list(summaries.values())
-
-    def on_site(url: str) -> bool:
-        return _site(url) == _site(page_url)
 
     async def fetch(url: str) -> None:
         with suppress(FetchError):
-            summaries[url] = (await fetcher.fetch_link(url, on_site)).summary(url)
+            linked = await fetcher.fetch_link(url, lambda target: _site(target) == _site(url))
+            summaries[url] = linked.summary(url)
 
-    candidates = (
-        link.url
-        for link in verdict.wanted_links
-        if on_site(link.url) and not (link.nofollow or link.url == page_url or looks_like_document(link.url))
-    )
     chosen = 0
     with suppress(TimeoutError):
         async with asyncio.timeout(seconds), asyncio.TaskGroup() as probes:
-            for url in candidates:
+            for url in probe_candidates(page, verdict):
                 if url in summaries:
                     chosen += 1
                 elif await fetcher.robots_allow(url):
@@ -68,6 +58,16 @@ async def probe(
                     break
     # Sorted, so that the verdict does not depend on which reply came first.
     return sorted(summaries.values(), key=lambda summary: summary.url)
+
+
+def probe_candidates(page: Page, verdict: Verdict) -> list[str]:
+    """The wanted links that stay on the page's site and may be followed, best first."""
+    page_url = normalize_url(page.url)
+    if page_url is None or page.nofollow:
+        return []
+    site = _site(page_url)
+    urls = (link.url for link in verdict.wanted_links if not link.nofollow)
+    return [url for url in urls if _site(url) == site and url != page_url and not looks_like_document(url)]
 
 
 def _site(url: str) -> str:

@@ -1,0 +1,57 @@
+import { element, setText, showSection } from "./view.js";
+
+const MAX_ALTERNATIVES = 3;
+const MAX_TERMS = 8;
+
+const METHODS = {
+  text: "Judged by the page’s own text.",
+  links: "This page has little text, so it was judged by the pages it links to.",
+};
+
+export function showVerdict({ verdict, couldProbe }) {
+  const known = verdict.category !== null;
+  setText("category", known ? verdict.category : "Cannot tell");
+  setText("score", known ? percent(verdict.score) : "");
+  setText("explanation", known ? METHODS[verdict.method] : sentence(verdict.reason ?? ""));
+  element("score-bar").hidden = !known;
+  fill(element("score-bar"), verdict.score ?? 0);
+
+  setText("alternatives-heading", known ? "Runners-up" : "Best guesses");
+  showList("alternatives", verdict.alternatives.slice(0, MAX_ALTERNATIVES).map(alternativeItem));
+  showList("terms", known ? verdict.terms.slice(0, MAX_TERMS).map(termItem) : []);
+  element("probe-part").hidden = !couldProbe;
+  showSection("verdict", known ? "verdict" : "cannotTell");
+}
+
+function showList(id, items) {
+  element(id).replaceChildren(...items);
+  element(`${id}-part`).hidden = items.length === 0;
+}
+
+function alternativeItem({ category, score }) {
+  const item = element("alternative").content.cloneNode(true);
+  item.querySelector(".name").textContent = category;
+  item.querySelector(".percent").textContent = percent(score);
+  fill(item.querySelector(".bar"), score);
+  return item;
+}
+
+function termItem(term) {
+  const item = document.createElement("li");
+  item.textContent = term;
+  return item;
+}
+
+function fill(bar, score) {
+  bar.firstElementChild.style.width = `${score * 100}%`;
+}
+
+/** Rounding must not claim certainty. */
+function percent(score) {
+  if (score < 0.005) return "<1%";
+  return score >= 0.995 ? ">99%" : `${Math.round(score * 100)}%`;
+}
+
+function sentence(text) {
+  return text.replace(/^./, (first) => first.toUpperCase()).replace(/[^.]$/, "$&.");
+}

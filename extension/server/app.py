@@ -1,0 +1,62 @@
+"""Puts the server together, and runs it on loopback."""
+
+import errno
+import logging
+import os
+import socket
+
+from aiohttp import web
+
+from classifier.errors import SkimhoundError
+from classifier.model import Model
+from extension.server.bodies import MAX_BODY_BYTES
+from extension.server.guard import guard
+from extension.server.replies import json_errors
+from extension.server.routes import STORE, TABS, health, routes
+from extension.server.tabs import TabClassifier
+from storage.store import Store
+
+HOST = "127.0.0.1"
+
+# Room for the longest URL that is stored, percent-encoded in a query.
+_MAX_LINE_BYTES = 1 << 15
+
+
+def make_app(model: Model, store: Store, token: str) -> web.Application:
+    app = web.Application(
+        middlewares=[json_errors, guard(token, open_handlers={health})],
+        client_max_size=MAX_BODY_BYTES,
+        handler_args={"max_line_size": _MAX_LINE_BYTES, "logger": _silent_logger()},
+    )
+    app[STORE] = store
+    app[TABS] = TabClassifier(model, store)
+    app.add_routes(routes)
+    app.on_cleanup.append(_stop_workers)
+    return app
+
+
+def listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server((HOST, port))
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            problem = f"Port {port} is in use, perhaps by another `skimhound serve`"
+        else:
+            problem = f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}"
+        raise SkimhoundError(f"{problem}. Choose another with --port.") from error
+
+
+def run(app: web.Application, listener: socket.socket) -> None:
+    """Serve until Ctrl-C. There is no access log, as it would be a list of the pages that the user reads."""
+    web.run_app(app, sock=listener, print=None, access_log=None, shutdown_timeout=1)
+
+
+async def _stop_workers(app: web.Application) -> None:
+    app[TABS].close()
+
+
+def _silent_logger() -> logging.Logger:
+    """aiohttp would log the offending line of a malformed request, which may hold the token."""
+    logger = logging.getLogger(f"{__name__}.protocol")
+    logger.disabled = True
+    return logger

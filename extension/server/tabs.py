@@ -1,0 +1,81 @@
+"""Classifies what a tab shows. The tab's own URL is never fetched, and nothing is stored."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple, TypeVar
+
+from classifier.html.parsing import parse_html
+from classifier.model import Model
+from classifier.page import Page, Summary
+from classifier.urls import normalize_url
+from classifier.verdict import MAX_PROBES, Verdict
+from crawler.web.addresses import AddressPolicy
+from crawler.web.fetcher import Fetcher
+from crawler.web.probing import probe, probe_candidates
+from crawler.web.visits import Visits
+from storage.lookup import stored_summaries
+from storage.store import Store
+
+_T = TypeVar("_T")
+
+_LARGE_TAB_CHARACTERS = 500_000
+_PROBING_SECONDS = 15.0
+
+
+class Answer(NamedTuple):
+    verdict: Verdict
+    could_probe: bool = False
+    """The page is thin, and probes might add to what the store knows of its links."""
+
+
+class TabClassifier:
+    def __init__(self, model: Model, store: Store) -> None:
+        self.model = model
+        self._store = store
+        self._visits = Visits()
+        # Large tabs have a queue of their own, so that they hold up only each other.
+        self._small_tabs = ThreadPoolExecutor(4, "small-tabs")
+        self._large_tabs = ThreadPoolExecutor(2, "large-tabs")
+
+    def close(self) -> None:
+        for pool in (self._small_tabs, self._large_tabs):
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    async def classify(self, url: str, html: str, *, may_probe: bool) -> Answer:
+        pool = self._large_tabs if len(html) > _LARGE_TAB_CHARACTERS else self._small_tabs
+
+        async def work(job: Callable[[], _T]) -> _T:
+            return await asyncio.get_running_loop().run_in_executor(pool, job)
+
+        page, verdict = await work(lambda: self._by_text(url, html))
+        if not verdict.wanted_links:
+            return Answer(verdict)
+        links = [link.url for link in verdict.wanted_links]
+        summaries = await asyncio.to_thread(stored_summaries, self._store, links)
+        could_probe = False
+        if may_probe:
+            summaries = await self._probe(page, verdict, summaries)
+        else:
+            could_probe = await work(lambda: _has_unknown_links(page, verdict, summaries))
+        return Answer(await work(lambda: self.model.refine(page, summaries)), could_probe)
+
+    def _by_text(self, url: str, html: str) -> tuple[Page, Verdict]:
+        page = parse_html(_well_formed(html), _well_formed(url))
+        return page, self.model.classify_page(page)
+
+    async def _probe(self, page: Page, verdict: Verdict, known: list[Summary]) -> list[Summary]:
+        # The user opened this host, which is as good as naming it. No other private host may be reached.
+        policy = AddressPolicy([url] if (url := normalize_url(page.url)) else [])
+        async with Fetcher(policy=policy, visits=self._visits) as fetcher:
+            return await probe(page, verdict, fetcher, known, _PROBING_SECONDS)
+
+
+def _has_unknown_links(page: Page, verdict: Verdict, known: list[Summary]) -> bool:
+    known_urls = {summary.url for summary in known}
+    return any(url not in known_urls for url in probe_candidates(page, verdict)[:MAX_PROBES])
+
+
+def _well_formed(text: str) -> str:
+    """JavaScript strings, and so JSON, can hold half of a surrogate pair."""
+    return text.encode("utf-8", errors="replace").decode("utf-8")
