@@ -1,0 +1,172 @@
+"""The first schema.
+
+Tables are internal, and start with an underscore to say so. A crawl knows each URL by one frontier row,
+whose id also keys its fetch, its page and its verdict. Times that users see are ISO 8601 text in UTC;
+times that schedule work are seconds since 1970.
+"""
+
+from typing import Any
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+# SQLite generates a key only for a column of type INTEGER, which has 64 bits there.
+ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
+
+def _key() -> sa.Column[Any]:
+    return sa.Column("id", ID, primary_key=True)
+
+
+def _frontier_key(name: str = "id") -> sa.Column[Any]:
+    return sa.Column(name, ID, primary_key=True, autoincrement=False)
+
+
+def _required(name: str, kind: Any, default: str | None = None) -> sa.Column[Any]:
+    return sa.Column(name, kind, nullable=False, server_default=sa.text(default) if default else None)
+
+
+def _partial_index(name: str, table: str, columns: list[Any], where: str) -> None:
+    op.create_index(name, table, columns, sqlite_where=sa.text(where), postgresql_where=sa.text(where))
+
+
+def upgrade() -> None:
+    _create_crawls()
+    _create_frontier()
+    _create_pages()
+    _create_links()
+
+
+def _create_crawls() -> None:
+    op.create_table(
+        "_crawls",
+        _key(),
+        sa.Column("name", sa.Text, nullable=False, unique=True),
+        _required("seeds", sa.Text),  # JSON
+        _required("options", sa.Text),  # JSON: as last run
+        sa.Column("topic", sa.Text),  # JSON; null until a topic from the seeds is formed
+        _required("topic_description", sa.Text),
+        _required("requested", ID, "0"),  # the budget spent
+        sa.Column("stop_reason", sa.Text),
+        _required("created_at", sa.Text),
+        _required("updated_at", sa.Text),
+    )
+    op.create_table("_workers", sa.Column("id", sa.Text, primary_key=True), _required("crawl_id", ID))
+
+
+def _create_frontier() -> None:
+    op.create_table(
+        "_hosts",
+        _key(),
+        _required("crawl_id", ID),
+        _required("name", sa.Text),
+        sa.Column("best_priority", sa.Double),  # of its queued URLs; null if it has none
+        _required("next_allowed_at", sa.Double, "0"),
+        _required("requested", ID, "0"),
+        sa.UniqueConstraint("crawl_id", "name", name="_hosts_by_name"),
+    )
+    best_first = ["crawl_id", sa.text("best_priority DESC"), "next_allowed_at"]
+    _partial_index("_hosts_best_first", "_hosts", best_first, "best_priority IS NOT NULL")
+    op.create_table(
+        "_frontier",
+        _key(),
+        _required("crawl_id", ID),
+        _required("url", sa.Text),
+        _required("host_id", ID),  # of the next request, so a redirect changes it
+        _required("state", sa.Text),
+        sa.Column("held_for", sa.Text),
+        _required("depth", sa.Integer),
+        sa.Column("parent_id", ID),
+        _required("is_seed", sa.Boolean, "FALSE"),
+        _required("is_probe", sa.Boolean, "FALSE"),
+        _required("wanted", sa.Boolean, "FALSE"),
+        _required("expanded", sa.Boolean, "FALSE"),
+        _required("paid", sa.Boolean, "FALSE"),
+        _required("affinity", sa.Double, "0"),
+        _required("votes", sa.Integer, "0"),
+        _required("rank", sa.Double, "0"),
+        _required("priority", sa.Double, "0"),
+        _required("tries", sa.Integer, "0"),
+        sa.Column("retry_at", sa.Double),
+        _required("redirects", sa.Integer, "0"),
+        sa.Column("redirect_url", sa.Text),
+        sa.Column("same_as_id", ID),
+        sa.Column("worker_id", sa.Text),
+        sa.UniqueConstraint("url", "crawl_id", name="_frontier_by_url"),
+    )
+    queue = ["host_id", sa.text("priority DESC"), "id"]
+    _partial_index("_frontier_queued", "_frontier", queue, "state = 'queued'")
+    _partial_index("_frontier_leased", "_frontier", ["crawl_id"], "state = 'leased'")
+    _partial_index("_frontier_waiting", "_frontier", ["crawl_id"], "state = 'waiting'")
+    _partial_index("_frontier_deferred", "_frontier", ["crawl_id", "retry_at"], "state = 'deferred'")
+    _partial_index("_frontier_seeds", "_frontier", ["crawl_id"], "is_seed")
+    op.create_table("_probes", _frontier_key("page_id"), _frontier_key("target_id"))
+
+
+def _create_pages() -> None:
+    op.create_table(
+        "_fetches",
+        _frontier_key(),
+        _required("crawl_id", ID),
+        _required("final_url", sa.Text),
+        sa.Column("status", sa.Integer),
+        sa.Column("error", sa.Text),
+        sa.Column("content_type", sa.Text),
+        sa.Column("skipped_for", sa.Text),  # why a reply was not classified
+        sa.Column("duplicate_of_id", ID),
+        _required("first_seen_at", sa.Text),
+        _required("fetched_at", sa.Text),
+    )
+    op.create_index("_fetches_by_crawl", "_fetches", ["crawl_id"])
+    # Apart from the fetch, so that a later fetch that fails leaves the last good page.
+    op.create_table(
+        "_pages",
+        _frontier_key(),
+        _required("title", sa.Text),
+        sa.Column("etag", sa.Text),
+        sa.Column("last_modified", sa.Text),
+        _required("content_hash", sa.Text),
+        _required("changed_at", sa.Text),
+        _required("record", sa.LargeBinary),  # the rest of the Page, and its menu, compressed
+        _required("text", sa.Text),  # plain, as the `texts` view must read without custom functions
+    )
+    op.create_table(
+        "_verdicts",
+        _frontier_key(),
+        sa.Column("category", sa.Text),
+        sa.Column("score", sa.Double),
+        sa.Column("relevance", sa.Double),
+        _required("on_topic", sa.Boolean),
+        _required("method", sa.Text),
+        _required("lacks_probes", sa.Boolean),  # thin, but fetched only as a probe, so it had none itself
+        sa.Column("reason", sa.Text),
+        _required("model", sa.Text),
+        _required("alternatives", sa.Text),  # JSON
+        _required("terms", sa.Text),  # JSON
+    )
+
+
+def _create_links() -> None:
+    op.create_table(
+        "_links",
+        _frontier_key("page_id"),
+        sa.Column("position", sa.Integer, primary_key=True, autoincrement=False),
+        _required("target_id", ID),
+        _required("nofollow", sa.Boolean),
+        _required("anchor", sa.Text),
+        _required("context", sa.Text),
+        sqlite_with_rowid=False,
+    )
+    # One row for a whole site. Each page's record lists the ids of those that it shows.
+    op.create_table(
+        "_menu_links",
+        _key(),
+        _required("host_id", ID),
+        _required("target_id", ID),
+        _required("nofollow", sa.Boolean),
+        _required("anchor", sa.Text),
+        sa.UniqueConstraint("host_id", "target_id", "nofollow", "anchor", name="_menu_links_once"),
+    )

@@ -1,0 +1,18 @@
+"""A Page as the store holds it: title and text in the open, the rest compressed."""
+
+import json
+import zlib
+from collections.abc import Sequence
+
+from classifier.page import Page
+
+
+def pack_page(page: Page, menu: Sequence[int]) -> bytes:
+    record = {name: value for name, value in page.to_record().items() if name not in ("title", "text")}
+    return zlib.compress(json.dumps({"page": record, "menu": menu}, separators=(",", ":")).encode(), 1)
+
+
+def unpack_page(title: str, text: str, packed: bytes) -> tuple[Page, list[int]]:
+    """The page without its links, and the ids of its menu links."""
+    data = json.loads(zlib.decompress(packed))
+    return Page.from_record({**data["page"], "title": title, "text": text}), data["menu"]
