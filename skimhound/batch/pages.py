@@ -1,0 +1,67 @@
+"""Rows to pages, and to labelled pages."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from classifier.errors import InputError
+from classifier.page import Page
+from skimhound.batch.ordering import map_rows
+from skimhound.batch.problems import Problem, ProblemReport
+from storage.files.rows import Row
+
+if TYPE_CHECKING:
+    from crawler.web.fetcher import Fetcher
+
+_HOW_TO_LABEL = 'Give each row a "label", or put each page in a sub-folder named for its category.'
+
+
+class LabelledPage(NamedTuple):
+    page: Page
+    label: str
+    row: Row
+    """Without its content."""
+
+
+def read_pages(
+    rows: Iterable[Row], report: ProblemReport, delay: float | None = None
+) -> Iterator[tuple[Row, Page]]:
+    """Parse or fetch each row's page. What is yielded holds no HTML and no DOM, so many can be kept."""
+    for row, page in map_rows(rows, Row.page, _fetch, delay):
+        if isinstance(page, Problem):
+            report.add(page)
+        else:
+            yield replace(row, html=None, text=None), page.with_links(page.links)
+
+
+def read_labelled_pages(
+    rows: Iterable[Row], report: ProblemReport, delay: float | None = None
+) -> list[LabelledPage]:
+    """Labels that differ only in letter case are one label, spelt as it first was."""
+    unlabelled = []
+
+    def worth_reading(row: Row) -> bool:
+        if row.label is None and row.problem is None:
+            unlabelled.append(row.place)
+            return False
+        return True
+
+    spellings: dict[str, str] = {}
+    pages = [
+        LabelledPage(page, spellings.setdefault(row.label.casefold(), row.label), row)
+        for row, page in read_pages(filter(worth_reading, rows), report, delay)
+        if row.label
+    ]
+    if unlabelled:
+        others = f", nor have {len(unlabelled) - 1:,} more" if unlabelled[1:] else ""
+        message = f"{unlabelled[0]}: This page has no label{others}. {_HOW_TO_LABEL}"
+        if not pages:
+            raise InputError(message)
+        report.error(message)
+    return pages
+
+
+async def _fetch(row: Row, fetcher: Fetcher) -> Page:
+    return await fetcher.fetch_page(row.url)

@@ -1,0 +1,77 @@
+"""Results on standard output: a table for people, CSV and JSON Lines for programs. All of them stream."""
+
+import csv
+import json
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, islice
+from typing import Any
+
+from rich.cells import cell_len, set_cell_size
+
+from skimhound.terminal import printable
+
+Record = Mapping[str, Any]
+
+TITLE_WIDTH = 36
+_MEASURED_ROWS = 1000
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def write_records(records: Iterable[Record], columns: Sequence[str], output_format: str) -> None:
+    """In one of the formats for programs, which hold every value in full."""
+    if output_format == "csv":
+        write_csv(records, columns)
+    else:
+        write_json_lines(records)
+
+
+def write_json_lines(records: Iterable[Record]) -> None:
+    for record in records:
+        line = json.dumps(dict(record), ensure_ascii=False)
+        # JSON lets some control characters stand unescaped, and a terminal would obey them.
+        print(line if line.isprintable() else json.dumps(dict(record)), flush=True)
+
+
+def write_csv(records: Iterable[Record], columns: Sequence[str]) -> None:
+    if not sys.stdout.isatty():
+        sys.stdout.write("\ufeff")  # Without the mark, Excel does not read UTF-8.
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows([_csv_cell(record[column]) for column in columns] for record in records)
+    sys.stdout.flush()
+
+
+def write_table(header: Sequence[str], rows: Iterable[Sequence[Any]], widths: Sequence[int] = ()) -> None:
+    """With `widths`, each row shows as soon as it comes. Without rows, there is no header either."""
+    lines = ([_table_cell(value) for value in row] for row in rows)
+    first = list(islice(lines, 1 if widths else _MEASURED_ROWS))
+    if not first:
+        return
+    widths = widths or [max(map(cell_len, column)) for column in zip(*first, strict=True)]
+    widths = [max(width, len(name)) for width, name in zip(widths, header, strict=True)]
+    for cells in chain([[name.upper() for name in header]], first, lines):
+        padded = (cell + " " * (width - cell_len(cell)) for cell, width in zip(cells, widths, strict=True))
+        print("  ".join(padded).rstrip(), flush=True)
+
+
+def shortened(text: str | None, width: int = TITLE_WIDTH) -> str:
+    line = printable(text or "")
+    return line if cell_len(line) <= width else set_cell_size(line, width - 1).rstrip() + "…"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _table_cell(value: Any) -> str:
+    if value is None:
+        return ""
+    return f"{value:.2f}" if isinstance(value, float) else printable(str(value))
+
+
+def _csv_cell(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    text = printable(value)
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
