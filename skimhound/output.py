@@ -11,7 +11,7 @@ from rich.cells import cell_len, set_cell_size
 
 from skimhound.terminal import printable
 
-Record = Mapping[str, Any]
+Record = Mapping[Any, Any]
 
 TITLE_WIDTH = 36
 _MEASURED_ROWS = 1000
