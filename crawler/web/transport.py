@@ -79,15 +79,15 @@ class Transport:
         """Follows no redirect. A failure while the body is read is a FetchError too."""
         if not self._policy.allows_url(url):
             raise FetchError(url, _PRIVATE)
+        proxy = proxy_for(url)
         try:
-            proxy = proxy_for(url)
             if proxy:
                 await self._vet_for_proxy(url)
             session = self._proxied if proxy else self._direct
             async with session.get(URL(url, encoded=True), proxy=proxy, allow_redirects=False) as reply:
                 yield reply
         except (aiohttp.ClientError, HttpProcessingError, OSError, ValueError) as error:
-            raise FetchError(url, _reason(error)) from None
+            raise FetchError(url, _reason(error, proxied=bool(proxy))) from None
 
     async def _vet_for_proxy(self, url: str) -> None:
         # Behind a proxy there may be no DNS, and then only the proxy can tell.
@@ -114,8 +114,10 @@ def _session(resolver: AbstractResolver, timeout: float) -> aiohttp.ClientSessio
     )
 
 
-def _reason(error: Exception) -> str:
+def _reason(error: Exception, *, proxied: bool) -> str:
     if isinstance(error.__cause__, AddressRefusedError):
         return _PRIVATE
+    if proxied and isinstance(error, aiohttp.ClientConnectorDNSError):
+        return "the proxy's host name was not found"
     reasons = (reason for kind, reason in _REASONS if isinstance(error, kind))
     return next(reasons, "the reply was broken or cut short")

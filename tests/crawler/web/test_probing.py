@@ -1,0 +1,66 @@
+import asyncio
+from dataclasses import replace
+
+import pytest
+
+from classifier.page import Link, Page, Summary
+from classifier.verdict import MAX_PROBES, Verdict
+from crawler.web.addresses import AddressPolicy
+from crawler.web.fetcher import Fetcher
+from crawler.web.probing import probe
+from tests.support.site import Reply, Site, html, redirect
+
+
+@pytest.fixture
+def site():
+    with Site({f"/{n}": html(f"Page {n}", links=["/deeper"]) for n in range(9)}) as running:
+        yield running
+
+
+def probed(site, links, known=(), seconds=30, **page_fields):
+    """The title of each summary, by path."""
+    wanted = tuple(Link(site.url(link)) if isinstance(link, str) else link for link in links)
+    page = replace(Page(site.url()), **page_fields)
+
+    async def run():
+        async with Fetcher(delay=0, policy=AddressPolicy([site.url()])) as fetcher:
+            return await probe(page, Verdict(page.url, wanted_links=wanted), fetcher, known, seconds)
+
+    return {summary.url.removeprefix(site.origin): summary.title for summary in asyncio.run(run())}
+
+
+def test_only_the_best_links_are_fetched_and_only_one_hop(site):
+    assert probed(site, [f"/{n}" for n in range(9)]) == {f"/{n}": f"Page {n}" for n in range(MAX_PROBES)}
+    assert len(site.paths) == MAX_PROBES
+
+
+def test_links_that_may_not_be_followed_do_not_use_up_the_probes(site):
+    site.pages["/robots.txt"] = "User-agent: *\nDisallow: /private"
+    with Site() as other:
+        unfit = ["/private", "/photo.jpg", "/", Link(site.url("/8"), nofollow=True), Link(other.url())]
+        assert len(probed(site, unfit + [f"/{n}" for n in range(5)])) == 5
+        assert other.hits == []
+    assert sorted(site.paths) == ["/0", "/1", "/2", "/3", "/4"]
+
+
+def test_a_known_summary_costs_no_request(site):
+    assert probed(site, ["/0", "/1"], [Summary(site.url("/0"), "Kept")]) == {"/0": "Kept", "/1": "Page 1"}
+    assert site.paths == ["/1"]
+
+
+def test_a_redirect_keeps_the_links_url_and_must_stay_on_the_site(site):
+    with Site() as other:
+        site.pages |= {"/moved": redirect("/0"), "/away": redirect(other.url())}
+        assert probed(site, ["/moved", "/away", "/missing"]) == {"/moved": "Page 0"}
+        assert other.hits == []
+
+
+@pytest.mark.parametrize("fields", [{"nofollow": True}, {"url": "file:///saved.html"}])
+def test_some_pages_are_never_probed(site, fields):
+    assert probed(site, ["/0"], **fields) == {}
+    assert site.hits == []
+
+
+def test_what_arrived_before_the_deadline_is_kept(site):
+    site.pages["/slow"] = Reply(html("Slow"), delay=20)
+    assert probed(site, ["/slow", "/0"], seconds=2) == {"/0": "Page 0"}

@@ -1,0 +1,66 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crawler.web.limits import MAX_ROBOTS_BYTES
+from crawler.web.robots import RobotsRules
+
+PAGE = "https://example.test/private/page"
+FORBID_ALL = b"User-agent: *\nDisallow: /"
+
+
+def rules(text):
+    return RobotsRules.from_reply(200, text.encode())
+
+
+@pytest.mark.parametrize("status", [None, 429, 500, 503])
+def test_a_site_that_fails_to_answer_allows_nothing(status):
+    found = RobotsRules.from_reply(status, b"")
+    assert found.unreachable
+    assert not found.allows(PAGE)
+
+
+@pytest.mark.parametrize("status", [301, 401, 403, 404])
+def test_a_missing_file_allows_everything(status):
+    found = RobotsRules.from_reply(status, FORBID_ALL)
+    assert found.allows(PAGE)
+    assert (found.unreachable, found.crawl_delay, found.sitemaps) == (False, None, ())
+
+
+def test_the_longest_rule_wins():
+    found = rules("User-agent: *\nDisallow: /private/\nAllow: /private/page$")
+    assert found.allows(PAGE)
+    assert not found.allows(PAGE + "2")
+
+
+@pytest.mark.parametrize("agent", ["Skimhound", "SKIMHOUND", "skimhound/1.0", "Skimhound # the dog"])
+def test_our_own_group_replaces_the_general_one(agent):
+    assert not rules(f"User-agent: *\nAllow: /\n\nUser-agent: {agent}\nDisallow: /private").allows(PAGE)
+
+
+@pytest.mark.parametrize("agent", ["Skim", "s", "Skimhound-news", "hound"])
+def test_the_group_of_a_similar_name_is_not_ours(agent):
+    assert not rules(f"User-agent: {agent}\nAllow: /\n\nUser-agent: *\nDisallow: /private").allows(PAGE)
+
+
+@pytest.mark.parametrize(
+    "body", [b"\xef\xbb\xbf" + FORBID_ALL, FORBID_ALL.replace(b"\n", b"\r"), b"# caf\xe9\n" + FORBID_ALL]
+)
+def test_odd_bytes_do_not_hide_the_rules(body):
+    assert not RobotsRules.from_reply(200, body).allows(PAGE)
+
+
+def test_delay_and_sitemaps():
+    found = rules("Sitemap: https://example.test/map.xml\nUser-agent: *\nCrawl-delay: 2.5")
+    assert (found.crawl_delay, found.sitemaps) == (2.5, ("https://example.test/map.xml",))
+
+
+def test_a_rule_cut_by_the_size_limit_is_dropped():
+    start = (FORBID_ALL + b"\n#").ljust(MAX_ROBOTS_BYTES - len(b"\nAllow: /p"), b"x")
+    assert not RobotsRules.from_reply(200, start + b"\nAllow: /public").allows(PAGE)
+
+
+@given(st.binary())
+def test_junk_before_a_group_never_lifts_it(junk):
+    body = junk + b"\nUser-agent: Skimhound\nDisallow: /private/page"
+    assert not RobotsRules.from_reply(200, body).allows(PAGE)

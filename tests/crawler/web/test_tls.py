@@ -1,0 +1,64 @@
+import asyncio
+import ssl
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from classifier.errors import InputError
+from crawler.web import tls
+from crawler.web.fetcher import Fetcher, FetchError
+from tests.support.site import Site, html
+
+
+@pytest.fixture
+def certificate(tmp_path):
+    """A file with a key and a self-signed certificate for localhost."""
+    key = ec.generate_private_key(ec.SECP256R1())
+    name = x509.Name.from_rfc4514_string("CN=Test authority")
+    now, day = datetime.now(UTC), timedelta(days=1)
+    signed = (
+        x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
+        .add_extension(x509.SubjectAlternativeName([x509.DNSName("localhost")]), critical=False)
+        .sign(key, hashes.SHA256())
+    )
+    pem = serialization.Encoding.PEM
+    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    path = tmp_path / "localhost.pem"
+    path.write_bytes(secret + signed.public_bytes(pem))
+    return path
+
+
+async def title_of(url):
+    async with Fetcher() as fetcher:
+        return (await fetcher.fetch_page(url)).title
+
+
+def test_a_certificate_must_be_trusted_and_for_the_host(certificate, monkeypatch):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate)
+    with Site({"/": html("Secure")}, tls=context) as site:
+        by_name = f"https://localhost:{site.port}/"
+        with pytest.raises(FetchError, match="certificate"):
+            asyncio.run(title_of(by_name))
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        assert len(tls.trusted_roots()) == 1
+        assert asyncio.run(title_of(by_name)) == "Secure"
+        with pytest.raises(FetchError, match="certificate"):
+            asyncio.run(title_of(site.url()))
+
+
+@pytest.mark.parametrize("text", [None, "", "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----"])
+def test_a_bad_override_is_an_error(tmp_path, monkeypatch, text):
+    if text is not None:
+        (tmp_path / "roots.pem").write_text(text)
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "roots.pem"))
+    with pytest.raises(InputError, match="SSL_CERT_FILE"):
+        tls.trusted_roots()
+
+
+def test_certifi_stands_in_for_a_system_without_roots(monkeypatch):
+    monkeypatch.setattr(tls, "_system_roots", tuple)
+    assert len(tls._roots.__wrapped__(None)) > 50
