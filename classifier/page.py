@@ -79,7 +79,8 @@ class Page:
         if record["format"] > PAGE_FORMAT:
             raise InputError("This page was stored by a newer version of Skimhound. Upgrade to read it.")
         values = {name: record[name] for name in _STORED_FIELDS if name in record}
-        return cls(**values | {"headings": tuple(record.get("headings", ()))})
+        values["headings"] = tuple(values.get("headings", ()))
+        return cls(**values)
 
 
 _STORED_FIELDS = tuple(item.name for item in fields(Page) if item.compare)

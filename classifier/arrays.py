@@ -1,0 +1,23 @@
+"""Array types, and the few operations on them that several modules need."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Integers = NDArray[np.integer[Any]]
+Flags = NDArray[np.bool_]
+
+
+def unit(vector: Floats) -> Floats:
+    """The vector at length 1. A vector of zeros stays as it is."""
+    length = float(vector @ vector) ** 0.5
+    return vector / length if length else vector
+
+
+def softmax(logits: Floats) -> Floats:
+    """Probabilities along the last axis."""
+    powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    probabilities: Floats = powers / powers.sum(axis=-1, keepdims=True)
+    return probabilities

@@ -1,0 +1,24 @@
+"""From a scorer's numbers to logits whose softmax is a probability to believe."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from classifier.arrays import Floats, Integers
+
+_FULL_PAGE_WORDS = 200
+
+
+class Calibration(NamedTuple):
+    """A temperature that depends on the evidence, since every vector has length 1, however few its words."""
+
+    log_sharpness: float = 1.5
+    slope: float = 0.0
+    curve: float = 0.0
+
+    def logits(self, scores: Floats, known_words: Integers | int) -> Floats:
+        """For one page, or for a row of `scores` and a count for each of many."""
+        shortness = np.log(np.clip(known_words, 1, _FULL_PAGE_WORDS) / _FULL_PAGE_WORDS)
+        sharpness = np.exp(self.log_sharpness + self.slope * shortness + self.curve * shortness**2)
+        logits: Floats = scores * sharpness[..., None]
+        return logits

@@ -1,0 +1,118 @@
+"""A model gives a page its verdict: by its text first, then with the help of the pages it links to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from classifier.arrays import Floats, softmax
+from classifier.calibration import Calibration
+from classifier.errors import PageRefusedError
+from classifier.fallback import LinkWeights, is_thin, rank_probes, summary_pages
+from classifier.html.decoding import decode_html
+from classifier.html.parsing import parse_html
+from classifier.page import Page, Summary
+from classifier.scorers import Centroids
+from classifier.verdict import Alternative, Verdict
+from classifier.weighting.terms import count_terms, spellings
+from classifier.weighting.vectorizer import Vector, Vectorizer
+
+_ALTERNATIVES = 3
+_DECIDING_WORDS = 6
+
+
+class Reading(NamedTuple):
+    """What one piece of text says. Its logits are all 0 if the model knows none of its words."""
+
+    page: Page
+    vector: Vector
+    logits: Floats
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Model:
+    """`name`, `categories` and `classify` are public. One model can serve many threads."""
+
+    name: str
+    categories: tuple[str, ...]
+    vectorizer: Vectorizer
+    scorer: Centroids
+    plain_centroids: Floats
+    """The mean of each category's `words` block, at length 1. Shape (words, categories)."""
+    calibration: Calibration
+    link_weights: LinkWeights
+
+    def __repr__(self) -> str:
+        return f"<Model {self.name!r} with {len(self.categories)} categories>"
+
+    def classify(self, html: str | bytes, url: str = "") -> Verdict:
+        """The verdict on an HTML document. It uses no network, so linked pages have no say."""
+        try:
+            page = parse_html(decode_html(html) if isinstance(html, bytes) else html, url)
+        except PageRefusedError as refusal:
+            return Verdict(url, reason=str(refusal), model=self.name)
+        return self.classify_page(page)
+
+    def classify_page(self, page: Page) -> Verdict:
+        """The verdict by the text. For a thin page it also names the links that `refine` could use."""
+        own = self.read(page)
+        verdict = self._verdict(page, [own], own.logits, "text")
+        if is_thin(page, own.vector.all_words, verdict.score or 0.0):
+            return replace(verdict, wanted_links=rank_probes(page))
+        return verdict
+
+    def refine(self, page: Page, summaries: Sequence[Summary]) -> Verdict:
+        """The final verdict on a thin page, from its text and whatever summaries could be had."""
+        own = self.read(page)
+        linked = [
+            reading
+            for reading in map(self.read, summary_pages(page, summaries))
+            if reading.vector.known_words
+        ]
+        if not linked:
+            return self._verdict(page, [own], own.logits, "text")
+        logits = self.link_weights.combine(own.logits, np.array([reading.logits for reading in linked]))
+        return self._verdict(page, [own, *linked], logits, "links")
+
+    def read(self, page: Page) -> Reading:
+        vector = self.vectorizer.vectorize(count_terms(page))
+        if not vector.known_words:
+            return Reading(page, vector, np.zeros(len(self.categories)))
+        return Reading(page, vector, self.calibration.logits(self.scorer.score(vector), vector.known_words))
+
+    def _verdict(
+        self, page: Page, readings: Sequence[Reading], logits: Floats, method: Literal["text", "links"]
+    ) -> Verdict:
+        if not any(reading.vector.known_words for reading in readings):
+            reason = (
+                "The model knows none of the page's words."
+                if readings[0].vector.all_words
+                else "The page has no text."
+            )
+            return Verdict(page.url, page.title, reason=reason, model=self.name)
+        scores = softmax(logits).tolist()
+        order = np.argsort(-logits, kind="stable")[: _ALTERNATIVES + 1].tolist()
+        best, *others = (Alternative(self.categories[index], round(scores[index], 4)) for index in order)
+        return Verdict(
+            url=page.url,
+            title=page.title,
+            category=best.category,
+            score=best.score,
+            method=method,
+            alternatives=tuple(others),
+            terms=self._deciding_words(readings, order[0]),
+            model=self.name,
+            scores=dict(zip(self.categories, scores, strict=True)),
+        )
+
+    def _deciding_words(self, readings: Sequence[Reading], category: int) -> tuple[str, ...]:
+        weighed: list[tuple[float, str, str]] = []
+        for page, vector, _ in readings:
+            evidence = self.scorer.word_evidence(vector, category)
+            best = np.argsort(-evidence)[:_DECIDING_WORDS]
+            best = best[evidence[best] > 0]
+            words = self.vectorizer.words_at(vector.columns[best])
+            weighed += zip(evidence[best].tolist(), words, spellings(page, words), strict=True)
+        spelled = {word: spelling for _, word, spelling in sorted(weighed, reverse=True)}
+        return tuple(spelled.values())[:_DECIDING_WORDS]

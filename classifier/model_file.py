@@ -1,0 +1,147 @@
+"""A model's file: a zip archive of one JSON document and NumPy arrays. Nothing in it is ever run."""
+
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping
+from importlib import resources
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classifier.arrays import Floats
+from classifier.calibration import Calibration
+from classifier.errors import ModelError
+from classifier.fallback import LinkWeights
+from classifier.model import Model
+from classifier.scorers import Centroids
+from classifier.weighting.features import BLOCKS
+from classifier.weighting.scheme import Weighting
+from classifier.weighting.vectorizer import Vectorizer
+
+MODEL_FORMAT = 1
+BUILT_IN_FILE = "built-in.model"
+_HEADER = "model.json"
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, MemoryError),
+    *(LookupError, ValueError, TypeError, AttributeError),
+)
+
+Arrays = Mapping[str, NDArray[Any]]
+
+
+def load_model(path: str | PathLike[str] | None = None) -> Model:
+    """Load a model file, or the built-in model."""
+    source = resources.files("classifier") / BUILT_IN_FILE if path is None else Path(path)
+    try:
+        data = source.read_bytes()
+    except OSError as error:
+        raise ModelError(f"Cannot read the model {source}: {error.strerror}.") from error
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            header = json.loads(archive.read(_HEADER))
+            if header["format"] > MODEL_FORMAT:
+                raise ModelError(
+                    f"The model {source} is from a newer version of Skimhound (format {header['format']}). "
+                    "Upgrade to use it."
+                )
+            arrays = {
+                name.removesuffix(".npy"): np.load(io.BytesIO(archive.read(name)), allow_pickle=False)
+                for name in archive.namelist()
+                if name.endswith(".npy")
+            }
+        return _checked(_restore(header, arrays))
+    except _DAMAGE as error:
+        problem = "is damaged or cut short" if data.startswith(b"PK") else "is not a Skimhound model"
+        raise ModelError(f"The model file {source} {problem}.") from error
+
+
+def model_bytes(model: Model) -> bytes:
+    """The same model always gives the same bytes."""
+    header, arrays = _describe(model)
+    members = {_HEADER: json.dumps(header).encode()}
+    for name, array in arrays.items():
+        np.save(buffer := io.BytesIO(), array, allow_pickle=False)
+        members[f"{name}.npy"] = buffer.getvalue()
+    with zipfile.ZipFile(output := io.BytesIO(), "w") as archive:
+        for name, content in members.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return output.getvalue()
+
+
+def _describe(model: Model) -> tuple[dict[str, Any], Arrays]:
+    vectorizer = model.vectorizer
+    header = {
+        "format": MODEL_FORMAT,
+        "name": model.name,
+        "categories": model.categories,
+        "weighting": vectorizer.weighting.to_dict(),
+        "block_weights": dict(vectorizer.block_weights),
+        "use_idf": vectorizer.use_idf,
+        "page_count": vectorizer.page_count,
+        "calibration": model.calibration._asdict(),
+        "link_weights": vars(model.link_weights),
+        "lexicon": " ".join(vectorizer.lexicon),
+    }
+    arrays = {
+        "key_steps": np.diff(vectorizer.keys, prepend=0),
+        "document_frequencies": vectorizer.document_frequencies.astype(np.int32),
+        **_packed("plain_centroids", model.plain_centroids),
+        **_packed("directions", model.scorer.directions),
+        "scales": model.scorer.scales,
+        "offsets": model.scorer.offsets,
+    }
+    return header, arrays
+
+
+def _restore(header: Mapping[str, Any], arrays: Arrays) -> Model:
+    vectorizer = Vectorizer(
+        weighting=Weighting.from_dict(header["weighting"]),
+        block_weights={name: float(weight) for name, weight in header["block_weights"].items()},
+        use_idf=bool(header["use_idf"]),
+        lexicon=header["lexicon"].split(" "),
+        keys=np.cumsum(arrays["key_steps"], dtype=np.int64),
+        document_frequencies=arrays["document_frequencies"],
+        page_count=int(header["page_count"]),
+    )
+    return Model(
+        name=str(header["name"]),
+        categories=tuple(map(str, header["categories"])),
+        vectorizer=vectorizer,
+        scorer=Centroids(_unpacked("directions", arrays), arrays["scales"], arrays["offsets"]),
+        plain_centroids=_unpacked("plain_centroids", arrays),
+        calibration=Calibration(**header["calibration"]),
+        link_weights=LinkWeights(**header["link_weights"]),
+    )
+
+
+def _checked(model: Model) -> Model:
+    """The archive's checksums find damage by accident. This finds parts that do not belong together."""
+    vectorizer, categories = model.vectorizer, len(model.categories)
+    shapes_agree = (
+        model.scorer.directions.shape == (len(vectorizer.keys), categories)
+        and model.plain_centroids.shape == (vectorizer.word_count, categories)
+        and vectorizer.document_frequencies.shape == vectorizer.keys.shape
+    )
+    if not shapes_agree or not set(vectorizer.block_weights) <= set(BLOCKS):
+        raise ValueError("the parts of the model do not agree")
+    sample = model.classify(" ".join(vectorizer.words_at(np.arange(vectorizer.word_count)[:20])))
+    if not sample.scores or not np.isfinite(list(sample.scores.values())).all():
+        raise ValueError("the model gives no scores")
+    return model
+
+
+def _packed(name: str, matrix: Floats) -> Arrays:
+    """A byte for each value and a step for each row: a quarter of the size, and as good a model."""
+    steps = (np.abs(matrix).max(axis=1) / 127).astype(np.float32)
+    levels = np.rint(matrix / np.maximum(steps, 1e-30)[:, None]).astype(np.int8)
+    return {f"{name}_levels": levels, f"{name}_steps": steps}
+
+
+def _unpacked(name: str, arrays: Arrays) -> Floats:
+    matrix: Floats = arrays[f"{name}_levels"] * arrays[f"{name}_steps"][:, None]
+    return matrix

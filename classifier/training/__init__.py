@@ -1,0 +1,1 @@
+"""From labelled pages to a model. Only this package needs SciPy and scikit-learn."""

@@ -1,0 +1,67 @@
+"""Plain centroids, which are class means, and refined ones, which are moved until they tell classes apart."""
+
+import numpy as np
+from sklearn.preprocessing import normalize
+
+from classifier.arrays import Floats, Integers
+from classifier.scorers import Centroids
+from classifier.training.vocabulary import Matrix
+
+PULL = 0.5
+MEAN_LENGTH = 1.0
+STEPS = 40
+BALANCE = 1.0
+
+
+def class_means(matrix: Matrix, labels: Integers, categories: int) -> Floats:
+    """Shape (features, categories), each column at length 1."""
+    means: Floats = normalize(matrix.T @ np.eye(categories, dtype=np.float32)[labels], axis=0)
+    return np.ascontiguousarray(means)
+
+
+def plain_centroids(matrix: Matrix, labels: Integers, categories: int) -> Centroids:
+    return Centroids(class_means(matrix, labels, categories), np.ones(categories), np.zeros(categories))
+
+
+def refined_centroids(matrix: Matrix, labels: Integers, categories: int) -> Centroids:
+    """Start at the class means. Move each towards its pages that lie too far, and from others that lie too near.
+
+    The loss is the squared shortfall from a margin, with a pull back to the start, which is what keeps
+    a category of five examples close to their mean. It is minimised by conjugate gradients.
+    """
+    members = np.eye(categories, dtype=bool)[labels]
+    sides = np.where(members, 1, -1).astype(np.float32)
+    rarity = (len(labels) / categories / np.maximum(members.sum(axis=0), 1)) ** BALANCE
+    stakes = np.where(members, rarity, 1).astype(np.float32)
+    means = class_means(matrix, labels, categories)
+    start = MEAN_LENGTH * (means - means.mean(axis=1, keepdims=True))
+    # The last row of `moves` and of each direction belongs to the offsets.
+    moves = np.zeros((matrix.shape[1] + 1, categories), np.float32)
+    direction, last_gradient = np.zeros_like(moves), np.ones_like(moves)
+    scores = matrix @ start
+    for _ in range(STEPS):
+        errors = -stakes * sides * np.maximum(1 - sides * scores, 0)
+        gradient = PULL * moves
+        gradient[:-1] += matrix.T @ errors
+        gradient[-1] += errors.sum(axis=0)
+        renewal = _dots(gradient, gradient) - _dots(gradient, last_gradient)
+        direction *= np.maximum(renewal / (_dots(last_gradient, last_gradient) + 1e-20), 0)
+        direction -= gradient
+        change = matrix @ direction[:-1] + direction[-1]
+        pull_slope, pull_curve = PULL * _dots(moves, direction), PULL * _dots(direction, direction) + 1e-20
+        step = np.zeros(categories, np.float32)
+        for _ in range(6):  # Newton's method along the direction, where the loss is piecewise quadratic.
+            shortfall = np.maximum(1 - sides * (scores + step * change), 0)
+            slope = pull_slope + step * pull_curve - _dots(stakes * sides * shortfall, change)
+            step -= slope / (pull_curve + _dots(stakes * (shortfall > 0) * change, change))
+        moves += step * direction
+        scores += step * change
+        last_gradient = gradient
+    directions, scales = normalize(start + moves[:-1], axis=0, return_norm=True)
+    return Centroids(np.ascontiguousarray(directions), scales, moves[-1].copy())
+
+
+def _dots(first: Floats, second: Floats) -> Floats:
+    """The dot product of each column with its counterpart."""
+    dots: Floats = np.einsum("ij,ij->j", first, second)
+    return dots

@@ -1,0 +1,67 @@
+"""Train a model on labelled pages."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from classifier.arrays import Integers
+from classifier.calibration import Calibration
+from classifier.errors import InputError
+from classifier.fallback import LinkWeights
+from classifier.model import Model
+from classifier.page import Page
+from classifier.training.calibrating import fit_calibration, opening_of
+from classifier.training.centroids import class_means, plain_centroids, refined_centroids
+from classifier.training.recipe import Recipe
+from classifier.training.vocabulary import fit_vectorizer, stack
+from classifier.weighting.terms import count_terms
+
+_FITTERS = {"centroid": plain_centroids, "refined": refined_centroids}
+_FOLDS = 3
+_OPENING_LENGTHS = (3, 8, 20, 50)
+
+
+def train_model(
+    pages: Sequence[Page], labels: Sequence[str], *, name: str, recipe: Recipe | None = None
+) -> Model:
+    recipe = recipe or Recipe()
+    categories = tuple(sorted(set(labels)))
+    if len(categories) < 2:
+        found = f"only {categories[0]!r}" if categories else "none"
+        raise InputError(f"Training needs pages in at least two categories, and found {found}.")
+    targets = np.array([categories.index(label) for label in labels])
+    terms = [count_terms(page) for page in pages]
+    vectorizer = fit_vectorizer(terms, recipe)
+    vectors = [vectorizer.vectorize(item) for item in terms]
+    matrix = stack(vectors, len(vectorizer.keys))
+    fit = _FITTERS[recipe.classifier]
+
+    held_out = []
+    folds = _deal(targets)
+    for fold in range(folds.max() + 1):
+        scorer = fit(matrix[folds != fold], targets[folds != fold], len(categories))
+        for row in np.flatnonzero(folds == fold).tolist():
+            opening = opening_of(pages[row], _OPENING_LENGTHS[row % len(_OPENING_LENGTHS)])
+            for vector in (vectors[row], vectorizer.vectorize(count_terms(opening))):
+                held_out.append((scorer.score(vector), vector.known_words, targets[row]))
+    return Model(
+        name=name,
+        categories=categories,
+        vectorizer=vectorizer,
+        scorer=fit(matrix, targets, len(categories)),
+        plain_centroids=class_means(matrix[:, : vectorizer.word_count], targets, len(categories)),
+        calibration=fit_calibration(*map(np.array, zip(*held_out, strict=True)))
+        if held_out
+        else Calibration(),
+        link_weights=LinkWeights(),
+    )
+
+
+def _deal(targets: Integers) -> Integers:
+    """Each page's fold. A category's only page is in none (-1), as nothing would be left to learn it from."""
+    folds = np.full(len(targets), -1)
+    for category in range(targets.max() + 1):
+        rows = np.random.default_rng(category).permutation(np.flatnonzero(targets == category))
+        if len(rows) > 1:
+            folds[rows] = np.arange(len(rows)) % _FOLDS
+    return folds

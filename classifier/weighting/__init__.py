@@ -1,0 +1,1 @@
+"""From a Page to its terms and their weights."""

@@ -1,0 +1,65 @@
+"""Split text into tokens, in any script.
+
+A token is a run of letters, marks and digits, in lower case and with every ASCII digit folded to 0.
+Scripts without spaces give overlapping runs of characters instead, which needs no dictionary.
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+# Han, kana and Hangul. Korean has spaces, but joins its particles to the word.
+_PAIRED_SCRIPTS = re.compile("[\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f]+")
+# Thai, Lao, Burmese and Khmer: alphabets, in which two characters say too little.
+_TRIPLED_SCRIPTS = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+")
+_PUNCTUATION_TO_SPACE = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
+_DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
+
+
+def tokenize(text: str) -> list[str]:
+    return fold(separate(text)).split()
+
+
+def separate(text: str) -> str:
+    """The text's tokens as it spells them, with nothing but spaces between."""
+    if not text.isascii():
+        text = _NOT_ASCII.sub(_separate_match, unicodedata.normalize("NFC", text))
+    return text.encode().translate(_PUNCTUATION_TO_SPACE).decode()
+
+
+def fold(separated: str) -> str:
+    """Fold case and digits. Every character keeps its place, so a token's spelling can be found again."""
+    return separated.replace("İ", "I").lower().encode().translate(_DIGITS_TO_ZERO).decode()
+
+
+def is_word(token: str) -> bool:
+    """Numbers and single letters are tokens, but no words. One Chinese character is a word."""
+    return token[0] != "0" if len(token) > 1 else token >= "\u3400"
+
+
+def _separate_match(match: re.Match[str]) -> str:
+    run = match[0]
+    return _separate_short(run) if len(run) < 20 else _separate_run(run)
+
+
+def _separate_run(run: str) -> str:
+    # Symbols go before NFKC, which would turn ™ into letters.
+    run = unicodedata.normalize("NFKC", "".join(map(_kept_character, run)))
+    run = "".join(map(_kept_character, run))
+    run = _PAIRED_SCRIPTS.sub(lambda match: _overlapping(match[0], 2), run)
+    return _TRIPLED_SCRIPTS.sub(lambda match: _overlapping(match[0], 3), run)
+
+
+_separate_short = lru_cache(maxsize=1 << 15)(_separate_run)
+
+
+@lru_cache(maxsize=1 << 15)
+def _kept_character(character: str) -> str:
+    if character in "\u00ad\u200c\u200d\u2060\ufe0e\ufe0f":  # Invisible, and found inside words.
+        return ""
+    return character if unicodedata.category(character)[0] in "LMN" else " "
+
+
+def _overlapping(run: str, size: int) -> str:
+    return f" {' '.join([run[start : start + size] for start in range(max(len(run) - size, 0) + 1)])} "
