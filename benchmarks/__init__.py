@@ -1,0 +1,1 @@
+"""Measurements on outside corpora. Run each as `python -m benchmarks.NAME`."""
