@@ -15,7 +15,7 @@ from classifier.html.parsing import parse_html
 from classifier.page import Page, Summary
 from classifier.scorers import Centroids
 from classifier.verdict import Alternative, Verdict
-from classifier.weighting.terms import count_terms, spellings
+from classifier.weighting.terms import Terms, count_terms, spellings
 from classifier.weighting.vectorizer import Vector, Vectorizer
 
 _ALTERNATIVES = 3
@@ -25,7 +25,7 @@ _DECIDING_WORDS = 6
 class Reading(NamedTuple):
     """What one piece of text says. Its logits are all 0 if the model knows none of its words."""
 
-    page: Page
+    terms: Terms
     vector: Vector
     logits: Floats
 
@@ -76,10 +76,11 @@ class Model:
         return self._verdict(page, [own, *linked], logits, "links")
 
     def read(self, page: Page) -> Reading:
-        vector = self.vectorizer.vectorize(count_terms(page))
+        terms = count_terms(page)
+        vector = self.vectorizer.vectorize(terms)
         if not vector.known_words:
-            return Reading(page, vector, np.zeros(len(self.categories)))
-        return Reading(page, vector, self.calibration.logits(self.scorer.score(vector), vector.known_words))
+            return Reading(terms, vector, np.zeros(len(self.categories)))
+        return Reading(terms, vector, self.calibration.logits(self.scorer.score(vector), vector.known_words))
 
     def _verdict(
         self, page: Page, readings: Sequence[Reading], logits: Floats, method: Literal["text", "links"]
@@ -108,11 +109,11 @@ class Model:
 
     def _deciding_words(self, readings: Sequence[Reading], category: int) -> tuple[str, ...]:
         weighed: list[tuple[float, str, str]] = []
-        for page, vector, _ in readings:
+        for terms, vector, _ in readings:
             evidence = self.scorer.word_evidence(vector, category)
             best = np.argsort(-evidence)[:_DECIDING_WORDS]
             best = best[evidence[best] > 0]
             words = self.vectorizer.words_at(vector.columns[best])
-            weighed += zip(evidence[best].tolist(), words, spellings(page, words), strict=True)
+            weighed += zip(evidence[best].tolist(), words, spellings(terms, words), strict=True)
         spelled = {word: spelling for _, word, spelling in sorted(weighed, reverse=True)}
         return tuple(spelled.values())[:_DECIDING_WORDS]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from classifier.page import Link
 from classifier.urls import normalize_url, resolve_url
@@ -13,25 +13,25 @@ _CONTEXT_LENGTH = 60
 
 
 def read_links(
-    nodes: Sequence[LexborNode], content: LexborNode | None, base_url: str, page_url: str, refresh: str
+    tree: LexborHTMLParser, content_anchors: Sequence[LexborNode], base_url: str, page_url: str, refresh: str
 ) -> list[Link]:
-    """`nodes` are all the page's links; those outside `content` are menu links."""
-    in_content = {node.mem_id for node in content.css("a, area")} if content else set()
+    """Links that are not among `content_anchors` are menu links."""
+    in_content = {node.mem_id for node in content_anchors}
     own_url = normalize_url(page_url)
     links: dict[str, Link] = {}
     if refresh and (target := resolve_url(base_url, refresh)) and target != own_url:
         links[target] = Link(target)
     resolved: dict[str, str | None] = {}
-    for node in nodes:
+    for node in tree.css("a, area, frame"):
         attributes = node.attrs
-        is_frame = node.tag == "frame"
-        href = (attributes.get("src" if is_frame else "href") or "").partition("#")[0]
+        tag = node.tag
+        href = (attributes.get("src" if tag == "frame" else "href") or "").partition("#")[0]
         if href not in resolved:
             resolved[href] = resolve_url(base_url, href) if href else None
         url = resolved[href]
         if url is None or url == own_url:
             continue
-        in_menu = not is_frame and node.mem_id not in in_content
+        in_menu = tag == "a" and node.mem_id not in in_content
         known = links.get(url)
         if known and known.anchor and not known.nofollow and (in_menu or not known.in_menu):
             continue
@@ -51,6 +51,9 @@ def _merged(first: Link, second: Link) -> Link:
 
 
 def _anchor(node: LexborNode) -> str:
+    first = node.first_child
+    if first is not None and (first.is_element_node or first.next is not None):
+        node.strip_tags(["style, script"])
     words = node.text().split()
     if not words:
         image = node.css_first("img") or node

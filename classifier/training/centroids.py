@@ -9,7 +9,7 @@ from classifier.training.vocabulary import Matrix
 
 PULL = 0.5
 MEAN_LENGTH = 1.0
-STEPS = 40
+STEPS = 20
 BALANCE = 1.0
 
 

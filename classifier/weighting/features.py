@@ -32,7 +32,8 @@ def presence_keys(terms: Terms, numbers: Integers, blocks: Iterable[str]) -> Int
     ]
     # A key made from a -1 is negative, so the unknown ones all come first.
     keys = np.sort(np.concatenate([np.full(1, -1, np.int64), *parts]))
-    return keys[1:][(keys[1:] != keys[:-1]) & (keys[1:] >= 0)]
+    distinct: Integers = keys[1:][(keys[1:] != keys[:-1]) & (keys[1:] >= 0)]
+    return distinct
 
 
 def _pairs(terms: Terms, numbers: Integers) -> Integers:

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from classifier.arrays import Floats, Integers
+from classifier.arrays import Flags, Floats, Integers
 from classifier.weighting import rules
 from classifier.weighting.fuzzy import Breakpoints, RuleBase
 from classifier.weighting.sets import FIXED_SETS
@@ -22,14 +22,21 @@ class Weighting:
     stop_words: frozenset[str] = frozenset()
     sets: Mapping[str, Breakpoints] = field(default_factory=lambda: FIXED_SETS)
 
-    def criteria(self, terms: Terms) -> tuple[Integers, Floats, dict[str, Floats]]:
-        stop_words = self.stop_words
-        kept = [token not in stop_words and is_word(token) for token in terms.tokens]
-        return terms.criteria(np.array(kept, dtype=bool))
+    def criteria(
+        self, terms: Terms, known: Flags | None = None
+    ) -> tuple[Integers, Floats, dict[str, Floats]]:
+        """`known` marks tokens that are sure to be terms, which saves testing each."""
+        tokens, stop_words = terms.tokens, self.stop_words
+        kept = np.zeros(len(tokens), bool) if known is None else known.copy()
+        others = np.flatnonzero(~kept)
+        kept[others] = [
+            token not in stop_words and is_word(token) for token in map(tokens.__getitem__, others.tolist())
+        ]
+        return terms.criteria(kept)
 
-    def weigh(self, terms: Terms) -> tuple[Integers, Floats]:
+    def weigh(self, terms: Terms, known: Flags | None = None) -> tuple[Integers, Floats]:
         """The page's terms, as indexes into its tokens, and their weights before IDF."""
-        found, counts, inputs = self.criteria(terms)
+        found, counts, inputs = self.criteria(terms, known)
         rule_base = SCHEMES[self.scheme]
         return found, rule_base.importance(inputs, self.sets) if rule_base else counts
 

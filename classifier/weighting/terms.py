@@ -11,8 +11,8 @@ from classifier.arrays import Flags, Floats, Integers
 from classifier.page import Page
 from classifier.weighting.tokens import fold, separate, tokenize
 
-# More text than this changes no verdict, and only costs time.
-_MAX_CHARACTERS = 200_000
+# More text than this hardly ever changes a verdict, and only costs time.
+_MAX_CHARACTERS = 30_000
 # The introduction and the conclusion are preferential; the body is standard.
 _PREFERENCE = ((0.2, 0.4, 0.6, 0.8), (1.0, 0.0, 0.0, 1.0))
 
@@ -29,6 +29,9 @@ class Terms:
     emphasis: Integers
     url: Integers
     url_path: str | None
+    spelled: str
+    """The text of `sequence`, with a space on both sides of every token."""
+    folded: str
 
     def criteria(self, kept: Flags) -> tuple[Integers, Floats, dict[str, Floats]]:
         """The kept tokens that the text has, their counts, and their four fuzzy inputs."""
@@ -52,16 +55,19 @@ class Terms:
 def count_terms(page: Page) -> Terms:
     indexes: defaultdict[str, int] = defaultdict(count().__next__)
 
-    def index(text: str) -> Integers:
-        tokens = tokenize(text[:_MAX_CHARACTERS])
+    def index(tokens: list[str]) -> Integers:
         return np.fromiter(map(indexes.__getitem__, tokens), np.int32, len(tokens))
 
-    sequence = index(_whole_text(page))
-    title, headings, emphasis = index(page.title), index(" ".join(page.headings)), index(page.emphasis)
+    spelled = (
+        f" {separate(f'{page.title} {page.description} {page.keywords} {page.text}'[:_MAX_CHARACTERS])} "
+    )
+    folded = fold(spelled)
+    sequence = index(folded.split())
     address = url_words(page.url)
-    url = index(address)
+    fields = (page.title, " ".join(page.headings), page.emphasis, address)
+    title, headings, emphasis, url = (index(tokenize(text[:_MAX_CHARACTERS])) for text in fields)
     url_path = address.partition("/")[2] if address else None
-    return Terms(list(indexes), sequence, title, headings, emphasis, url, url_path)
+    return Terms(list(indexes), sequence, title, headings, emphasis, url, url_path, spelled, folded)
 
 
 def url_words(url: str) -> str:
@@ -70,16 +76,11 @@ def url_words(url: str) -> str:
     return unquote(rest[:500]) if scheme.lower() in ("http", "https") else ""
 
 
-def spellings(page: Page, tokens: list[str]) -> list[str]:
+def spellings(terms: Terms, tokens: list[str]) -> list[str]:
     """The tokens as the page first spells them."""
-    spelled = f" {separate(_whole_text(page)[:_MAX_CHARACTERS])} "
-    folded = fold(spelled)
+    spelled, folded = terms.spelled, terms.folded
     starts = [folded.find(f" {token} ") + 1 for token in tokens]
-    return [spelled[start : start + len(token)] for token, start in zip(tokens, starts, strict=True) if start]
-
-
-def _whole_text(page: Page) -> str:
-    return f"{page.title} {page.description} {page.keywords} {page.text}"
+    return [spelled[start : start + len(token)] for token, start in zip(tokens, starts, strict=True)]
 
 
 def _share_of_maximum(counts: Floats | Integers) -> Floats:

@@ -14,6 +14,7 @@ _PAIRED_SCRIPTS = re.compile("[\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00
 # Thai, Lao, Burmese and Khmer: alphabets, in which two characters say too little.
 _TRIPLED_SCRIPTS = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+")
 _PUNCTUATION_TO_SPACE = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
+_ASCII = bytes(range(128))
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
 
 
@@ -23,9 +24,16 @@ def tokenize(text: str) -> list[str]:
 
 def separate(text: str) -> str:
     """The text's tokens as it spells them, with nothing but spaces between."""
-    if not text.isascii():
-        text = _NOT_ASCII.sub(_separate_match, unicodedata.normalize("NFC", text))
-    return text.encode().translate(_PUNCTUATION_TO_SPACE).decode()
+    data = text.encode("utf-8", "replace").translate(_PUNCTUATION_TO_SPACE)
+    if text.isascii():
+        return data.decode()
+    # Most text has only a few kinds of quotes and accents. Replacing each kind beats a scan by far.
+    rare = set(data.translate(None, _ASCII).decode())
+    if len(rare) < 30 and all(map(_stands_alone, rare)):
+        for character in rare:
+            data = data.replace(character.encode(), _separate_short(character).encode())
+        return data.decode()
+    return _NOT_ASCII.sub(_separate_match, unicodedata.normalize("NFC", data.decode()))
 
 
 def fold(separated: str) -> str:
@@ -36,6 +44,13 @@ def fold(separated: str) -> str:
 def is_word(token: str) -> bool:
     """Numbers and single letters are tokens, but no words. One Chinese character is a word."""
     return token[0] != "0" if len(token) > 1 else token >= "\u3400"
+
+
+@lru_cache(maxsize=1 << 12)
+def _stands_alone(character: str) -> bool:
+    """Whether it is read in the same way whatever its neighbours: symbols, and the letters of Europe."""
+    kind = unicodedata.category(character)[0]
+    return kind not in "LMN" or (kind != "M" and character < "\u0590")
 
 
 def _separate_match(match: re.Match[str]) -> str:

@@ -45,8 +45,9 @@ class Vectorizer:
 
     def vectorize(self, terms: Terms) -> Vector:
         numbers = self.numbers(terms.tokens)
-        found, weights = self.weighting.weigh(terms)
-        word_columns = self._word_columns[numbers[found]]
+        token_columns = self._word_columns[numbers]
+        found, weights = self.weighting.weigh(terms, token_columns >= 0)
+        word_columns = token_columns[found]
         known = word_columns >= 0
         other_columns = self._columns_of(presence_keys(terms, numbers, self.block_weights))
         columns = np.concatenate([word_columns[known], other_columns])

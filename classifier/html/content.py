@@ -1,0 +1,134 @@
+"""Choose the part of a page's outline that is its main text."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import accumulate
+
+from selectolax.lexbor import LexborNode
+
+from classifier.html.boilerplate import Furniture
+from classifier.html.outline import BREAK, Outline, Span, outline_of
+
+# Sizes are in characters of prose, which is text outside links.
+_ENOUGH_PROSE = 1000
+_WRAPPED_PROSE = 200
+_MARKED_SHARE = 0.5
+_BOX_SHARE = 0.8
+_MAX_WRAPPERS = 4
+_MAX_HEADINGS = 200
+_HEADING_LENGTH = 300
+
+
+@dataclass(frozen=True)
+class Content:
+    text: str = ""
+    headings: tuple[str, ...] = ()
+    emphasis: str = ""
+    link_share: float = 0.0
+    anchors: tuple[LexborNode, ...] = ()
+    """The links that are in no menu."""
+    signals: tuple[LexborNode, ...] = ()
+
+
+class _Measured:
+    """An outline, and running totals that give the size of any span at once."""
+
+    def __init__(self, outline: Outline) -> None:
+        self.outline = outline
+        sizes = list(map(len, map(str.strip, outline.parts)))
+        self._text = [0, *accumulate(sizes)]
+        for start, end in _outermost(outline.anchors):
+            sizes[start:end] = [0] * (end - start)
+        self._prose = [0, *accumulate(sizes)]
+        self.whole: Span = (0, len(sizes))
+        self.total_prose = self._prose[-1]
+
+    def link_share(self, span: Span) -> float:
+        size = self._text[span[1]] - self._text[span[0]]
+        return round(1 - self.prose(span) / size, 2) if size else 0.0
+
+    def prose(self, span: Span) -> int:
+        return self._prose[span[1]] - self._prose[span[0]]
+
+    def innermost(self, spans: Iterable[Span], within: Span, share: float) -> Span:
+        """The first of `spans` that has this share of the prose in `within`; failing that, `within`."""
+        prose, needed = self._prose, share * self.prose(within)
+        for start, end in spans:
+            if prose[end] - prose[start] > needed and within[0] <= start and end <= within[1]:
+                return start, end
+        return within
+
+
+def read_content(body: LexborNode) -> Content:
+    measured = _measure_body(body)
+    outline = measured.outline
+    marked = main = measured.innermost(outline.marked_boxes, measured.whole, _MARKED_SHARE)
+    if measured.prose(marked) < _ENOUGH_PROSE:
+        # With little prose the links may be the content, so only the widest marked part narrows it.
+        marked = main = measured.innermost(reversed(outline.marked_boxes), measured.whole, _MARKED_SHARE)
+    else:
+        main = measured.innermost(outline.boxes, marked, _BOX_SHARE)
+
+    def texts(spans: Iterable[Span], within: Span) -> list[str]:
+        inside = [span for span in spans if within[0] <= span[0] and span[1] <= within[1]]
+        return ["".join(outline.parts[start:end]) for start, end in _outermost(inside)]
+
+    blocks = map(str.split, texts([main], main)[0].split(BREAK))
+    headings = (one_line(text)[:_HEADING_LENGTH] for text in texts(outline.headings, marked)[:_MAX_HEADINGS])
+    menu_free = measured.innermost(reversed(outline.marked_boxes), measured.whole, _MARKED_SHARE)
+    return Content(
+        text="\n\n".join(map(" ".join, filter(None, blocks))),
+        headings=tuple(filter(None, headings)),
+        emphasis=one_line(" ".join(texts(outline.emphasis, marked))),
+        link_share=measured.link_share(main),
+        anchors=tuple(
+            node
+            for node, (start, _) in zip(outline.anchor_nodes, outline.anchors, strict=True)
+            if menu_free[0] <= start <= menu_free[1]
+        ),
+        signals=tuple(outline.signals),
+    )
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _measure_body(body: LexborNode) -> _Measured:
+    """A wrapper around the content can be named like furniture. It shows by how little is left without it."""
+    wrappers: set[int] = set()
+    measured = _Measured(outline_of(body))
+    for _ in range(_MAX_WRAPPERS):
+        if measured.total_prose >= _ENOUGH_PROSE and measured.outline.headings:
+            break
+        found = {
+            node.mem_id
+            for node, furniture in measured.outline.skipped
+            if _wraps_content(node, furniture, measured.total_prose)
+        }
+        if not found:
+            break
+        wrappers |= found
+        measured = _Measured(outline_of(body, wrappers))
+    return measured
+
+
+def _wraps_content(node: LexborNode, furniture: Furniture, prose_elsewhere: int) -> bool:
+    if furniture is Furniture.SURE and node.css_first("h1, main") is None:
+        return False
+    size = len(one_line(node.text()))
+    if size <= prose_elsewhere:
+        return False
+    if node.css_first("h1, main") is not None:
+        return True
+    paragraphs = sum(len(paragraph.text()) for paragraph in node.css("p")[:500])
+    return paragraphs > max(2 * prose_elsewhere, _WRAPPED_PROSE)
+
+
+def _outermost(spans: list[Span]) -> list[Span]:
+    """Drop the spans that lie in others, so that nested text counts once."""
+    kept: list[Span] = []
+    for span in reversed(spans):
+        if not kept or span[0] < kept[-1][0]:
+            kept.append(span)
+    return kept[::-1]
