@@ -1,26 +1,21 @@
 """The fallback with live probes, for one page outside a crawl."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
-from typing import Protocol
 
+from classifier.model import Model
 from classifier.page import Page, Summary
-from classifier.urls import looks_like_document, normalize_url, origin_of
+from classifier.urls import looks_like_document, normalize_url
 from classifier.verdict import MAX_PROBES, Verdict
 from crawler.web.fetcher import Fetcher, FetchError
+from crawler.web.scope import Scope
 
 PROBING_SECONDS = 60.0
 
 
-class Classifier(Protocol):
-    def classify_page(self, page: Page) -> Verdict: ...
-
-    def refine(self, page: Page, summaries: Sequence[Summary]) -> Verdict: ...
-
-
 async def classify_with_probes(
-    model: Classifier, page: Page, fetcher: Fetcher, known: Iterable[Summary] = ()
+    model: Model, page: Page, fetcher: Fetcher, known: Iterable[Summary] = ()
 ) -> Verdict:
     """The final verdict. Only a thin page costs requests, and a link with a `known` summary costs none."""
     verdict = await asyncio.to_thread(model.classify_page, page)
@@ -42,7 +37,7 @@ async def probe(
 
     async def fetch(url: str) -> None:
         with suppress(FetchError):
-            linked = await fetcher.fetch_link(url, lambda target: _site(target) == _site(url))
+            linked = await fetcher.fetch_link(url, Scope("site", [url]).allows)
             summaries[url] = linked.summary(url)
 
     chosen = 0
@@ -65,11 +60,6 @@ def probe_candidates(page: Page, verdict: Verdict) -> list[str]:
     page_url = normalize_url(page.url)
     if page_url is None or page.nofollow:
         return []
-    site = _site(page_url)
+    site = Scope("site", [page_url])
     urls = (link.url for link in verdict.wanted_links if not link.nofollow)
-    return [url for url in urls if _site(url) == site and url != page_url and not looks_like_document(url)]
-
-
-def _site(url: str) -> str:
-    """The host and port, with or without `www.`, on either scheme."""
-    return origin_of(url).partition("://")[2].removeprefix("www.")
+    return [url for url in urls if site.allows(url) and url != page_url and not looks_like_document(url)]

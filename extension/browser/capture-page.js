@@ -19,22 +19,24 @@ export function capturePage() {
   const ENTITIES = { "&": "&amp;", "<": "&lt;", '"': "&quot;" };
   const escape = (text) => text.replace(/[&<"]/g, (character) => ENTITIES[character]);
 
-  const isField = (element) =>
-    FIELDS.has(element.localName) ||
-    FIELD_ROLES.has(element.getAttribute("role")) ||
-    element.isContentEditable === true;
+  // A form's fields hide its properties: <input name="attributes"> replaces form.attributes.
+  const get = (node, property) =>
+    node instanceof HTMLFormElement ? Reflect.get(HTMLFormElement.prototype, property, node) : node[property];
 
-  function openingTag(element, allowed) {
-    const attributes = [...element.attributes]
+  const isField = (element, tag) =>
+    FIELDS.has(tag) || FIELD_ROLES.has(get(element, "role")) || get(element, "isContentEditable") === true;
+
+  function openingTag(element, tag, allowed) {
+    const attributes = [...get(element, "attributes")]
       .filter(({ name }) => allowed.has(name))
       .map(({ name, value }) => ` ${name}="${escape(value)}"`);
-    return `<${element.localName}${attributes.join("")}>`;
+    return `<${tag}${attributes.join("")}>`;
   }
 
   /** What is drawn inside an element, which for a web component is not its own children. */
-  function shownChildren(element) {
-    const slotted = element.localName === "slot" ? element.assignedNodes?.() : null;
-    return slotted?.length ? slotted : (element.shadowRoot ?? element).childNodes;
+  function shownChildren(element, tag) {
+    const slotted = tag === "slot" ? element.assignedNodes?.() : null;
+    return slotted?.length ? slotted : get(get(element, "shadowRoot") ?? element, "childNodes");
   }
 
   let html = "<!doctype html>";
@@ -44,16 +46,16 @@ export function capturePage() {
     const next = pending.pop();
     if (typeof next === "string") {
       html += next;
-    } else if (next.nodeType === Node.TEXT_NODE) {
+    } else if (get(next, "nodeType") === Node.TEXT_NODE) {
       html += escape(next.data);
-    } else if (next.nodeType === Node.ELEMENT_NODE) {
-      const field = isField(next);
-      const allowed = field ? FIELD_ATTRIBUTES : next.localName === "frame" ? FRAME_ATTRIBUTES : ATTRIBUTES;
-      html += openingTag(next, allowed);
-      if (VOID.has(next.localName)) continue;
-      pending.push(`</${next.localName}>`);
-      if (field || SENT_EMPTY.has(next.localName)) continue;
-      for (const child of [...shownChildren(next)].reverse()) pending.push(child);
+    } else if (get(next, "nodeType") === Node.ELEMENT_NODE) {
+      const tag = get(next, "localName");
+      const field = isField(next, tag);
+      html += openingTag(next, tag, field ? FIELD_ATTRIBUTES : tag === "frame" ? FRAME_ATTRIBUTES : ATTRIBUTES);
+      if (VOID.has(tag)) continue;
+      pending.push(`</${tag}>`);
+      if (field || SENT_EMPTY.has(tag)) continue;
+      for (const child of [...shownChildren(next, tag)].reverse()) pending.push(child);
     }
   }
 

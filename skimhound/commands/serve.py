@@ -40,8 +40,7 @@ def serve(port: int, db: str, model_path: str | None, token: str | None) -> None
     with listen(port) as listener:
         port = listener.getsockname()[1]
         model = load_model(model_path)
-        db = _store_to_serve(db)
-        with open_store(db, create=True) as store:
+        with open_store(_store_to_serve(db), create=True) as store:
             try:
                 secret = token or kept_token()
                 folder = prepare_browser_folder(port, secret)
@@ -50,7 +49,7 @@ def serve(port: int, db: str, model_path: str | None, token: str | None) -> None
             app = make_app(model, store, secret)
             say(f"Skimhound is listening on http://{HOST}:{port}")
             say(f"  Model:      {model.name} ({len(model.categories)} categories)")
-            say(f"  Store:      {_shown(db)}")
+            say(f"  Store:      {store.location}")
             say(f"  Token:      {'as given by --token' if token else f'in {token_path()}'}")
             say(f"  Extension:  {folder}")
             _say_how_to_load()
@@ -60,15 +59,9 @@ def serve(port: int, db: str, model_path: str | None, token: str | None) -> None
 def _store_to_serve(db: str) -> str:
     from storage.user_folder import user_folder
 
-    is_default = click.get_current_context().get_parameter_source("db") is ParameterSource.DEFAULT
-    return str(user_folder() / db) if is_default and not Path(db).exists() else db
-
-
-def _shown(db: str) -> str:
-    """A database URL is shown without its password."""
-    from sqlalchemy import make_url
-
-    return make_url(db).render_as_string() if "://" in db else str(Path(db).expanduser().absolute())
+    if click.get_current_context().get_parameter_source("db") is not ParameterSource.DEFAULT:
+        return db
+    return str(Path(db).absolute() if Path(db).exists() else user_folder() / db)
 
 
 def _say_how_to_load() -> None:

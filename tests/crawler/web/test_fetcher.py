@@ -21,7 +21,8 @@ class StubResolver(AbstractResolver):
     async def resolve(self, host, port=0, family=socket.AF_INET):
         if host not in self.names:
             raise socket.gaierror(socket.EAI_NONAME, "unknown")
-        return [dict(hostname=host, host="127.0.0.1", port=port, family=socket.AF_INET, proto=0, flags=0)]
+        address = {"host": "127.0.0.1", "port": port, "family": socket.AF_INET}
+        return [{"hostname": host, "proto": 0, "flags": 0, **address}]
 
     async def close(self):
         pass

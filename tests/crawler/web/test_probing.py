@@ -3,11 +3,13 @@ from dataclasses import replace
 
 import pytest
 
+from classifier.model_file import load_model
 from classifier.page import Link, Page, Summary
 from classifier.verdict import MAX_PROBES, Verdict
 from crawler.web.addresses import AddressPolicy
 from crawler.web.fetcher import Fetcher
-from crawler.web.probing import probe
+from crawler.web.probing import classify_with_probes, probe
+from tests.support.health_site import health_pages
 from tests.support.site import Reply, Site, html, redirect
 
 
@@ -64,3 +66,16 @@ def test_some_pages_are_never_probed(site, fields):
 def test_what_arrived_before_the_deadline_is_kept(site):
     site.pages["/slow"] = Reply(html("Slow"), delay=20)
     assert probed(site, ["/slow", "/0"], seconds=2) == {"/0": "Page 0"}
+
+
+def test_only_a_thin_page_costs_probes():
+    async def verdict_on(url):
+        async with Fetcher(delay=0) as fetcher:
+            verdict = await classify_with_probes(load_model(), await fetcher.fetch_page(url), fetcher)
+        return verdict.category, verdict.method
+
+    with Site(health_pages()) as site:
+        site.pages["/article"] += '<a href="/p/0">More</a>'
+        assert asyncio.run(verdict_on(site.url("/article"))) == ("Health", "text")
+        assert site.paths == ["/article"]
+        assert asyncio.run(verdict_on(site.url("/gallery"))) == ("Health", "links")

@@ -1,0 +1,157 @@
+"""Real Chromium against the real server. Tabs use `localhost`, which is readable only by activeTab."""
+
+import json
+import shutil
+import socket
+
+import pytest
+
+from tests.support.browser import chromium_with_extension, playwright_session, state_of
+from tests.support.health_site import ARTICLE, ARTICLE_TEXT
+from tests.support.site import Reply, html
+
+
+@pytest.fixture(scope="module")
+def folder(server, tmp_path_factory):
+    """A copy of the folder that `serve` printed, so that tests may change its pairing."""
+    return shutil.copytree(server.extension_folder, tmp_path_factory.mktemp("extension") / "copy")
+
+
+@pytest.fixture(scope="module")
+def chromium(folder):
+    with playwright_session() as playwright, chromium_with_extension(playwright, folder) as browser:
+        yield browser
+
+
+@pytest.fixture
+def visit(chromium, site, server, folder):
+    yield lambda path: chromium.open(f"http://localhost:{site.port}{path}")
+    chromium.worker.evaluate("chrome.storage.local.clear()")
+    chromium.close_tabs()
+    shutil.copy(server.extension_folder / "pairing.json", folder)
+
+
+def pair(folder, port, token):
+    (folder / "pairing.json").write_text(json.dumps({"port": port, "token": token}))
+
+
+def test_the_popup_shows_the_category_with_no_pairing_step(chromium, visit, site):
+    popup = chromium.popup_for(visit("/article"))
+    assert popup.inner_text("#category") == "Health"
+    assert popup.inner_text("#score").endswith("%")
+    assert popup.locator("#alternatives li").count() >= 1
+    assert not popup.is_visible("#probe")
+    assert site.paths.count("/article") == 1
+
+
+def test_the_toolbar_button_opens_the_same_popup(chromium, visit):
+    observer = chromium.open(f"chrome-extension://{chromium.extension_id}/popup/popup.html")
+    chromium.click_button(visit("/article"))
+    category = observer.evaluate("""async () => {
+        for (let tries = 0; tries < 300; tries++) {
+            const [popup] = chrome.extension.getViews({type: "popup"});
+            const text = popup?.document.getElementById("category")?.textContent;
+            if (text) return text;
+            await new Promise((wake) => setTimeout(wake, 100));
+        }
+    }""")
+    assert category == "Health"
+
+
+def test_what_scripts_drew_is_classified_even_in_a_web_component(chromium, visit, site):
+    site.pages["/app"] = f"""<div id=app></div><script>
+        app.attachShadow({{mode: "open"}}).innerHTML = "<p>{ARTICLE_TEXT}</p>"</script>"""
+    assert chromium.popup_for(visit("/app")).inner_text("#category") == "Health"
+
+
+def test_linked_pages_are_read_only_when_the_user_asks(chromium, visit, site):
+    popup = chromium.popup_for(visit("/gallery"))
+    assert popup.inner_text("#category") == "Cannot tell"
+    assert not any(path.startswith("/p/") for path in site.paths)
+    popup.dispatch_event("#probe", "click")
+    assert state_of(popup) == "verdict"
+    assert popup.inner_text("#category") == "Health"
+    assert "links to" in popup.inner_text("#explanation")
+
+
+def test_nothing_typed_is_sent(chromium, visit, site):
+    site.pages["/form"] = (
+        f"{ARTICLE}<form><input class=f name=attributes><input class=f type=password>"
+        "<input name=childNodes type=hidden value=typed-token><input name=localName type=hidden>"
+        "<textarea class=f></textarea><div class=f contenteditable></div><p>Inside the form</p></form>"
+        """<script>oninput = ({target}) => {
+            const text = target.value ?? target.textContent;
+            for (const name of ["value", "data-copy", "title"]) target.setAttribute(name, text);
+            if (target.localName === "textarea") target.textContent = text;
+            document.body.dataset.draft = location.hash = text;
+        }</script>"""
+    )
+    tab = visit("/form")
+    for field in tab.locator(".f").all():
+        field.fill("typed-secret")
+    assert "typed-secret" in tab.content()
+    with chromium.context.expect_event("request", lambda request: request.method == "POST") as sent:
+        chromium.popup_for(tab)
+    assert "Inside the form" in sent.value.post_data
+    assert "typed-" not in sent.value.post_data
+
+
+def test_markup_in_a_title_or_a_verdict_stays_text(chromium, visit, site):
+    markup = "<img id=planted src=x>"
+    site.pages["/odd"] = html(markup, ARTICLE_TEXT)
+    popup = chromium.popup_for(visit("/odd"))
+    verdict = {
+        "category": markup,
+        "score": 1,
+        "method": "text",
+        "alternatives": [{"category": markup, "score": 0}],
+        "terms": [markup],
+    }
+    popup.evaluate("async (verdict) => (await import('./verdict-view.js')).showVerdict({verdict})", verdict)
+    assert popup.text_content("body").count(markup) == 4
+    assert popup.locator("#planted").count() == 0
+
+
+def test_a_web_page_cannot_read_the_pairing(chromium, visit):
+    url = f"chrome-extension://{chromium.extension_id}/pairing.json"
+    assert (
+        visit("/article").evaluate("url => fetch(url).then(() => 'read', () => 'refused')", url) == "refused"
+    )
+
+
+def test_tabs_that_are_not_web_pages(chromium, visit, site):
+    site.pages["/notes"] = Reply("Plain words.", content_type="text/plain")
+    site.pages["/report"] = Reply(b"%PDF-1.4\n%%EOF", content_type="application/pdf")
+    assert state_of(chromium.popup_for(visit("/notes"))) == "notHtml"
+    assert state_of(chromium.popup_for(visit("/report"))) == "pdf"
+    assert state_of(chromium.popup_for(chromium.open("chrome://version/"))) == "unreadable"
+
+
+def test_a_stopped_server_is_named_and_can_be_tried_again(chromium, visit, server, folder):
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        pair(folder, reserved.getsockname()[1], server.token)
+        popup = chromium.popup_for(visit("/article"))
+    assert popup.inner_text("#failure-title") == "The server is not running"
+    pair(folder, server.port, server.token)
+    popup.dispatch_event("#retry", "click")
+    assert state_of(popup) == "verdict"
+
+
+def test_another_program_on_the_port_gets_neither_token_nor_page(chromium, visit, site, folder):
+    pair(folder, site.port, "secret")
+    assert state_of(chromium.popup_for(visit("/article"))) == "offline"
+    assert "/v1/health" in site.paths
+    assert not any("Authorization" in hit.headers for hit in site.hits)
+
+
+@pytest.mark.parametrize("has_old_token", [False, True])
+def test_pairing_by_hand(chromium, visit, server, folder, has_old_token):
+    pair(folder, server.port, "old") if has_old_token else (folder / "pairing.json").unlink()
+    popup = chromium.popup_for(visit("/article"))
+    assert state_of(popup) == "unpaired"
+    popup.fill("[name=port]", str(server.port))
+    popup.fill("[name=token]", server.token)
+    popup.dispatch_event("#pairing-form button", "click")
+    popup.wait_for_selector("#verdict")
+    assert popup.inner_text("#category") == "Health"
