@@ -1,0 +1,36 @@
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+from skimhound.commands.results import write_results_table
+from skimhound.output import counted
+from skimhound.terminal import say
+
+TOPIC = "Food & Dining"
+
+
+@click.command()
+@click.option("--db", metavar="PATH", help="Keep the crawl in this store. Default: a temporary one.")
+def demo(db: str | None) -> None:
+    """Crawl a small bundled site on this machine, and show the results."""
+    from crawler.options import CrawlOptions
+    from skimhound.crawl_report import crawl_with_progress
+    from skimhound.demo_server import serve_demo_site
+    from storage.results import Selection, read_results
+    from storage.store import open_store
+
+    with ExitStack() as stack:
+        origin = stack.enter_context(serve_demo_site())
+        path = db or str(Path(stack.enter_context(TemporaryDirectory(prefix="skimhound-")), "demo.db"))
+        summary = crawl_with_progress(CrawlOptions(seeds=(origin,), topic=(TOPIC,), delay=0, db=path))
+        say(f"Crawled a small magazine, served at {origin}, for pages on {TOPIC}.")
+        say(f"{counted(summary.pages, 'page')} fetched, {summary.on_topic} on topic.")
+        say(f"{counted(summary.held['topic'], 'link')} not followed, as only off-topic pages had them.")
+        say("The gallery has only images, so it is classified by the pages that it links to.")
+        if db is None:
+            say("To explore the store, run `skimhound demo --db skimhound.db`, then `skimhound results`.")
+        say()
+        with open_store(path) as store, read_results(store, Selection(summary.name)) as rows:
+            write_results_table(rows, origin)
