@@ -1,7 +1,7 @@
 """One HTTP request, under the address policy, with each failure put in plain words."""
 
 import socket
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from urllib.parse import urlsplit
 
@@ -36,11 +36,13 @@ _REASONS: tuple[tuple[type[Exception], str], ...] = (
 class FetchError(SkimhoundError):
     """A URL gave no page. `status` is the HTTP status, where the reply itself was the trouble."""
 
-    def __init__(self, url: str, reason: str, status: int | None = None) -> None:
+    def __init__(self, url: str, reason: str, status: int | None = None, *, may_pass: bool = False) -> None:
         super().__init__(f"Cannot fetch {url}: {reason}.")
         self.url = url
         self.reason = reason
         self.status = status
+        self.may_pass = may_pass
+        """Set by `Transport` for a network failure that a later try may not meet."""
 
 
 class _VettingResolver(AbstractResolver):
@@ -75,19 +77,24 @@ class Transport:
         await self._proxied.close()
 
     @asynccontextmanager
-    async def get(self, url: str) -> AsyncIterator[aiohttp.ClientResponse]:
+    async def get(
+        self, url: str, headers: Mapping[str, str] | None = None, proxy: str | None = None
+    ) -> AsyncIterator[aiohttp.ClientResponse]:
         """Follows no redirect. A failure while the body is read is a FetchError too."""
         if not self._policy.allows_url(url):
             raise FetchError(url, _PRIVATE)
-        proxy = proxy_for(url)
+        proxy = proxy or proxy_for(url)
         try:
             if proxy:
                 await self._vet_for_proxy(url)
             session = self._proxied if proxy else self._direct
-            async with session.get(URL(url, encoded=True), proxy=proxy, allow_redirects=False) as reply:
+            target = URL(url, encoded=True)
+            async with session.get(target, headers=headers, proxy=proxy, allow_redirects=False) as reply:
                 yield reply
         except (aiohttp.ClientError, HttpProcessingError, OSError, ValueError) as error:
-            raise FetchError(url, _reason(error, proxied=bool(proxy))) from None
+            reason = _reason(error, proxied=bool(proxy))
+            lasts = reason == _PRIVATE or isinstance(error, aiohttp.ClientSSLError | ValueError)
+            raise FetchError(url, reason, may_pass=not lasts) from None
 
     async def _vet_for_proxy(self, url: str) -> None:
         # Behind a proxy there may be no DNS, and then only the proxy can tell.
