@@ -50,6 +50,11 @@ def start_crawl(session: Session, name: str, seeds: tuple[str, ...], options: di
     return crawl_id
 
 
+def save_options(session: Session, crawl_id: int, options: dict[str, Any]) -> None:
+    sql = "UPDATE _crawls SET options = :options WHERE id = :crawl"
+    session.run(sql, options=json.dumps(options), crawl=crawl_id)
+
+
 def save_topic(session: Session, crawl_id: int, topic: dict[str, Any], description: str) -> None:
     sql = "UPDATE _crawls SET topic = :topic, topic_description = :description WHERE id = :crawl"
     session.run(sql, topic=json.dumps(topic), description=description, crawl=crawl_id)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row
+from sqlalchemy import Connection
 
 from storage.sqlite import SQLite
 
@@ -39,10 +39,10 @@ class Session:
         if rows:
             self.connection.exec_driver_sql(self.dialect.translate(sql), rows)
 
-    def rows(self, sql: str, /, **parameters: Any) -> Sequence[Row[Any]]:
+    def rows(self, sql: str, /, **parameters: Any) -> Sequence[Any]:
         return self.connection.exec_driver_sql(self.dialect.translate(sql), parameters).all()
 
-    def rows_among(self, sql: str, values: Iterable[int | str], /, **parameters: Any) -> Sequence[Row[Any]]:
+    def rows_among(self, sql: str, values: Iterable[int | str], /, **parameters: Any) -> Sequence[Any]:
         """For a statement that says `IN :values`."""
         return self.rows(sql, values=self.dialect.pack(values), **parameters)
 

@@ -82,6 +82,7 @@ def _create_frontier() -> None:
         sa.Column("parent_id", ID),
         _required("is_seed", sa.Boolean, "FALSE"),
         _required("is_probe", sa.Boolean, "FALSE"),
+        _required("awaited", sa.Boolean, "FALSE"),
         _required("wanted", sa.Boolean, "FALSE"),
         _required("expanded", sa.Boolean, "FALSE"),
         _required("paid", sa.Boolean, "FALSE"),

@@ -1,0 +1,142 @@
+"""A running crawl: it hands out requests, and takes their replies. Each call is one transaction."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from sqlalchemy.exc import DBAPIError
+
+from classifier.model import Model
+from crawler.options import Plan
+from crawler.steps.bounds import Bounds
+from crawler.steps.dispatch import Dispatcher
+from crawler.steps.expansion import Expander
+from crawler.steps.judging import Judge
+from crawler.steps.messages import Pace, Reply, Task
+from crawler.steps.probes import Prober
+from crawler.steps.reading import read_reply
+from crawler.steps.recording import Recorder
+from crawler.summary import Progress
+from storage import crawls
+from storage.crawling.entry import Entry
+from storage.crawling.ledger import Ledger
+from storage.store import Store
+
+_SECONDS_BETWEEN_LOOKS_AT_OTHERS = 0.25
+
+
+class Crawl:
+    def __init__(
+        self, store: Store, ledger: Ledger, plan: Plan, pace: Pace, model: Model, seeds: tuple[str, ...]
+    ) -> None:
+        self._store = store
+        self._ledger = ledger
+        self._plan = plan
+        self._model = model
+        self._seeds = seeds
+        self._seeds_answered = False
+        self._reported: list[str] = []
+        self.bounds = bounds = Bounds(plan, seeds)
+        self._expander = Expander(ledger, plan, bounds)
+        self._judge = Judge(ledger, plan, model, self._expander, Prober(ledger, bounds), self._report)
+        self._recorder = Recorder(ledger, pace, bounds, self._expander, self._judge, self._report)
+        self._dispatcher = Dispatcher(ledger, plan, pace, bounds, self._report)
+        self._results: list[dict[str, Any]] = []
+        self.progress = Progress(ledger.name, plan.max_pages, *ledger.totals())
+        self.is_over = False
+        self.wake_at: float | None = None
+        """When `next_tasks` should be called again, if no reply comes before."""
+
+    def begin(self) -> None:
+        """Plant the seeds, and pick up whatever an earlier run left. Call it inside a transaction."""
+        frontier = self._ledger.frontier
+        self._ledger.leases.reclaim()
+        frontier.reopen()
+        for seed_id in frontier.add(dict.fromkeys(self._seeds, "topic"), None).values():
+            if not (seed := frontier.owner(frontier.get(seed_id))).is_seed:
+                self._expander.want_as_seed(seed)
+        for seed in frontier.seeds():
+            self.bounds.scope.add(seed.request_url)
+        self._follow_new_rules()
+        self._settle()
+        self._ledger.hosts.refresh()
+
+    def next_tasks(self) -> list[Task]:
+        with self._transaction():
+            tasks = self._lease()
+            if not self._dispatcher.in_flight and self.wake_at is None:
+                tasks = self._wind_up()
+        return tasks
+
+    def receive(self, task: Task, reply: Reply) -> None:
+        now = time.time()
+        reading = None if task.entry_id is None else read_reply(self._model, task.url, reply)
+        with self._transaction():
+            self._dispatcher.release(task, reply, now)
+            if task.entry_id is not None:
+                self._recorder.record(self._ledger.frontier.get(task.entry_id), reply, reading, now)
+                self._settle()
+
+    def take_results(self) -> list[dict[str, Any]]:
+        """The rows of `results` that were concluded since the last call."""
+        results, self._results = self._results, []
+        return results
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        try:
+            with self._ledger.transaction():
+                yield
+                results = [self._ledger.result(url) for url in self._reported]
+        except DBAPIError as error:
+            raise self._store.explain(error) from error
+        self._reported.clear()
+        self._results += results
+        self.progress.pages += len(results)
+        self.progress.on_topic += sum(result["on_topic"] for result in results)
+
+    def _report(self, entry: Entry) -> None:
+        self._reported.append(entry.url)
+
+    def _lease(self) -> list[Task]:
+        tasks: list[Task] = []
+        while True:
+            refusals = self._dispatcher.refusals
+            tasks += self._dispatcher.lease(time.time())
+            if refusals == self._dispatcher.refusals:
+                self.wake_at = self._dispatcher.wake_at
+                return tasks
+            self._settle()  # What was refused may be the last seed or probe that pages were waiting for.
+
+    def _wind_up(self) -> list[Task]:
+        """This worker has nothing to do. That is the end, unless other workers have."""
+        others_are_busy = self._ledger.leases.reclaim() > 0
+        if not others_are_busy:
+            self._settle(may_wait=self._dispatcher.budget_left > 0)
+        tasks = self._lease()
+        if not tasks and self.wake_at is None:
+            self.is_over = not others_are_busy
+            self.wake_at = time.time() + _SECONDS_BETWEEN_LOOKS_AT_OTHERS
+        return tasks
+
+    def _settle(self, *, may_wait: bool = True) -> None:
+        frontier = self._ledger.frontier
+        if not self._seeds_answered and not (may_wait and frontier.has_pending_seeds()):
+            self._seeds_answered = True
+            self._follow_new_rules()  # A seed that redirects widens the scope.
+        if (
+            self._judge.awaits_topic
+            and self._seeds_answered
+            and not (may_wait and frontier.has_pending_probes())
+        ):
+            self._judge.form_topic()
+        self._judge.settle(may_wait=may_wait)
+
+    def _follow_new_rules(self) -> None:
+        """If the frontier was planned under other rules, plan it again from the stored pages."""
+        rules = [self._plan.follow, self._plan.max_depth, len(self._seeds), sorted(self.bounds.scope.sites)]
+        record = crawls.find_crawl(self._ledger.session, self._ledger.name)
+        if record and record.options.get("planned_under") != rules:
+            crawls.save_options(self._ledger.session, record.id, record.options | {"planned_under": rules})
+            self._expander.start_over()

@@ -1,0 +1,95 @@
+"""What a crawl is asked to do, from `skimhound crawl` or from `scrapy crawl focused -a`."""
+
+import math
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, Self, get_args
+
+from classifier.errors import InputError
+from crawler.web.scope import ScopeKind
+
+Follow = Literal["on-topic", "all"]
+
+# A comma inside a URL stays, unless what follows it begins like another URL.
+_BETWEEN_SEEDS = re.compile(
+    r"\s*,\s+|\s+|,(?=https?://|localhost\b|(?:[\w-]+\.)+(?!html?\b)[a-z]{2,}(?:[:/,]|$)|(?:\d+\.){3}\d|$)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The options that may change from one run of a crawl to the next, with their defaults."""
+
+    model: str | None = None
+    scope: ScopeKind = "site"
+    max_pages: int = 1000
+    max_depth: int | None = None
+    follow: Follow = "on-topic"
+    delay: float = 1.0
+
+
+@dataclass(frozen=True)
+class CrawlOptions:
+    """None means not given: the default holds, or for a crawl resumed by name, what it had before."""
+
+    seeds: tuple[str, ...] = ()
+    seeds_file: str | None = None
+    topic: tuple[str, ...] = ()
+    about: str | None = None
+    like: tuple[str, ...] = ()
+    name: str | None = None
+    db: str = field(default_factory=lambda: os.environ.get("SKIMHOUND_DB") or "skimhound.db")
+    model: str | None = None
+    scope: ScopeKind | None = None
+    max_pages: int | None = None
+    max_depth: int | None = None
+    follow: Follow | None = None
+    delay: float | None = None
+
+    def __post_init__(self) -> None:
+        for name, choices in (("scope", get_args(ScopeKind)), ("follow", get_args(Follow))):
+            if (value := getattr(self, name)) not in (None, *choices):
+                raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+        for name, least in (("max_pages", 1), ("max_depth", 0), ("delay", 0)):
+            if (value := getattr(self, name)) is not None and not least <= value < math.inf:
+                raise InputError(f"{name.replace('_', '-')} must be {least} or more, not {value}.")
+        if self.name is not None and not (self.name.strip() and self.name.isprintable()):
+            raise InputError(f"{self.name!r} cannot be the name of a crawl.")
+        if self.about is not None and not self.about.strip():
+            raise InputError("about needs some words.")
+
+    @classmethod
+    def from_arguments(cls, arguments: Mapping[str, Any]) -> Self:
+        """Read a spider's arguments, which are text when they come from `-a`."""
+        known = [item.name for item in fields(cls)]
+        values = {}
+        for given, value in arguments.items():
+            name = given.replace("-", "_")
+            if name in known:
+                values[name] = _converted(name, value)
+            elif not name.startswith("_"):  # Scrapyd passes _job.
+                raise InputError(f"There is no option {given!r}. The options are: {', '.join(known)}.")
+        return cls(**values)
+
+    def plan(self, earlier: Mapping[str, Any]) -> Plan:
+        names = [item.name for item in fields(Plan)]
+        given = {name: value for name in names if (value := getattr(self, name)) is not None}
+        return Plan(**{name: earlier[name] for name in names if name in earlier} | given)
+
+
+def _converted(name: str, value: Any) -> Any:
+    if not isinstance(value, str):
+        return tuple(value) if isinstance(value, list) else value
+    if name in ("seeds", "topic", "like"):
+        parts = _BETWEEN_SEEDS.split(value) if name == "seeds" else value.split(",")
+        return tuple(part.strip() for part in parts if part.strip())
+    if name in ("max_pages", "max_depth", "delay"):
+        try:
+            return float(value) if name == "delay" else int(value)
+        except ValueError:
+            kind = "a number" if name == "delay" else "a whole number"
+            raise InputError(f"{name} must be {kind}, not {value!r}.") from None
+    return value

@@ -1,0 +1,161 @@
+"""One run of a crawl, from checking its options to closing its store."""
+
+import os
+import time
+from contextlib import ExitStack, suppress
+from dataclasses import asdict, replace
+from typing import Any, NamedTuple
+
+from sqlalchemy.exc import DBAPIError
+
+from classifier.errors import InputError, SkimhoundError
+from classifier.model import Model
+from classifier.model_file import load_model
+from classifier.topic import Topic, build_topic
+from crawler.crawl import Crawl
+from crawler.identity import lasting_path, made_name, stated_topic
+from crawler.inputs import read_examples, read_seeds
+from crawler.options import CrawlOptions, Plan
+from crawler.steps.messages import Pace
+from crawler.summary import CrawlSummary, StopReason, seed_problem
+from crawler.web.tls import trusted_roots
+from storage import crawls
+from storage.crawling.entry import PENDING
+from storage.crawling.ledger import Ledger
+from storage.store import open_store
+
+
+class _Setup(NamedTuple):
+    name: str
+    seeds: tuple[str, ...]
+    plan: Plan
+    model: Model
+    new_topic: Topic | None
+    stored_options: dict[str, Any]
+
+
+class Run:
+    """Bad options raise an InputError here, before anything is written. `finish` must follow."""
+
+    def __init__(self, options: CrawlOptions, pace: Pace) -> None:
+        setup = _prepare(options)
+        self.summary: CrawlSummary | None = None
+        self.failure: BaseException | None = None
+        self._finished = False
+        self._started_at = time.monotonic()
+        with ExitStack() as resources:
+            self._store = resources.enter_context(open_store(options.db, create=True))
+            session = resources.enter_context(self._store.session())
+            with session.transaction():
+                crawl_id = crawls.start_crawl(session, setup.name, setup.seeds, setup.stored_options)
+                if topic := setup.new_topic:
+                    crawls.save_topic(session, crawl_id, topic.to_dict(), topic.description)
+                self._ledger = Ledger(session, crawl_id, setup.name)
+                resources.callback(self._ledger.leases.unlock)
+                self.crawl = Crawl(self._store, self._ledger, setup.plan, pace, setup.model, setup.seeds)
+                self.crawl.begin()
+            self.earlier_pages = self.crawl.progress.pages
+            self._resources = resources.pop_all()
+
+    def finish(self) -> None:
+        """Hand back the leases and close the store. Sets `summary`, or else `failure`."""
+        if self._finished:
+            return
+        self._finished = True
+        with self._resources:
+            try:
+                with self._ledger.transaction():
+                    self._ledger.leases.leave()
+                    summary = self._summarise()
+                    self.failure = self.failure or _no_seed_error(summary)
+                    summary = replace(summary, stop_reason="failed") if self.failure else summary
+                    crawls.stop_crawl(self._ledger.session, self._ledger.crawl_id, summary.stop_reason)
+                self.summary = summary
+            except DBAPIError as error:
+                self.failure = self.failure or self._store.explain(error)
+                return
+            leaves_nothing = bool(self.failure) and self._discard_if_empty(summary)
+            self._store.checkpoint()
+        if leaves_nothing:
+            with suppress(OSError):
+                self._store.dialect.remove()
+
+    def _summarise(self) -> CrawlSummary:
+        ledger = self._ledger
+        unfetched = ledger.count_unfetched()
+        queued = sum(unfetched.pop(state, 0) for state in PENDING)
+        reason: StopReason = "interrupted" if not self.crawl.is_over else "budget" if queued else "finished"
+        pages, on_topic = ledger.totals()
+        record = crawls.find_crawl(ledger.session, ledger.name)
+        return CrawlSummary(
+            name=ledger.name,
+            db=self._store.location,
+            topic=record.topic_description if record else "",
+            stop_reason=reason,
+            max_pages=self.crawl.progress.max_pages,
+            pages=pages,
+            on_topic=on_topic,
+            errors=ledger.count_errors(),
+            new_pages=pages - self.earlier_pages,
+            seconds=time.monotonic() - self._started_at,
+            categories=ledger.count_categories(),
+            queued=queued,
+            held=unfetched,
+            seeds=tuple(ledger.seed_outcomes()),
+        )
+
+    def _discard_if_empty(self, summary: CrawlSummary) -> bool:
+        """Delete a crawl that no site ever answered. Gives whether the store, made for it, can go too."""
+        if self.earlier_pages or any(seed.status for seed in summary.seeds):
+            return False
+        with suppress(SkimhoundError):
+            crawls.delete_crawl(self._store, summary.name)
+        return self._store.is_new and not crawls.count_crawls(self._ledger.session)
+
+
+def _no_seed_error(summary: CrawlSummary) -> SkimhoundError | None:
+    problems = [seed_problem(seed) for seed in summary.seeds]
+    if not all(problems):
+        return None
+    others = f" (and {len(problems) - 1} more)" if len(problems) > 1 else ""
+    return SkimhoundError(f"No seed could be fetched. {summary.seeds[0].url}: {problems[0]}{others}.")
+
+
+def _prepare(options: CrawlOptions) -> _Setup:
+    trusted_roots()
+    seeds = read_seeds(options)
+    if options.model:
+        options = replace(options, model=lasting_path(options.model))
+    record = _find(options.db, options.name) if options.name else None
+    if not seeds and record is None:
+        if options.name:
+            raise InputError(
+                f"There is no crawl named {options.name} in {options.db}. Give seeds to start it."
+            )
+        raise InputError("Give at least one seed URL, or the name of a crawl to resume.")
+    plan = options.plan(record.options if record else {})
+    model = load_model(plan.model)
+    topic = stated_topic(options, model)
+    name = options.name or made_name(seeds, topic)
+    record = record or _find(options.db, name)
+    if record is None:
+        new_topic = _build_topic(options, topic, model, plan) if topic else None
+        return _Setup(name, seeds, plan, model, new_topic, asdict(plan) | {"topic": topic})
+    if topic and topic != record.options["topic"]:
+        raise InputError(f"The crawl {name} has another topic ({record.topic_description}). Use a new name.")
+    seeds = tuple(dict.fromkeys(record.seeds + seeds))
+    return _Setup(name, seeds, plan, model, None, record.options | asdict(plan))
+
+
+def _build_topic(options: CrawlOptions, topic: dict[str, Any], model: Model, plan: Plan) -> Topic:
+    examples = read_examples(options.like, plan.delay)
+    return build_topic(
+        model, categories=topic.get("categories", ()), about=options.about or "", examples=examples
+    )
+
+
+def _find(db: str, name: str) -> crawls.CrawlRecord | None:
+    if not os.path.exists(os.path.expanduser(db)):  # noqa: PTH110, PTH111
+        return None
+    with open_store(db, create=True) as store, store.session() as session:
+        return crawls.find_crawl(session, name)

@@ -1,0 +1,9 @@
+"""The Scrapy project. What keeps a crawl safe is in `crawler.spiders.safety`, and goes with the spider."""
+
+BOT_NAME = "skimhound"
+SPIDER_MODULES = ["crawler.spiders"]
+COMMANDS_MODULE = "crawler.commands"
+LOG_LEVEL = "INFO"
+
+# Plain asyncio: it is quicker, and one process can run one crawl after another.
+TWISTED_REACTOR_ENABLED = False

@@ -1,0 +1,105 @@
+"""The spider. It only carries requests and replies between Scrapy and a Crawl."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from typing import Any, Self
+
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider
+from scrapy.http import Response
+from scrapy.settings import BaseSettings
+
+from classifier.errors import SkimhoundError
+from crawler.options import CrawlOptions
+from crawler.run import Run
+from crawler.spiders.download import reply_of_failure, reply_of_response
+from crawler.spiders.safety import apply_safe_settings, read_pace
+from crawler.steps.messages import Reply, Task
+
+Result = dict[str, Any]
+
+
+class FocusedSpider(Spider):
+    """Takes the options of `skimhound crawl` as arguments, and yields each page's row of `results`."""
+
+    name = "focused"
+
+    def __init__(self, run: Run) -> None:
+        super().__init__()
+        self.run = run
+        self._news = asyncio.Event()
+        self._is_closed = False
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        apply_safe_settings(settings)
+        super().update_settings(settings)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **arguments: Any) -> Self:
+        run = arguments.get("_run") or Run(
+            CrawlOptions.from_arguments(arguments), read_pace(crawler.settings)
+        )
+        return super().from_crawler(crawler, run)
+
+    async def start(self) -> AsyncIterator[Request | Result]:
+        """Feeds the whole crawl: after each reply, and each pause, it asks the frontier for more."""
+        crawl = self.run.crawl
+        self.logger.info("Crawl name: %s", crawl.progress.name)
+        while not (crawl.is_over or self._is_closed or self.run.failure):
+            self._news.clear()
+            try:
+                tasks = crawl.next_tasks()
+            except Exception as error:
+                self.run.failure = error
+                break
+            for task in tasks:
+                yield self._request(task)
+            for result in crawl.take_results():
+                yield result
+            if not crawl.is_over:
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(crawl.wake_at and crawl.wake_at - time.time()):
+                        await self._news.wait()
+        if self.run.failure:
+            raise CloseSpider("failed")
+
+    def parse(self, response: Response, **_: Any) -> list[Result]:
+        return self._receive(response.meta["task"], reply_of_response(response))
+
+    def closed(self, reason: str) -> None:
+        self._is_closed = True
+        self._news.set()
+        self.run.finish()
+        if failure := self.run.failure:
+            self.logger.error(
+                "%s", failure, exc_info=None if isinstance(failure, SkimhoundError) else failure
+            )
+        elif summary := self.run.summary:
+            message = "Crawl %s stopped (%s): %d pages, %d on topic, in %s"
+            self.logger.info(
+                message, summary.name, summary.stop_reason, summary.pages, summary.on_topic, summary.db
+            )
+            for held_for, count in summary.held.items():
+                self.crawler.stats.set_value(f"skimhound/held/{held_for}", count)
+
+    def _request(self, task: Task) -> Request:
+        meta: dict[str, Any] = {"task": task, "verbatim_url": True}
+        if task.timeout:
+            meta["download_timeout"] = min(task.timeout, self.settings.getfloat("DOWNLOAD_TIMEOUT"))
+        return Request(task.url, self.parse, errback=self._failed, meta=meta, dont_filter=True)
+
+    def _failed(self, failure: Any) -> list[Result]:
+        return self._receive(failure.request.meta["task"], reply_of_failure(failure.value))
+
+    def _receive(self, task: Task, reply: Reply) -> list[Result]:
+        self._news.set()
+        if not self.run.failure:
+            try:
+                self.run.crawl.receive(task, reply)
+            except Exception as error:
+                self.run.failure = error
+        return self.run.crawl.take_results()

@@ -1,0 +1,1 @@
+"""What a crawl decides, step by step. None of it knows of Scrapy."""

@@ -1,0 +1,118 @@
+"""Gives each stored page its verdict and relevance, and decides whether its links are followed."""
+
+from collections.abc import Callable
+
+from classifier.errors import InputError
+from classifier.model import Model
+from classifier.topic import Topic, build_topic, restore_topic
+from classifier.verdict import Verdict
+from crawler.options import Plan
+from crawler.steps.expansion import Expander
+from crawler.steps.probes import Prober
+from storage import crawls
+from storage.crawling.entry import Entry
+from storage.crawling.ledger import Ledger
+from storage.crawling.pages import LinkedPage, Standing
+
+
+class Judge:
+    def __init__(
+        self,
+        ledger: Ledger,
+        plan: Plan,
+        model: Model,
+        expander: Expander,
+        prober: Prober,
+        report: Callable[[Entry], None],
+    ) -> None:
+        self._ledger = ledger
+        self._follows_all = plan.follow == "all"
+        self._model = model
+        self._expander = expander
+        self._prober = prober
+        self._report = report
+        self.topic = self._stored_topic()
+        self.awaits_topic = self.topic is None
+
+    def consider(self, entry: Entry, linked: LinkedPage, verdict: Verdict, *, may_wait: bool = True) -> bool:
+        """Conclude a page, or leave it waiting for its probes or the topic. Gives whether it is concluded."""
+        is_thin = bool(verdict.wanted_links)
+        probes = self._prober.choose(entry, linked, verdict) if is_thin else {}
+        # A probe is one hop: a page that is not wanted for itself makes do with what is stored.
+        awaits_probes = is_thin and entry.wanted and self._prober.send(entry, probes) and may_wait
+        if awaits_probes or self.awaits_topic:
+            entry.move("waiting")
+            self._ledger.frontier.save(entry)
+            if self._ledger.pages.standing(entry.id) is None:
+                self._ledger.pages.save_verdict(entry.id, verdict, None, Standing(False, False))
+            return False
+        if is_thin:
+            verdict = self._model.refine(linked.page, self._prober.summaries(probes))
+        relevance = float(self.topic.relevance(linked.page, verdict)) if self.topic else None
+        on_topic = bool(self.topic and relevance is not None and relevance >= self.topic.threshold)
+        standing = Standing(on_topic, lacks_probes=is_thin and not entry.wanted)
+        self._ledger.pages.save_verdict(entry.id, verdict, relevance, standing)
+        entry.move("done")
+        if self._is_to_expand(entry, standing):
+            self._expander.expand(entry, linked, self.topic)
+        else:
+            self._ledger.frontier.save(entry)
+        return True
+
+    def settle(self, *, may_wait: bool = True) -> None:
+        """Conclude the waiting pages that can be, and expand stored pages that are now wanted."""
+        if self.awaits_topic:
+            return
+        while True:
+            while self._expander.to_revisit:
+                self._revisit(self._ledger.frontier.get(self._expander.to_revisit.popleft()))
+            ready = self._ledger.frontier.waiting_ids(ready_only=may_wait)
+            if not ready:
+                return
+            for page_id in ready:
+                self._resume(self._ledger.frontier.get(page_id), may_wait)
+
+    def form_topic(self) -> None:
+        """Make the topic "more like the seeds". What a thin seed links to stands in for it."""
+        self.topic = self._stored_topic()  # Another worker may have been first.
+        if self.topic is None:
+            frontier = self._ledger.frontier
+            seed_ids = [seed.id for seed in frontier.seeds()]
+            probe_ids = [probe for seed_id in seed_ids for probe in frontier.probe_ids(seed_id)]
+            examples = list(self._ledger.pages.load_without_links(seed_ids + probe_ids).values())
+            if not examples:
+                return
+            try:
+                self.topic = topic = build_topic(self._model, examples=examples)
+                crawls.save_topic(
+                    self._ledger.session, self._ledger.crawl_id, topic.to_dict(), "like the seeds"
+                )
+            except InputError as error:
+                if not self._follows_all:
+                    raise InputError(f"The seeds give no topic. {error}") from error
+        self.awaits_topic = False
+
+    def _stored_topic(self) -> Topic | None:
+        crawl = crawls.find_crawl(self._ledger.session, self._ledger.name)
+        return restore_topic(crawl.topic, self._model) if crawl and crawl.topic else None
+
+    def _is_to_expand(self, entry: Entry, standing: Standing) -> bool:
+        return entry.wanted and (entry.is_seed or self._follows_all or standing.on_topic)
+
+    def _resume(self, entry: Entry, may_wait: bool) -> None:
+        linked = self._ledger.pages.load(entry.id)
+        earlier = self._ledger.pages.standing(entry.id)
+        was_reported = earlier is not None and earlier.lacks_probes
+        verdict = self._model.classify_page(linked.page)
+        if self.consider(entry, linked, verdict, may_wait=may_wait) and not was_reported:
+            self._report(entry)
+
+    def _revisit(self, entry: Entry) -> None:
+        standing = self._ledger.pages.standing(entry.id)
+        if standing is None or entry.state != "done":
+            return
+        if standing.lacks_probes:
+            entry.move("waiting")
+            self._ledger.frontier.save(entry)
+        elif self._is_to_expand(entry, standing):
+            self._expander.expand(entry, self._ledger.pages.load(entry.id), self.topic)

@@ -1,0 +1,58 @@
+"""What passes between a crawl and whatever makes its requests."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from classifier.urls import resolve_url
+
+_REDIRECTS = frozenset({301, 302, 303, 307, 308})
+
+
+@dataclass(frozen=True)
+class Task:
+    """One request: for the page of a frontier row, or for the robots.txt of an origin."""
+
+    url: str
+    host_id: int
+    entry_id: int | None = None
+    robots_of: str | None = None
+    redirects: int = 0
+    timeout: float | None = None
+
+
+@dataclass(frozen=True)
+class Reply:
+    """It has a `status` or an `error`. Header names are in lower case."""
+
+    status: int | None = None
+    headers: Mapping[str, str] = field(default_factory=dict)
+    body: bytes = b""
+    error: str | None = None
+    error_may_pass: bool = False
+
+    @property
+    def is_redirect(self) -> bool:
+        return self.status in _REDIRECTS
+
+    @property
+    def is_temporary_failure(self) -> bool:
+        if self.status is None:
+            return self.error_may_pass
+        return self.status in (408, 429) or self.status >= 500
+
+    def location(self, requested_url: str) -> str | None:
+        target = self.headers.get("location")
+        return resolve_url(requested_url, target) if target else None
+
+
+@dataclass(frozen=True)
+class Pace:
+    """The limits that come from Scrapy's settings."""
+
+    concurrency: int = 16
+    concurrency_per_host: int = 4
+    tries: int = 3
+
+    def back_off(self, failures: int) -> float:
+        """The seconds to wait before trying again."""
+        return min(0.5 * 4.0 ** min(failures - 1, 8), 60)

@@ -1,0 +1,100 @@
+"""Stores what a request for a page brought: the page, a redirect, or a failure."""
+
+from collections.abc import Callable
+
+from crawler.steps.bounds import Bounds
+from crawler.steps.expansion import Expander
+from crawler.steps.judging import Judge
+from crawler.steps.messages import Pace, Reply
+from crawler.steps.reading import Reading
+from crawler.web.limits import MAX_REDIRECTS
+from storage.crawling.entry import Entry
+from storage.crawling.ledger import Ledger
+from storage.crawling.pages import Fetch
+
+
+class Recorder:
+    def __init__(
+        self,
+        ledger: Ledger,
+        pace: Pace,
+        bounds: Bounds,
+        expander: Expander,
+        judge: Judge,
+        report: Callable[[Entry], None],
+    ) -> None:
+        self._ledger = ledger
+        self._frontier = ledger.frontier
+        self._pace = pace
+        self._bounds = bounds
+        self._expander = expander
+        self._judge = judge
+        self._report = report
+
+    def record(self, entry: Entry, reply: Reply, reading: Reading | str | None, now: float) -> None:
+        content_type = reply.headers.get("content-type", "").partition(";")[0].strip().lower()[:100] or None
+        if reply.is_redirect:
+            self._redirect(entry, reply)
+        elif isinstance(reading, Reading):
+            linked = self._expander.register(entry, reading.page)
+            self._ledger.pages.save_fetch(entry, Fetch(reply.status, content_type=content_type))
+            validators = reply.headers.get("etag"), reply.headers.get("last-modified")
+            self._ledger.pages.save_page(entry, linked, *validators)
+            if self._judge.consider(entry, linked, reading.verdict):
+                self._report(entry)
+        # A thin page should not wait long for a probe, so one that is only that has a single try.
+        elif reply.is_temporary_failure and entry.wanted and entry.tries + 1 < self._pace.tries:
+            entry.tries += 1
+            entry.retry_at = now + self._pace.back_off(entry.tries)
+            entry.move("deferred")
+            self._frontier.save(entry)
+        else:
+            self._finish(entry, Fetch(reply.status, reply.error, content_type, skipped_for=reading))
+
+    def _finish(self, entry: Entry, fetch: Fetch) -> None:
+        entry.move("done")
+        self._frontier.save(entry)
+        self._ledger.pages.save_fetch(entry, fetch)
+        self._report(entry)
+
+    def _redirect(self, entry: Entry, reply: Reply) -> None:
+        """The row goes back to the frontier with its new URL, and so meets every check again."""
+        url = reply.location(entry.request_url)
+        if url is None:
+            return self._finish(
+                entry, Fetch(error="it redirects to something that is not an HTTP or HTTPS URL")
+            )
+        if not self._bounds.may_lead(entry.request_url, url):
+            return self._finish(entry, Fetch(error="it redirects to a private address"))
+        target = self._frontier.owner(self._frontier.get(self._frontier.add({url: "topic"}, entry)[url]))
+        if target.id == entry.id or entry.redirects >= MAX_REDIRECTS:
+            return self._finish(entry, Fetch(error="it redirects in a loop, or too many times"))
+        if entry.is_seed:
+            self._bounds.scope.add(url)
+        entry.redirect_url, entry.host_id = url, self._ledger.hosts.id_of(url)
+        entry.redirects += 1
+        if target.paid or target.is_seed:
+            return self._join(entry, target, reply)
+        self._take_over(entry, target)
+        note = "It redirects to a URL that has not been requested."
+        return self._ledger.pages.save_fetch(entry, Fetch(reply.status, skipped_for=note))
+
+    def _join(self, entry: Entry, target: Entry, reply: Reply) -> None:
+        """The target has a request of its own, and so the page."""
+        entry.same_as_id = target.id
+        if entry.is_seed:
+            self._expander.want_as_seed(target)
+        elif entry.wanted and self._expander.want(target, entry.parent_id, entry.depth):
+            self._frontier.save(target)
+        note = "It redirects to a page that has its own row."
+        self._finish(entry, Fetch(reply.status, skipped_for=note, duplicate_of_id=target.id))
+
+    def _take_over(self, entry: Entry, target: Entry) -> None:
+        """This row fetches the target, which must then not be fetched again."""
+        if target.wanted:
+            self._expander.want(entry, target.parent_id, target.depth)
+        entry.move("queued")
+        target.same_as_id = entry.id
+        target.move("done")
+        self._frontier.save(entry, target)
+        self._ledger.hosts.touch([target.host_id])

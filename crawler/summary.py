@@ -1,0 +1,48 @@
+"""How a crawl is going, and how it ended."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal
+
+from storage.crawling.ledger import SeedOutcome
+
+StopReason = Literal["finished", "budget", "interrupted", "failed"]
+
+
+@dataclass
+class Progress:
+    """Counts over the crawl's whole life."""
+
+    name: str
+    max_pages: int
+    pages: int
+    on_topic: int
+
+
+@dataclass(frozen=True)
+class CrawlSummary:
+    """Counts are over the crawl's whole life, apart from `new_pages` and `seconds`."""
+
+    name: str
+    db: str
+    topic: str
+    stop_reason: StopReason
+    max_pages: int
+    pages: int
+    on_topic: int
+    errors: int
+    new_pages: int
+    seconds: float
+    categories: Counter[str]
+    queued: int
+    held: Counter[str]
+    """The URLs that were not followed, by reason."""
+    seeds: tuple[SeedOutcome, ...]
+
+
+def seed_problem(seed: SeedOutcome) -> str | None:
+    if seed.held_for == "robots":
+        return "the site's robots.txt forbids it"
+    if seed.status is not None and seed.status >= 400:
+        return f"the site answered HTTP {seed.status}"
+    return seed.error

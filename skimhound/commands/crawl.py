@@ -1,0 +1,58 @@
+"""`skimhound crawl`"""
+
+from typing import Any
+
+import click
+
+from classifier.errors import InputError
+from skimhound.commands.options import db_option, model_option
+
+
+@click.command()
+@click.argument("seeds", metavar="[SEED]...", nargs=-1)
+@click.option(
+    "--seeds", "seeds_file", metavar="FILE", help="Read seeds from a list of URLs, CSV or bookmarks."
+)
+@click.option("--topic", metavar="CATEGORY", multiple=True, help="A category of the model. Repeatable.")
+@click.option("--about", metavar="WORDS", help="The topic, in a few words.")
+@click.option("--like", metavar="SOURCE", multiple=True, help="Example pages of the topic. Repeatable.")
+@model_option
+@click.option(
+    "--scope",
+    type=click.Choice(["site", "domain", "web"]),
+    help="The seeds' hosts (the default), their whole domains, or anywhere.",
+)
+@click.option("--max-pages", type=int, metavar="N", help="The budget of the whole crawl. Default: 1000.")
+@click.option("--max-depth", type=int, metavar="N", help="Follow at most N links from a seed.")
+@click.option(
+    "--follow",
+    type=click.Choice(["on-topic", "all"]),
+    help="Follow links from seeds and on-topic pages (the default), or from all pages.",
+)
+@click.option(
+    "--delay",
+    type=float,
+    metavar="SECONDS",
+    help="The pause between requests to a host. Default: 1. Use 0 only on your own sites.",
+)
+@click.option("--name", metavar="NAME", help="Name the crawl, or resume the one of this name.")
+@db_option
+@click.option("-s", "--set", "settings", metavar="SETTING=VALUE", multiple=True, help="A Scrapy setting.")
+def crawl(model_path: str | None, settings: tuple[str, ...], **given: Any) -> None:
+    """Crawl from some seeds, and store the pages with their verdicts.
+
+    With no --topic, --about or --like, the topic is "more like the seeds". The same command resumes a crawl.
+    """
+    from crawler.options import CrawlOptions
+    from skimhound.crawl_report import crawl_with_progress, print_summary
+
+    options = CrawlOptions(model=model_path, **given)
+    summary = crawl_with_progress(options, dict(map(_setting, settings)))
+    print_summary(summary)
+
+
+def _setting(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not (name and equals):
+        raise InputError(f"-s takes SETTING=VALUE, not {text!r}.")
+    return name, value

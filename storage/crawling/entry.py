@@ -1,0 +1,64 @@
+"""A frontier row: all that a crawl knows of one URL."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+State = Literal["held", "queued", "leased", "deferred", "waiting", "done"]
+"""`deferred` is to be tried again. `waiting` is fetched, and waits for its probes or for the topic."""
+
+HeldFor = Literal["topic", "scope", "depth", "nofollow", "document", "address", "robots", "unreachable"]
+
+PENDING = ("queued", "leased", "deferred")
+
+# Ranks lie between 0 and 1, so these come before any link.
+PROBE_PRIORITY = 10
+SEED_PRIORITY = 20
+PAID_PRIORITY = 30
+
+
+@dataclass
+class Entry:
+    id: int
+    url: str
+    host_id: int
+    state: State
+    held_for: HeldFor | None
+    depth: int
+    parent_id: int | None
+    is_seed: bool
+    is_probe: bool
+    """It was requested only because a thin page asked for it."""
+    awaited: bool
+    """A thin page asked for it, whether or not it was wanted already."""
+    wanted: bool
+    """It is a seed, or an expanded page links to it."""
+    expanded: bool
+    paid: bool
+    """Its share of the budget is taken, so retries, redirects and repeats are free."""
+    affinity: float
+    """That of the best link to it."""
+    votes: int
+    """How many expanded pages link to it from their main text."""
+    rank: float
+    tries: int
+    retry_at: float | None
+    redirects: int
+    redirect_url: str | None
+    same_as_id: int | None
+    """A redirect joined this URL to that row, which has the page."""
+    worker_id: str | None
+
+    @property
+    def request_url(self) -> str:
+        return self.redirect_url or self.url
+
+    @property
+    def priority(self) -> float:
+        if self.paid:
+            return PAID_PRIORITY
+        if self.is_seed:
+            return SEED_PRIORITY
+        return PROBE_PRIORITY if self.awaited else self.rank
+
+    def move(self, state: State, held_for: HeldFor | None = None) -> None:
+        self.state, self.held_for, self.worker_id = state, held_for, None

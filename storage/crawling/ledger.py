@@ -1,0 +1,81 @@
+"""One crawl's part of the store, as one worker sees it."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from storage.crawling.frontier import Frontier
+from storage.crawling.hosts import Hosts
+from storage.crawling.leases import Leases
+from storage.crawling.pages import Pages
+from storage.session import Session
+
+
+class SeedOutcome(NamedTuple):
+    url: str
+    held_for: str | None
+    status: int | None
+    error: str | None
+    final_url: str | None
+
+
+class Ledger:
+    """Make it inside a transaction: it joins the crawl as a worker."""
+
+    def __init__(self, session: Session, crawl_id: int, name: str) -> None:
+        self.session = session
+        self.crawl_id = crawl_id
+        self.name = name
+        self.hosts = Hosts(session, crawl_id)
+        self.frontier = Frontier(session, crawl_id, self.hosts)
+        self.leases = Leases(session, crawl_id, self.frontier, self.hosts)
+        self.pages = Pages(session, crawl_id)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        try:
+            with self.session.transaction():
+                yield
+                self.hosts.refresh()
+        except BaseException:
+            # They may name rows that were rolled back.
+            for cache in (self.hosts.known_ids, self.frontier.known_ids, self.pages.known_menu_links):
+                cache.clear()
+            raise
+
+    def result(self, url: str) -> dict[str, Any]:
+        """A page's row of the `results` view."""
+        sql = "SELECT * FROM results WHERE url = :url AND crawl = :name"
+        row: dict[str, Any] = self.session.rows(sql, url=url, name=self.name)[0]._asdict()
+        flags = {name: bool(row[name]) for name in ("on_topic", "is_probe")}
+        return row | flags | {name: json.loads(row[name] or "[]") for name in ("terms", "alternatives")}
+
+    def totals(self) -> tuple[int, int]:
+        """The pages that have a result, and how many of them are on topic."""
+        sql = "SELECT pages, on_topic FROM crawls WHERE name = :name"
+        pages, on_topic = self.session.rows(sql, name=self.name)[0]
+        return pages, on_topic
+
+    def count_errors(self) -> int:
+        sql = "SELECT COUNT(*) FROM _fetches WHERE crawl_id = :crawl AND (error IS NOT NULL OR status >= 400)"
+        return int(self.session.value(sql, crawl=self.crawl_id))
+
+    def count_categories(self) -> Counter[str]:
+        return self._count("""SELECT v.category, COUNT(*) FROM _fetches f JOIN _verdicts v ON v.id = f.id
+                              WHERE f.crawl_id = :crawl AND v.category IS NOT NULL GROUP BY 1""")
+
+    def count_unfetched(self) -> Counter[str]:
+        """By the reason for which they are held, or else by their state."""
+        return self._count("""SELECT COALESCE(held_for, state), COUNT(*) FROM _frontier
+                              WHERE crawl_id = :crawl AND state NOT IN ('done', 'waiting') GROUP BY 1""")
+
+    def seed_outcomes(self) -> list[SeedOutcome]:
+        sql = """SELECT u.url, u.held_for, f.status, f.error, f.final_url
+                 FROM _frontier u LEFT JOIN _fetches f ON f.id = COALESCE(u.same_as_id, u.id)
+                 WHERE u.crawl_id = :crawl AND u.is_seed ORDER BY u.id"""
+        return [SeedOutcome(*row) for row in self.session.rows(sql, crawl=self.crawl_id)]
+
+    def _count(self, sql: str) -> Counter[str]:
+        return Counter({row[0]: row[1] for row in self.session.rows(sql, crawl=self.crawl_id)})
