@@ -22,8 +22,8 @@ _NAMES = _words(
     comments respond disqus modal popup dropdown byline cta author share sharing sharedaddy social""",
     Furniture.LIKELY,
 ) | _words(
-    """nav navbar navigation topnav subnav sidenav mainnav menu menubar submenu megamenu topbar masthead footer
-    breadcrumb breadcrumbs pagination pager skip newsletter subscribe signup
+    """nav navbar navigation topnav subnav sidenav mainnav menu menubar submenu megamenu topbar masthead
+    footer breadcrumb breadcrumbs pagination pager skip newsletter subscribe signup
     cookie cookies consent gdpr onetrust cookiebot cmplz cky""",
     Furniture.SURE,
 )

@@ -4,10 +4,10 @@ This is the only loop over nodes, and the hottest code there is. On today's page
 menus, so skipping those beats selectors, each of which tests every node.
 """
 
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from dataclasses import dataclass, field
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from classifier.html.boilerplate import Furniture, furniture_by_attributes
 
@@ -18,9 +18,12 @@ Span = tuple[int, int]
 """From one index of `Outline.parts` up to another."""
 
 _INLINE, _BLOCK, _BOX, _MAIN, _HEADING, _EMPHASIS, _QUOTE, _ANCHOR, _CELL = range(9)
-_TEXT, _BREAK, _NO_TEXT, _SIGNAL, _LIKELY_FURNITURE, _FURNITURE = range(9, 15)
-_KINDS = {
-    tag: kind
+_BREAK, _NO_TEXT, _SIGNAL, _LIKELY_FURNITURE, _FURNITURE = range(9, 14)
+_SAMPLE = LexborHTMLParser("<p><!-- comment -->")
+_COMMENT_ID = next(_SAMPLE.css("p")[0].iter(include_text=True)).tag_id
+# By number, as reading a node's tag name makes a new string each time.
+_KINDS = {_COMMENT_ID: _NO_TEXT} | {
+    _SAMPLE.create_node(tag).tag_id: kind
     for kind, tags in {
         _BLOCK: "p li dt dd tr pre address center figure figcaption caption summary details fieldset legend",
         _BOX: "div section ul ol dl table form header",
@@ -30,10 +33,9 @@ _KINDS = {
         _QUOTE: "blockquote",
         _ANCHOR: "a",
         _CELL: "td th",
-        _TEXT: "-text",
         _BREAK: "br hr",
-        _NO_TEXT: "-comment script style svg img picture iframe noembed noframes select textarea button "
-        "video audio canvas template rt annotation",
+        _NO_TEXT: "script style svg img picture iframe noembed noframes select textarea button "
+        "video audio canvas template rt",
         _SIGNAL: "input meta title link base",
         _LIKELY_FURNITURE: "noscript",
         _FURNITURE: "nav aside footer dialog",
@@ -65,62 +67,60 @@ def outline_of(root: LexborNode, not_furniture: Container[int] = ()) -> Outline:
     outline = Outline()
     parts = outline.parts
     add, kind_of = parts.append, _KINDS.get
-    stack: list[tuple[Iterator[LexborNode], int, int, LexborNode]] = []
-    children = root.iter(True)
+    open_elements: list[tuple[LexborNode, int, int]] = []
+    node = root.first_child
     while True:
-        for node in children:
-            kind = kind_of(node.tag, _INLINE)  # type: ignore[arg-type]
-            if kind == _TEXT:
-                add(node.text_content)  # type: ignore[arg-type]
+        while node is not None:
+            text = node.text_content
+            if text is not None:
+                add(text)
+                node = node.next
                 continue
-            if kind == _NO_TEXT:
-                continue
+            kind = kind_of(node.tag_id, _INLINE)
             if kind == _BOX:
-                attributes = node.attributes
-                if attributes.get("role") == "main":
-                    kind = _MAIN
-                elif (furniture := furniture_by_attributes(attributes)) and node.mem_id not in not_furniture:
-                    outline.skipped.append((node, furniture))
-                    add(BREAK)
-                    continue
-            elif kind >= _BREAK:
-                if kind == _SIGNAL:
-                    outline.signals.append(node)
-                    continue
-                if node.mem_id not in not_furniture:
-                    if kind != _BREAK:
-                        outline.skipped.append(
-                            (node, Furniture.SURE if kind == _FURNITURE else Furniture.LIKELY)
-                        )
-                    add(BREAK if kind != _LIKELY_FURNITURE else " ")
-                    continue
+                if attributes := node.attributes:
+                    if attributes.get("role") == "main":
+                        kind = _MAIN
+                    elif (
+                        furniture := furniture_by_attributes(attributes)
+                    ) and node.mem_id not in not_furniture:
+                        kind = _FURNITURE if furniture is Furniture.SURE else _LIKELY_FURNITURE
+            elif kind >= _LIKELY_FURNITURE and node.mem_id in not_furniture:
                 kind = _BOX
-            if kind in _BLOCKS:
+            if kind < _BREAK:
+                if kind in _BLOCKS:
+                    add(BREAK)
+                open_elements.append((node, kind, len(parts)))
+                node = node.first_child
+                continue
+            if kind == _SIGNAL:
+                outline.signals.append(node)
+            elif kind != _NO_TEXT:
                 add(BREAK)
-            stack.append((children, kind, len(parts), node))
-            children = node.iter(True)
-            break
-        else:
-            if not stack:
-                return outline
-            children, kind, start, node = stack.pop()
-            if kind == _INLINE:
+                if kind != _BREAK:
+                    outline.skipped.append((node, Furniture.SURE if kind == _FURNITURE else Furniture.LIKELY))
+            node = node.next
+        if not open_elements:
+            return outline
+        element, kind, start = open_elements.pop()
+        node = element.next
+        if kind == _INLINE:
+            continue
+        if kind == _BOX:
+            outline.boxes.append((start, len(parts)))
+        elif kind == _ANCHOR:
+            outline.anchors.append((start, len(parts)))
+            outline.anchor_nodes.append(element)
+            continue
+        elif kind == _CELL:
+            add(" ")
+            continue
+        elif kind == _MAIN:
+            outline.marked_boxes.append((start, len(parts)))
+        elif kind != _BLOCK:
+            outline.emphasis.append((start, len(parts)))
+            if kind == _EMPHASIS:
                 continue
-            if kind == _BOX:
-                outline.boxes.append((start, len(parts)))
-            elif kind == _ANCHOR:
-                outline.anchors.append((start, len(parts)))
-                outline.anchor_nodes.append(node)
-                continue
-            elif kind == _CELL:
-                add(" ")
-                continue
-            elif kind == _MAIN:
-                outline.marked_boxes.append((start, len(parts)))
-            elif kind != _BLOCK:
-                outline.emphasis.append((start, len(parts)))
-                if kind == _EMPHASIS:
-                    continue
-                if kind == _HEADING:
-                    outline.headings.append((start, len(parts)))
-            add(BREAK)
+            if kind == _HEADING:
+                outline.headings.append((start, len(parts)))
+        add(BREAK)

@@ -24,7 +24,7 @@ def plain_centroids(matrix: Matrix, labels: Integers, categories: int) -> Centro
 
 
 def refined_centroids(matrix: Matrix, labels: Integers, categories: int) -> Centroids:
-    """Start at the class means. Move each towards its pages that lie too far, and from others that lie too near.
+    """Start at the class means. Move each towards its own far pages, and away from others that are near.
 
     The loss is the squared shortfall from a margin, with a pull back to the start, which is what keeps
     a category of five examples close to their mean. It is minimised by conjugate gradients.

@@ -1,0 +1,1 @@
+"""Scripts for maintainers. Run each as `python -m tools.NAME`."""
