@@ -23,9 +23,11 @@ $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/installed: pyproject.toml | $(BIN)/pip
+	@echo "Installing into $(VENV). The first time, this can take a minute or two."
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
 	@touch $@
 
 $(VENV)/installed-%: pyproject.toml | $(BIN)/pip
+	@echo "Installing into $(VENV). The first time, this can take a minute or two."
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[$*]"
 	@touch $@ $(VENV)/installed
