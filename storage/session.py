@@ -1,11 +1,14 @@
 """One connection, for code that runs many small statements."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import namedtuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import Connection
+from sqlalchemy.exc import DBAPIError
 
 from storage.sqlite import SQLite
 
@@ -15,11 +18,13 @@ def timestamp() -> str:
 
 
 class Session:
-    """Statements go to the driver as text, as compiling them would cost more than running them."""
+    """Statements go straight to the driver's cursor: SQLAlchemy's result objects cost more than they do."""
 
     def __init__(self, connection: Connection, dialect: SQLite) -> None:
         self.connection = connection
         self.dialect = dialect
+        self._cursor = connection.connection.cursor()
+        self._driver_error: type[Exception] = connection.dialect.loaded_dbapi.Error
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -31,21 +36,37 @@ class Session:
             self.connection.rollback()
             raise
 
-    def run(self, sql: str, /, **parameters: Any) -> int:
-        """Gives the number of rows changed."""
-        return self.connection.exec_driver_sql(self.dialect.translate(sql), parameters).rowcount
+    def run(self, sql: str, /, **parameters: Any) -> None:
+        self._call(self._cursor.execute, sql, parameters)
 
     def run_many(self, sql: str, rows: Sequence[Mapping[str, Any]]) -> None:
         if rows:
-            self.connection.exec_driver_sql(self.dialect.translate(sql), rows)
+            self._call(self._cursor.executemany, sql, rows)
 
     def rows(self, sql: str, /, **parameters: Any) -> Sequence[Any]:
-        return self.connection.exec_driver_sql(self.dialect.translate(sql), parameters).all()
+        """Named tuples."""
+        rows = self._call(self._fetch, sql, parameters)
+        return list(map(_row_maker(tuple(self._cursor.description)), rows)) if rows else ()
 
     def rows_among(self, sql: str, values: Iterable[int | str], /, **parameters: Any) -> Sequence[Any]:
         """For a statement that says `IN :values`."""
         return self.rows(sql, values=self.dialect.pack(values), **parameters)
 
     def value(self, sql: str, /, **parameters: Any) -> Any:
-        rows = self.rows(sql, **parameters)
+        rows = self._call(self._fetch, sql, parameters)
         return rows[0][0] if rows else None
+
+    def _fetch(self, sql: str, parameters: Mapping[str, Any]) -> Any:
+        self._cursor.execute(sql, parameters)
+        return self._cursor.fetchall()
+
+    def _call(self, method: Callable[[str, Any], Any], sql: str, parameters: Any) -> Any:
+        try:
+            return method(self.dialect.translate(sql), parameters)
+        except self._driver_error as error:
+            raise DBAPIError.instance(sql, None, error, self._driver_error) from error
+
+
+@lru_cache(maxsize=256)
+def _row_maker(columns: tuple[Any, ...]) -> Any:
+    return namedtuple("Row", [column[0] for column in columns], rename=True)._make  # type: ignore[attr-defined]

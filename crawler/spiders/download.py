@@ -27,6 +27,7 @@ from crawler.web.proxies import proxy_for
 from crawler.web.transport import Transport, _reason, read_up_to
 
 _SNIFFED_BYTES = 1024
+_SECONDS_TO_NOTICE_A_STOP = 0.5
 _KEPT_HEADERS = ("content-type", "location", "etag", "last-modified", "retry-after", "x-robots-tag")
 _LASTING_ERRORS = (AddressRefusedError, aiohttp.ClientSSLError, ValueError)
 
@@ -62,17 +63,20 @@ class GuardedDownloadHandler(BaseDownloadHandler):
         super().__init__(crawler)
         self._max_bytes = crawler.settings.getint("DOWNLOAD_MAXSIZE") or sys.maxsize
         self._transport: _RequestTransport | None = None
+        self._deadlines: set[asyncio.Timeout] = set()
+        self._watcher: asyncio.Task[None] | None = None
 
     async def download_request(self, request: Request) -> Response:
         if self._transport is None:
             spider: Any = self.crawler.spider
             # No time limit there, as each request brings its own.
             self._transport = _RequestTransport(spider.run.crawl.bounds.addresses, 0, None)
+            self._watcher = asyncio.create_task(self._cut_short_on_stop())
         headers = {name.decode(): b", ".join(values).decode() for name, values in request.headers.items()}
         started_at = time.monotonic()
         try:
             async with (
-                asyncio.timeout(request.meta.get("download_timeout")),
+                self._deadline(request.meta.get("download_timeout") or None),
                 self._transport.send(request.url, headers, request.meta.get("proxy")) as reply,
             ):
                 request.meta["download_latency"] = time.monotonic() - started_at
@@ -87,8 +91,27 @@ class GuardedDownloadHandler(BaseDownloadHandler):
         return kind(request.url, status=reply.status, headers=received, body=body, request=request)
 
     async def close(self) -> None:
-        if self._transport:
+        if self._transport and self._watcher:
+            self._watcher.cancel()
             await self._transport.close()
+
+    @asynccontextmanager
+    async def _deadline(self, seconds: float | None) -> AsyncIterator[None]:
+        async with asyncio.timeout(seconds) as deadline:
+            self._deadlines.add(deadline)
+            try:
+                yield
+            finally:
+                self._deadlines.discard(deadline)
+
+    async def _cut_short_on_stop(self) -> None:
+        """After Ctrl-C Scrapy waits for every open request, and sends no signal until they have ended."""
+        while True:
+            await asyncio.sleep(_SECONDS_TO_NOTICE_A_STOP)
+            if not self.crawler.engine.running:
+                for deadline in self._deadlines:
+                    if not deadline.expired():
+                        deadline.reschedule(0)
 
     async def _read(self, request: Request, reply: aiohttp.ClientResponse) -> tuple[bytes, bool]:
         task = request.meta.get("task")

@@ -93,6 +93,8 @@ class FocusedSpider(Spider):
         return Request(task.url, self.parse, errback=self._failed, meta=meta, dont_filter=True)
 
     def _failed(self, failure: Any) -> list[Result]:
+        if not self.crawler.engine.running:
+            return []  # It was cut short, and its lease is handed back.
         return self._receive(failure.request.meta["task"], reply_of_failure(failure.value))
 
     def _receive(self, task: Task, reply: Reply) -> list[Result]:

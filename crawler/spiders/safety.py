@@ -29,7 +29,8 @@ _VALUES: dict[str, Any] = {
     "SCHEDULER": "scrapy.core.scheduler.Scheduler",
     "SCHEDULER_PRIORITY_QUEUE": "scrapy.pqueues.ScrapyPriorityQueue",
     "JOBDIR": None,
-    "HTTPERROR_ALLOW_ALL": True,
+    # Scrapy starts this many tasks for every reply. The default of 100 costs as much as classifying.
+    "CONCURRENT_ITEMS": 1,
     "WARN_ON_GENERATOR_RETURN_VALUE": False,
 }
 
@@ -77,10 +78,14 @@ def read_pace(settings: BaseSettings) -> Pace:
     for name in ("DOWNLOAD_TIMEOUT", "DOWNLOAD_DELAY"):
         _number(settings, name, float, 0)
     _number(settings, "DOWNLOAD_MAXSIZE", int, 0)
+    try:
+        retries = settings.getbool("RETRY_ENABLED")
+    except ValueError:
+        raise InputError("The setting RETRY_ENABLED must be True or False.") from None
     return Pace(
         concurrency=_number(settings, "CONCURRENT_REQUESTS", int, 1),
         concurrency_per_host=_number(settings, "CONCURRENT_REQUESTS_PER_DOMAIN", int, 1),
-        tries=1 + (_number(settings, "RETRY_TIMES", int, 0) if settings.getbool("RETRY_ENABLED") else 0),
+        tries=1 + (_number(settings, "RETRY_TIMES", int, 0) if retries else 0),
     )
 
 

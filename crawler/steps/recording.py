@@ -8,7 +8,7 @@ from crawler.steps.judging import Judge
 from crawler.steps.messages import Pace, Reply
 from crawler.steps.reading import Reading
 from crawler.web.limits import MAX_REDIRECTS
-from storage.crawling.entry import Entry
+from storage.crawling.entry import Entry, HeldFor
 from storage.crawling.ledger import Ledger
 from storage.crawling.pages import Fetch
 
@@ -42,17 +42,23 @@ class Recorder:
             self._ledger.pages.save_page(entry, linked, *validators)
             if self._judge.consider(entry, linked, reading.verdict):
                 self._report(entry)
-        # A thin page should not wait long for a probe, so one that is only that has a single try.
-        elif reply.is_temporary_failure and entry.wanted and entry.tries + 1 < self._pace.tries:
-            entry.tries += 1
+        else:
+            self._fail(entry, reply, Fetch(reply.status, reply.error, content_type, skipped_for=reading), now)
+
+    def _fail(self, entry: Entry, reply: Reply, fetch: Fetch, now: float) -> None:
+        entry.tries += 1
+        if not reply.is_temporary_failure or entry.tries >= self._pace.tries:
+            self._finish(entry, fetch)
+        elif entry.wanted:
             entry.retry_at = now + self._pace.back_off(entry.tries)
             entry.move("deferred")
             self._frontier.save(entry)
         else:
-            self._finish(entry, Fetch(reply.status, reply.error, content_type, skipped_for=reading))
+            # A thin page does not wait for retries. The probe has the rest of its tries if it is ever wanted.
+            self._finish(entry, fetch, held_for="topic")
 
-    def _finish(self, entry: Entry, fetch: Fetch) -> None:
-        entry.move("done")
+    def _finish(self, entry: Entry, fetch: Fetch, held_for: HeldFor | None = None) -> None:
+        entry.move("held" if held_for else "done", held_for)
         self._frontier.save(entry)
         self._ledger.pages.save_fetch(entry, fetch)
         self._report(entry)

@@ -1,0 +1,104 @@
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from classifier.errors import InputError
+from classifier.html.parsing import parse_html
+from classifier.verdict import Verdict
+from storage import migrations
+from storage.crawling.ledger import Ledger
+from storage.crawling.pages import LinkedPage
+from storage.crawls import delete_crawl, start_crawl
+from storage.lookup import stored_summaries, stored_verdict
+from storage.store import open_store
+from tests.support.crawling import crawl, health, query, sport
+from tests.support.site import Site, redirect
+
+
+@pytest.fixture
+def db(tmp_path):
+    return tmp_path / "a store?#%.db"
+
+
+def execute(db, sql):
+    with closing(sqlite3.connect(db)) as connection:
+        connection.executescript(sql)
+
+
+def test_a_new_store_is_in_wal_mode_with_its_views(db):
+    open_store(db, create=True).close()
+    assert query(db, "PRAGMA journal_mode") == [{"journal_mode": "wal"}]
+    assert [query(db, f"SELECT * FROM {view}") for view in ("results", "texts", "crawls")] == [[], [], []]
+    assert query(db, "SELECT * FROM alembic_version") == [{"version_num": migrations.REVISIONS[-1]}]
+    files = sorted(Path(migrations.__file__).parent.glob("versions/v*.py"))
+    assert tuple(path.name[1:5] for path in files) == migrations.REVISIONS
+
+
+def test_reading_does_not_import_alembic(db):
+    open_store(db, create=True).close()
+    code = "import sys, storage.store as s; s.open_store(sys.argv[1]); sys.exit('alembic' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code, db]).returncode == 0
+
+
+def test_a_missing_store_is_not_made_by_reading(db):
+    with pytest.raises(InputError, match="no store"):
+        open_store(db)
+    assert not db.exists()
+
+
+@pytest.mark.parametrize("kind", ["text", "one byte", "foreign", "newer"])
+def test_other_files_are_refused_and_untouched(db, kind):
+    if kind == "newer":
+        open_store(db, create=True).close()
+        execute(db, "UPDATE alembic_version SET version_num = '9999'")
+    elif kind == "foreign":
+        execute(db, "CREATE TABLE alembic_version (version_num); CREATE TABLE results (x)")
+    else:
+        db.write_bytes(b"x" if kind == "one byte" else b"my notes\n" * 99)
+    before = db.read_bytes()
+    with pytest.raises(InputError, match="newer" if kind == "newer" else "not a Skimhound store"):
+        open_store(db, create=True)
+    assert db.read_bytes() == before
+    assert list(db.parent.iterdir()) == [db]
+
+
+def test_a_page_comes_back_as_it_was_parsed(db):
+    html = (
+        health("/a", "/b", menu=[("/m", "Menu")]) + '<footer><a rel="nofollow" href="/f">Légal</a></footer>'
+    )
+    page = parse_html(html, "http://site.test/")
+    with open_store(db, create=True) as store, store.session() as session, session.transaction():
+        ledger = Ledger(session, start_crawl(session, "n", (), {}), "n")
+        ids = ledger.frontier.add(
+            dict.fromkeys([page.url, *(link.url for link in page.links)], "topic"), None
+        )
+        ledger.pages.save_page(ledger.frontier.get(ids[page.url]), LinkedPage(page, ids), None, None)
+        loaded = ledger.pages.load(ids[page.url]).page
+        ledger.leases.leave()
+    assert loaded == page
+    assert [link.in_menu for link in page.links] == [True, False, False, True]
+    assert loaded.links == tuple(link._replace(context="") if link.in_menu else link for link in page.links)
+
+
+def test_look_ups_give_the_latest_and_a_deleted_crawl_leaves_nothing(db):
+    with Site({"/old": redirect("/new"), "/new": sport("/x", menu=["/y"])}) as site:
+        crawl(db, site.url("/old"), name="first")
+        site.pages["/new"] = health()
+        crawl(db, site.url("/old"), name="second")
+    with open_store(db) as store:
+        verdict = stored_verdict(store, site.url("/new#part"))
+        assert (verdict["category"], verdict.keys()) == ("Health", Verdict("").to_dict().keys())
+        (summary,) = stored_summaries(store, [site.url("/x"), site.url("/old"), "no URL"])
+        assert (summary.url, summary.title) == (site.url("/old"), "Treating disease")
+        delete_crawl(store, "second")
+        assert stored_verdict(store, site.url("/new"))["title"] == "Football results"
+        delete_crawl(store, "first")
+        assert stored_verdict(store, site.url("/new")) is None
+        with pytest.raises(InputError, match="no crawl named"):
+            delete_crawl(store, "first")
+    tables = query(db, "SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'alembic_version'")
+    assert not any(query(db, f"SELECT * FROM {table['name']}") for table in tables)
