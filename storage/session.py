@@ -23,7 +23,7 @@ class Session:
     def __init__(self, connection: Connection, dialect: SQLite) -> None:
         self.connection = connection
         self.dialect = dialect
-        self._cursor = connection.connection.cursor()
+        self._cursor: Any = connection.connection.cursor()
         self._driver_error: type[Exception] = connection.dialect.loaded_dbapi.Error
 
     @contextmanager

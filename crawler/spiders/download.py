@@ -7,62 +7,31 @@ leave loopback alone, and a reply that is not HTML is dropped after its first by
 import asyncio
 import sys
 import time
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
 import aiohttp
-from aiohttp.http import HttpProcessingError
 from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.http import Headers, HtmlResponse, Response
-from yarl import URL
 
 from classifier.html.decoding import is_html
 from crawler.steps.messages import Reply
-from crawler.web.addresses import AddressRefusedError
 from crawler.web.limits import MAX_ROBOTS_BYTES
-from crawler.web.proxies import proxy_for
-from crawler.web.transport import Transport, _reason, read_up_to
+from crawler.web.transport import FetchError, Transport, read_up_to
 
 _SNIFFED_BYTES = 1024
 _SECONDS_TO_NOTICE_A_STOP = 0.5
 _KEPT_HEADERS = ("content-type", "location", "etag", "last-modified", "retry-after", "x-robots-tag")
-_LASTING_ERRORS = (AddressRefusedError, aiohttp.ClientSSLError, ValueError)
-
-
-class DownloadError(Exception):
-    def __init__(self, reason: str, *, may_pass: bool) -> None:
-        super().__init__(reason)
-        self.may_pass = may_pass
-
-
-class _RequestTransport(Transport):
-    @asynccontextmanager
-    async def send(
-        self, url: str, headers: Mapping[str, str], proxy: str | None
-    ) -> AsyncIterator[aiohttp.ClientResponse]:
-        """Like `get`, with the headers and the proxy that Scrapy's middlewares chose."""
-        try:
-            if not self._policy.allows_url(url):
-                raise AddressRefusedError(url)
-            if proxy := proxy or proxy_for(url):
-                await self._vet_for_proxy(url)
-            session = self._proxied if proxy else self._direct
-            target = URL(url, encoded=True)
-            async with session.get(target, headers=headers, proxy=proxy, allow_redirects=False) as reply:
-                yield reply
-        except (aiohttp.ClientError, HttpProcessingError, OSError, ValueError) as error:
-            lasts = isinstance(error, _LASTING_ERRORS) or isinstance(error.__cause__, AddressRefusedError)
-            raise DownloadError(_reason(error, proxied=bool(proxy)), may_pass=not lasts) from None
 
 
 class GuardedDownloadHandler(BaseDownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._max_bytes = crawler.settings.getint("DOWNLOAD_MAXSIZE") or sys.maxsize
-        self._transport: _RequestTransport | None = None
+        self._transport: Transport | None = None
         self._deadlines: set[asyncio.Timeout] = set()
         self._watcher: asyncio.Task[None] | None = None
 
@@ -70,19 +39,19 @@ class GuardedDownloadHandler(BaseDownloadHandler):
         if self._transport is None:
             spider: Any = self.crawler.spider
             # No time limit there, as each request brings its own.
-            self._transport = _RequestTransport(spider.run.crawl.bounds.addresses, 0, None)
+            self._transport = Transport(spider.run.crawl.bounds.addresses, 0, None)
             self._watcher = asyncio.create_task(self._cut_short_on_stop())
         headers = {name.decode(): b", ".join(values).decode() for name, values in request.headers.items()}
         started_at = time.monotonic()
         try:
             async with (
                 self._deadline(request.meta.get("download_timeout") or None),
-                self._transport.send(request.url, headers, request.meta.get("proxy")) as reply,
+                self._transport.get(request.url, headers, request.meta.get("proxy")) as reply,
             ):
                 request.meta["download_latency"] = time.monotonic() - started_at
                 body, is_page = await self._read(request, reply)
         except TimeoutError:
-            raise DownloadError("the site took too long to answer", may_pass=True) from None
+            raise FetchError(request.url, "the site took too long to answer", may_pass=True) from None
         received = Headers()
         for name, value in reply.raw_headers:
             if name.lower() != b"content-encoding":  # The body is decompressed.
@@ -124,7 +93,7 @@ class GuardedDownloadHandler(BaseDownloadHandler):
             return body, False
         body += await read_up_to(reply, self._max_bytes + 1 - len(body))
         if len(body) > self._max_bytes:
-            raise DownloadError(f"the reply is larger than {self._max_bytes:,} bytes", may_pass=False)
+            raise FetchError(request.url, f"the reply is larger than {self._max_bytes:,} bytes")
         return body, is_page
 
 
@@ -138,7 +107,7 @@ def reply_of_response(response: Response) -> Reply:
 
 
 def reply_of_failure(error: BaseException) -> Reply:
-    if isinstance(error, DownloadError):
-        return Reply(error=str(error), error_may_pass=error.may_pass)
+    if isinstance(error, FetchError):
+        return Reply(error=error.reason, error_may_pass=error.may_pass)
     # Only the name: the message of an unknown exception may hold a proxy's password.
     return Reply(error=f"the request failed in Scrapy ({type(error).__name__})")
