@@ -1,14 +1,20 @@
 """When a page says too little: which links to ask, and how their answers count."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from classifier.arrays import Floats
+from classifier.arrays import Floats, softmax, unit
 from classifier.page import Link, Page, Summary
+from classifier.reading import Reading
 from classifier.urls import looks_like_document
+from classifier.verdict import MAX_PROBES
 
+FALLBACKS = ("weighted", "paper", "none")
+
+# The paper's trigger, which we read as the best cosine against the plain centroids.
+_PAPER_COSINE = 0.1
 # Below this many words a page has next to no text, whatever its title says.
 _BARE_WORDS = 10
 # Below this many, linked pages are asked if the text leaves doubt.
@@ -17,29 +23,82 @@ _SURE_SCORE = 0.7
 
 
 @dataclass(frozen=True)
-class LinkWeights:
-    own: float = 1.0
-    linked: float = 0.6
+class Fallback:
+    """`paper` joins all linked pages' summaries to the text. `weighted` reads a few, and weighs each apart."""
 
-    def combine(self, own_logits: Floats, linked_logits: Floats) -> Floats:
-        """`linked_logits` has a row for each summary. They are not independent, so their sum is damped."""
-        logits: Floats = self.own * own_logits + self.linked * linked_logits.sum(axis=0) / np.sqrt(
-            len(linked_logits)
+    kind: str = "weighted"
+    bare_weights: Sequence[float] = (1.0, 0.6)
+    """Of the page's own logits and of its linked pages', where it has next to no text."""
+    short_weights: Sequence[float] = (1.0, 0.3)
+    """The same where it has some text. With a linked weight of 0, such a page asks for no links."""
+
+    def __post_init__(self) -> None:
+        if self.kind not in FALLBACKS:
+            raise ValueError(f"unknown fallback {self.kind!r}")
+
+    @property
+    def max_summaries(self) -> int | None:
+        """For summaries that are at hand. Probes, which cost a request, are never more than `MAX_PROBES`."""
+        return None if self.kind == "paper" else MAX_PROBES
+
+    def wanted_links(self, page: Page, own: Reading, plain_centroids: Floats) -> tuple[Link, ...]:
+        """Links in the content come first, in page order: a page leads with what it is about."""
+        if page.nofollow or not self._is_needed(page, own, plain_centroids):
+            return ()
+        return probe_order(page)
+
+    def combine(
+        self, page: Page, summaries: Sequence[Summary], read: Callable[[Page], Reading]
+    ) -> tuple[list[Reading], Floats]:
+        """The page's own reading followed by those that linked pages added, and the logits of all together."""
+        own, linked_pages = read(page), summary_pages(page, summaries)
+        if self.kind == "paper" and linked_pages:
+            parts = [
+                part
+                for item in linked_pages
+                for part in (item.title, item.description, item.keywords, item.text)
+            ]
+            joined = read(replace(page, text=" ".join([page.text, *parts])))
+            return [own, joined], joined.logits
+        linked = [reading for reading in map(read, linked_pages) if reading.vector.known_words]
+        if self.kind == "none" or not linked:
+            return [own], own.logits
+        own_weight, linked_weight = self.bare_weights if is_bare(page) else self.short_weights
+        return [own, *linked], own_weight * own.logits + linked_weight * pooled(
+            [item.logits for item in linked]
         )
-        return logits
+
+    def _is_needed(self, page: Page, own: Reading, plain_centroids: Floats) -> bool:
+        if self.kind == "paper":
+            words = slice(own.vector.known_words)
+            cosines = unit(own.vector.values[words]) @ plain_centroids[own.vector.columns[words]]
+            return bool(cosines.max() < _PAPER_COSINE)
+        if self.kind == "none" or not is_thin(page, own):
+            return False
+        return (
+            not own.vector.known_words or (self.bare_weights if is_bare(page) else self.short_weights)[1] > 0
+        )
 
 
-def is_thin(page: Page, words: int, best_score: float) -> bool:
-    """`words` counts the page's distinct words, known to the model or not."""
-    if words >= _SHORT_WORDS:
-        return False
-    return best_score < _SURE_SCORE or (not page.description and len(page.text.split()) < _BARE_WORDS)
+def is_thin(page: Page, own: Reading) -> bool:
+    """A long page of unknown words is not thin: its links would lead to more of the same."""
+    return own.vector.all_words < _SHORT_WORDS and (is_bare(page) or softmax(own.logits).max() < _SURE_SCORE)
 
 
-def rank_probes(page: Page) -> tuple[Link, ...]:
-    """Links in the content come first, in page order: a page leads with what it is about."""
+def is_bare(page: Page) -> bool:
+    text = f"{page.description} {page.text[:1000]}"
+    return len(text) < 10 * _BARE_WORDS and len(text.split()) < _BARE_WORDS
+
+
+def probe_order(page: Page) -> tuple[Link, ...]:
     links = (link for link in page.links if not link.nofollow and not looks_like_document(link.url))
-    return () if page.nofollow else tuple(sorted(links, key=lambda link: link.in_menu))
+    return tuple(sorted(links, key=lambda link: link.in_menu))
+
+
+def pooled(linked_logits: Sequence[Floats]) -> Floats:
+    """The linked pages are not independent, so their sum is damped."""
+    total: Floats = np.sum(linked_logits, axis=0) / np.sqrt(len(linked_logits))
+    return total
 
 
 def summary_pages(page: Page, summaries: Sequence[Summary]) -> list[Page]:

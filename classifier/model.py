@@ -2,32 +2,33 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from classifier.arrays import Floats, softmax
 from classifier.calibration import Calibration
+from classifier.doubts import Doubts
 from classifier.errors import PageRefusedError
-from classifier.fallback import LinkWeights, is_thin, rank_probes, summary_pages
+from classifier.fallback import Fallback
 from classifier.html.decoding import decode_html
 from classifier.html.parsing import parse_html
 from classifier.page import Page, Summary
+from classifier.reading import Reading
 from classifier.scorers import Centroids
 from classifier.verdict import Alternative, Verdict
-from classifier.weighting.terms import Terms, count_terms, spellings
-from classifier.weighting.vectorizer import Vector, Vectorizer
+from classifier.weighting.terms import count_terms, spellings
+from classifier.weighting.vectorizer import Vectorizer
 
 _ALTERNATIVES = 3
 _DECIDING_WORDS = 6
 
 
-class Reading(NamedTuple):
-    """What one piece of text says. Its logits are all 0 if the model knows none of its words."""
+class HeldOut(NamedTuple):
+    """How the recipe did in training, on pages that it had not seen."""
 
-    terms: Terms
-    vector: Vector
-    logits: Floats
+    right: int = 0
+    pages: int = 0
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -41,7 +42,9 @@ class Model:
     plain_centroids: Floats
     """The mean of each category's `words` block, at length 1. Shape (words, categories)."""
     calibration: Calibration
-    link_weights: LinkWeights
+    fallback: Fallback
+    doubts: Doubts
+    held_out: HeldOut
 
     def __repr__(self) -> str:
         return f"<Model {self.name!r} with {len(self.categories)} categories>"
@@ -57,23 +60,13 @@ class Model:
     def classify_page(self, page: Page) -> Verdict:
         """The verdict by the text. For a thin page it also names the links that `refine` could use."""
         own = self.read(page)
-        verdict = self._verdict(page, [own], own.logits, "text")
-        if is_thin(page, own.vector.all_words, verdict.score or 0.0):
-            return replace(verdict, wanted_links=rank_probes(page))
-        return verdict
+        verdict = self._verdict(page, [own], own.logits)
+        wanted = self.fallback.wanted_links(page, own, self.plain_centroids)
+        return replace(verdict, wanted_links=wanted) if wanted else verdict
 
     def refine(self, page: Page, summaries: Sequence[Summary]) -> Verdict:
         """The final verdict on a thin page, from its text and whatever summaries could be had."""
-        own = self.read(page)
-        linked = [
-            reading
-            for reading in map(self.read, summary_pages(page, summaries))
-            if reading.vector.known_words
-        ]
-        if not linked:
-            return self._verdict(page, [own], own.logits, "text")
-        logits = self.link_weights.combine(own.logits, np.array([reading.logits for reading in linked]))
-        return self._verdict(page, [own, *linked], logits, "links")
+        return self._verdict(page, *self.fallback.combine(page, summaries, self.read))
 
     def read(self, page: Page) -> Reading:
         terms = count_terms(page)
@@ -82,27 +75,22 @@ class Model:
             return Reading(terms, vector, np.zeros(len(self.categories)))
         return Reading(terms, vector, self.calibration.logits(self.scorer.score(vector), vector.known_words))
 
-    def _verdict(
-        self, page: Page, readings: Sequence[Reading], logits: Floats, method: Literal["text", "links"]
-    ) -> Verdict:
+    def _verdict(self, page: Page, readings: Sequence[Reading], logits: Floats) -> Verdict:
+        reason = self.doubts.reason(page, readings, logits)
         if not any(reading.vector.known_words for reading in readings):
-            reason = (
-                "The model knows none of the page's words."
-                if readings[0].vector.all_words
-                else "The page has no text."
-            )
             return Verdict(page.url, page.title, reason=reason, model=self.name)
         scores = softmax(logits).tolist()
         order = np.argsort(-logits, kind="stable")[: _ALTERNATIVES + 1].tolist()
-        best, *others = (Alternative(self.categories[index], round(scores[index], 4)) for index in order)
+        guesses = tuple(Alternative(self.categories[index], round(scores[index], 4)) for index in order)
         return Verdict(
             url=page.url,
             title=page.title,
-            category=best.category,
-            score=best.score,
-            method=method,
-            alternatives=tuple(others),
-            terms=self._deciding_words(readings, order[0]),
+            category=None if reason else guesses[0].category,
+            score=None if reason else guesses[0].score,
+            method="links" if len(readings) > 1 else "text",
+            alternatives=guesses if reason else guesses[1:],
+            terms=() if reason else self._deciding_words(readings, order[0]),
+            reason=reason,
             model=self.name,
             scores=dict(zip(self.categories, scores, strict=True)),
         )

@@ -5,6 +5,7 @@ import json
 import zipfile
 import zlib
 from collections.abc import Mapping
+from dataclasses import asdict
 from importlib import resources
 from os import PathLike
 from pathlib import Path
@@ -15,9 +16,10 @@ from numpy.typing import NDArray
 
 from classifier.arrays import Floats
 from classifier.calibration import Calibration
+from classifier.doubts import Doubts
 from classifier.errors import ModelError
-from classifier.fallback import LinkWeights
-from classifier.model import Model
+from classifier.fallback import Fallback
+from classifier.model import HeldOut, Model
 from classifier.scorers import Centroids
 from classifier.weighting.features import BLOCKS
 from classifier.weighting.scheme import Weighting
@@ -84,7 +86,9 @@ def _describe(model: Model) -> tuple[dict[str, Any], Arrays]:
         "use_idf": vectorizer.use_idf,
         "page_count": vectorizer.page_count,
         "calibration": model.calibration._asdict(),
-        "link_weights": vars(model.link_weights),
+        "fallback": asdict(model.fallback),
+        "doubts": asdict(model.doubts),
+        "held_out": model.held_out._asdict(),
         "lexicon": " ".join(vectorizer.lexicon),
     }
     arrays = {
@@ -115,7 +119,9 @@ def _restore(header: Mapping[str, Any], arrays: Arrays) -> Model:
         scorer=Centroids(_unpacked("directions", arrays), arrays["scales"], arrays["offsets"]),
         plain_centroids=_unpacked("plain_centroids", arrays),
         calibration=Calibration(**header["calibration"]),
-        link_weights=LinkWeights(**header["link_weights"]),
+        fallback=Fallback(**header["fallback"]),
+        doubts=Doubts(**header["doubts"]),
+        held_out=HeldOut(**header["held_out"]),
     )
 
 

@@ -21,4 +21,5 @@ class Recipe:
     use_idf: bool = True
     blocks: Mapping[str, float] = field(default_factory=lambda: DEFAULT_BLOCKS)
     classifier: str = "refined"
+    fallback: str = "weighted"
     max_pairs: int = 200_000

@@ -7,16 +7,18 @@ import numpy as np
 from classifier.arrays import Integers
 from classifier.calibration import Calibration
 from classifier.errors import InputError
-from classifier.fallback import LinkWeights
-from classifier.model import Model
+from classifier.fallback import Fallback
+from classifier.model import HeldOut, Model
 from classifier.page import Page
+from classifier.reading import Reading
 from classifier.training.calibrating import fit_calibration, opening_of
-from classifier.training.centroids import class_means, plain_centroids, refined_centroids
+from classifier.training.centroids import class_means
+from classifier.training.doubting import fit_doubts
+from classifier.training.fitting import fit_scorer
 from classifier.training.recipe import Recipe
 from classifier.training.vocabulary import fit_vectorizer, stack
 from classifier.weighting.terms import count_terms
 
-_FITTERS = {"centroid": plain_centroids, "refined": refined_centroids}
 _FOLDS = 3
 _OPENING_LENGTHS = (3, 8, 20, 50)
 
@@ -34,26 +36,31 @@ def train_model(
     vectorizer = fit_vectorizer(terms, recipe)
     vectors = [vectorizer.vectorize(item) for item in terms]
     matrix = stack(vectors, len(vectorizer.keys))
-    fit = _FITTERS[recipe.classifier]
 
-    held_out = []
+    samples, scores = [], {}
     folds = _deal(targets)
     for fold in range(folds.max() + 1):
-        scorer = fit(matrix[folds != fold], targets[folds != fold], len(categories))
+        scorer = fit_scorer(matrix[folds != fold], targets[folds != fold], len(categories), recipe)
         for row in np.flatnonzero(folds == fold).tolist():
             opening = opening_of(pages[row], _OPENING_LENGTHS[row % len(_OPENING_LENGTHS)])
-            for vector in (vectors[row], vectorizer.vectorize(count_terms(opening))):
-                held_out.append((scorer.score(vector), vector.known_words, targets[row]))
+            for vector in (vectorizer.vectorize(count_terms(opening)), vectors[row]):
+                scores[row] = scorer.score(vector)
+                samples.append((scores[row], vector.known_words, targets[row]))
+    calibration = fit_calibration(*map(np.array, zip(*samples, strict=True))) if samples else Calibration()
+    readings = [
+        Reading(terms[row], vectors[row], calibration.logits(scores[row], vectors[row].known_words))
+        for row in scores
+    ]
     return Model(
         name=name,
         categories=categories,
         vectorizer=vectorizer,
-        scorer=fit(matrix, targets, len(categories)),
+        scorer=fit_scorer(matrix, targets, len(categories), recipe),
         plain_centroids=class_means(matrix[:, : vectorizer.word_count], targets, len(categories)),
-        calibration=fit_calibration(*map(np.array, zip(*held_out, strict=True)))
-        if held_out
-        else Calibration(),
-        link_weights=LinkWeights(),
+        calibration=calibration,
+        fallback=Fallback(recipe.fallback),
+        doubts=fit_doubts(readings),
+        held_out=HeldOut(sum(int(scores[row].argmax() == targets[row]) for row in scores), len(scores)),
     )
 
 
