@@ -29,7 +29,8 @@ def classify_rows(
         verdict = model.classify_page(page)
         if not verdict.wanted_links:
             return verdict
-        return model.refine(page, neighbours.summaries(row, verdict.wanted_links))
+        summaries = neighbours.summaries(row, verdict.wanted_links, model.fallback.max_summaries)
+        return model.refine(page, summaries)
 
     async def online(row: Row, fetcher: Fetcher) -> Verdict:
         from crawler.web.probing import classify_with_probes

@@ -25,14 +25,14 @@ class Neighbours:
         self._index = sqlite3.connect("")
         self._index.execute("CREATE TABLE summaries (address TEXT PRIMARY KEY, summary TEXT)")
 
-    def summaries(self, row: Row, links: Iterable[Link]) -> list[Summary]:
-        """Of the first `MAX_PROBES` of `links` whose pages are at hand."""
+    def summaries(self, row: Row, links: Iterable[Link], limit: int | None = MAX_PROBES) -> list[Summary]:
+        """Of the first `limit` of `links` whose pages are at hand, or of all if it is None."""
         if row.file is None:
             return []
         find = _saved_summary if row.is_saved_page else self._indexed_summary
         own_address = row.address
         found = (find(row.file, link.url) for link in links if link.url != own_address)
-        return list(islice(filter(None, found), MAX_PROBES))
+        return list(islice(filter(None, found), limit))
 
     def close(self) -> None:
         self._index.close()
