@@ -8,14 +8,14 @@ import numpy as np
 
 from classifier.arrays import Floats, softmax
 from classifier.calibration import Calibration
-from classifier.doubts import Doubts
+from classifier.doubts import Doubts, wall_reason
 from classifier.errors import PageRefusedError
 from classifier.fallback import Fallback
 from classifier.html.decoding import decode_html
 from classifier.html.parsing import parse_html
 from classifier.page import Page, Summary
 from classifier.reading import Reading
-from classifier.scorers import Centroids
+from classifier.scorers import Scorer
 from classifier.verdict import Alternative, Verdict
 from classifier.weighting.terms import count_terms, spellings
 from classifier.weighting.vectorizer import Vectorizer
@@ -38,7 +38,7 @@ class Model:
     name: str
     categories: tuple[str, ...]
     vectorizer: Vectorizer
-    scorer: Centroids
+    scorer: Scorer
     plain_centroids: Floats
     """The mean of each category's `words` block, at length 1. Shape (words, categories)."""
     calibration: Calibration
@@ -62,7 +62,7 @@ class Model:
         own = self.read(page)
         verdict = self._verdict(page, [own], own.logits)
         wanted = self.fallback.wanted_links(page, own, self.plain_centroids)
-        return replace(verdict, wanted_links=wanted) if wanted else verdict
+        return replace(verdict, wanted_links=wanted) if wanted and not wall_reason(page) else verdict
 
     def refine(self, page: Page, summaries: Sequence[Summary]) -> Verdict:
         """The final verdict on a thin page, from its text and whatever summaries could be had."""

@@ -54,6 +54,8 @@ class Page:
     """A robots meta tag asks that no link be followed."""
     has_scripts: bool = False
     has_password_field: bool = False
+    notices: str = ""
+    """What its dialogs and banners say. Kept only where there is next to no main text."""
     find_links: Callable[[], Iterable[Link]] = field(default=tuple, repr=False, compare=False)
 
     @cached_property

@@ -35,6 +35,7 @@ _LETTERS_ONLY = bytes(byte if chr(byte).isalpha() else 32 for byte in range(256)
 # "has-sidebar" and "tag-social" describe the content; they do not name furniture.
 _DESCRIBING = ("has-", "with-", "no-", "is-", "tag-", "category-")
 _WORD_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_NOTICE_NAME = re.compile("cookie|consent|gdpr|onetrust|cmplz|cky|dialog|modal|popup|signup|subscribe")
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 
 
@@ -50,6 +51,12 @@ def furniture_by_attributes(attributes: Mapping[str, str | None]) -> Furniture:
         elif key == "hidden" or (key == "style" and value and _HIDDEN_STYLE.search(value)):
             found = found or Furniture.LIKELY
     return found
+
+
+def is_notice(tag: str | None, attributes: Mapping[str, str | None]) -> bool:
+    """Whether this piece of furniture speaks to the visitor, as a banner or a dialog does."""
+    names = " ".join(attributes.get(key) or "" for key in ("id", "class", "role")).lower()
+    return tag in ("dialog", "noscript") or bool(_NOTICE_NAME.search(names))
 
 
 @lru_cache(maxsize=1 << 14)

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from selectolax.lexbor import LexborNode
 
-from classifier.html.boilerplate import Furniture
+from classifier.html.boilerplate import Furniture, is_notice
 from classifier.html.outline import BREAK, Outline, Span, outline_of
 
 # Sizes are in characters of prose, which is text outside links.
@@ -17,6 +17,8 @@ _BOX_SHARE = 0.8
 _MAX_WRAPPERS = 4
 _MAX_HEADINGS = 200
 _HEADING_LENGTH = 300
+_MAX_NOTICES = 20
+_NOTICE_LENGTH = 1000
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Content:
     anchors: tuple[LexborNode, ...] = ()
     """The links that are in no menu."""
     signals: tuple[LexborNode, ...] = ()
+    notices: str = ""
 
 
 class _Measured:
@@ -87,11 +90,17 @@ def read_content(body: LexborNode) -> Content:
             if menu_free[0] <= start <= menu_free[1]
         ),
         signals=tuple(outline.signals),
+        notices=_notices(outline) if measured.prose(main) < _WRAPPED_PROSE else "",
     )
 
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def _notices(outline: Outline) -> str:
+    nodes = [node for node, _ in outline.skipped if is_notice(node.tag, node.attributes)][:_MAX_NOTICES]
+    return one_line(" ".join(one_line(node.text(separator=" "))[:_NOTICE_LENGTH] for node in nodes))
 
 
 def _measure_body(body: LexborNode) -> _Measured:

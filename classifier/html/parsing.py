@@ -58,6 +58,7 @@ def parse_html(html: str, url: str = "", *, base_url: str | None = None) -> Page
         nofollow=signals.nofollow,
         has_scripts=tree.css_first("script") is not None,
         has_password_field=signals.has_password_field,
+        notices=content.notices,
         find_links=partial(read_links, tree, content.anchors, base, own_url, refresh[1] if refresh else ""),
     )
 

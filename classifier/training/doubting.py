@@ -1,11 +1,59 @@
 """Fit a model's doubts to what its own kind of page looks like."""
 
+from collections import Counter
 from collections.abc import Sequence
 
-from classifier.doubts import Doubts
+import numpy as np
+
+from classifier.arrays import Floats
+from classifier.doubts import Doubts, strength
+from classifier.doubts.languages import language_of
 from classifier.reading import Reading
+
+_LANGUAGE_SAMPLE = 2000
+_LANGUAGE_SHARE = 0.02
+# Lists and tables show no language in any corpus. Only many such pages stand for their whole script.
+_SCRIPT_SHARE = 0.3
+_REFUSED_SHARE = 0.04
+# Training pages are more alike than the pages to come, so the limits keep clear of the usual.
+_MOST_OF_USUAL_STRENGTH = 0.55
+_MOST_OF_LOW_KNOWN_SHARE = 0.6
+_FULL_PAGE_WORDS = 100
 
 
 def fit_doubts(held_out: Sequence[Reading]) -> Doubts:
     """`held_out` has readings of whole training pages, each by a scorer that did not see it."""
-    return Doubts()
+    readings = [reading for reading in held_out if reading.vector.known_words]
+    if not readings:
+        return Doubts()
+    shares, strengths = _known_shares(readings), list(map(strength, readings))
+    weak, usual = np.quantile(strengths, [_REFUSED_SHARE, 0.5]).tolist()
+    words = np.median([reading.vector.all_words for reading in readings])
+    return Doubts(
+        languages=_languages(readings[:: len(readings) // _LANGUAGE_SAMPLE + 1]),
+        usual_known_share=round(max(float(np.median(shares)), 0.8), 4),
+        least_known_share=round(_MOST_OF_LOW_KNOWN_SHARE * float(np.quantile(shares, _REFUSED_SHARE)), 4),
+        least_strength=round(min(weak, _MOST_OF_USUAL_STRENGTH * usual), 4),
+        usual_words=min(int(words), _FULL_PAGE_WORDS),
+    )
+
+
+def _known_shares(readings: Sequence[Reading]) -> Floats:
+    """A word counts as known only if another page has it too, as it would be on a new page."""
+    columns = [reading.vector.columns[: reading.vector.known_words] for reading in readings]
+    is_shared = np.bincount(np.concatenate(columns)) > 1
+    known = np.array([is_shared[own].sum() for own in columns])
+    shares: Floats = known / np.array([reading.vector.all_words for reading in readings])
+    return shares
+
+
+def _languages(readings: Sequence[Reading]) -> list[str]:
+    found = [language_of(reading.terms.folded) for reading in readings]
+    names = Counter(language.name for language in found if language.name)
+    scripts = Counter(language.script for language in found if language.script and not language.name)
+    in_script = Counter(language.script for language in found)
+    least = _LANGUAGE_SHARE * len(found)
+    return sorted(
+        [name for name, count in names.items() if count >= least]
+        + [name for name, count in scripts.items() if count >= max(least, _SCRIPT_SHARE * in_script[name])]
+    )

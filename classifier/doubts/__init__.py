@@ -1,0 +1,95 @@
+"""Reasons not to give a verdict."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import sqrt
+
+from classifier.arrays import Floats, softmax
+from classifier.doubts.languages import PLACEHOLDER, language_of
+from classifier.doubts.walls import is_empty_word, is_script_shell, wall_reason
+from classifier.page import Page
+from classifier.reading import Reading
+from classifier.weighting.tokens import is_word
+
+__all__ = ["Doubts", "strength", "wall_reason"]
+
+_SHELL = "The page is an empty shell: its content comes from scripts, which Skimhound does not run."
+_NO_TEXT = "The page has no text."
+_TOO_LITTLE = "The page says too little."
+_PLACEHOLDER = "The page is placeholder text, which fits none of the model's categories."
+_NONE_KNOWN = "The model knows none of the page's words."
+_FEW_KNOWN = "The model knows too few of the page's words: it is in another language, or fits no category."
+_NO_FIT = "The page fits none of the model's categories."
+
+# Counts are of distinct words.
+_FEW_WORDS = 5
+_SHORT_PAGE = 20
+# A guess from few words must get this far on the way from chance to certainty.
+_LEAD_ON_FEW_WORDS = 0.25
+_SURE = 0.8
+
+
+@dataclass(frozen=True)
+class Doubts:
+    """What a model's own kind of page looks like. The fields are saved in its file, as JSON."""
+
+    languages: Sequence[str] = ()
+    """Those of the training pages; a script's name where the language was not plain. Empty allows all."""
+    usual_known_share: float = 1.0
+    """How many of a page's words the model knows, as a rule. Such a page is not foreign."""
+    least_known_share: float = 0.0
+    least_strength: float = 0.0
+    """For a page of `usual_words` or more. Shorter ones need less."""
+    usual_words: int = 100
+
+    def reason(self, page: Page, readings: Sequence[Reading], logits: Floats) -> str | None:
+        """`readings` has the page's own first, and then those of any linked pages."""
+        if wall := wall_reason(page):
+            return wall
+        own, is_alone = readings[0], len(readings) == 1
+        if is_alone and is_script_shell(page):
+            return _SHELL
+        known = sum(reading.vector.known_words for reading in readings)
+        words = sum(reading.vector.all_words for reading in readings)
+        if not words:
+            return _TOO_LITTLE if own.terms.sequence.size else _NO_TEXT
+        if foreign := self._language_reason(readings, known / words):
+            return foreign
+        if words < _SHORT_PAGE and all(map(_has_only_empty_words, readings)):
+            return _TOO_LITTLE
+        if not known:
+            return _NONE_KNOWN
+        if words >= _FEW_WORDS and known < self.least_known_share * words and _lead(logits) < _SURE:
+            return _FEW_KNOWN
+        if words < _SHORT_PAGE:
+            return _TOO_LITTLE if known < _FEW_WORDS and _lead(logits) < _LEAD_ON_FEW_WORDS else None
+        needed = self.least_strength * sqrt(min(words / self.usual_words, 1))
+        return _NO_FIT if is_alone and strength(own) < needed else None
+
+    def _language_reason(self, readings: Sequence[Reading], known_share: float) -> str | None:
+        text = "".join([reading.terms.folded for reading in readings])
+        if not self.languages or (known_share >= self.usual_known_share and " lorem " not in text[:500]):
+            return None
+        language = language_of(text)
+        if language.name == PLACEHOLDER and PLACEHOLDER not in self.languages:
+            return _PLACEHOLDER
+        name = language.foreign_to(self.languages)
+        return name and f"The page is in a language that this model was not trained on ({name})."
+
+
+def strength(reading: Reading) -> float:
+    """How far the best category stands out. Unknown words, which the logits ignore, count against it."""
+    logits, vector = reading.logits, reading.vector
+    return float(logits.max() - logits.mean()) * sqrt(vector.known_words / max(vector.all_words, 1))
+
+
+def _lead(logits: Floats) -> float:
+    """0 for a guess at chance, and 1 for a certain one."""
+    chance = 1 / len(logits)
+    return (float(softmax(logits).max()) - chance) / (1 - chance)
+
+
+def _has_only_empty_words(reading: Reading) -> bool:
+    words = [token for token in set(reading.terms.folded.split()) if is_word(token)]
+    # The words that the vector leaves out are stop words.
+    return sum(map(is_empty_word, words)) >= reading.vector.all_words

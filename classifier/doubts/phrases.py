@@ -1,0 +1,41 @@
+"""Find any of many phrases in a text, at the cost of one look-up for each of its words."""
+
+import re
+from collections.abc import Iterator
+from itertools import product
+
+from classifier.weighting.tokens import separate
+
+_CHOICE = re.compile(r"\(([^()]*)\)")
+
+
+def plain(text: str) -> str:
+    """Lower-case tokens, with one space on both sides of each."""
+    return f" {' '.join(separate(text).replace('İ', 'I').lower().split())} "
+
+
+class Phrases:
+    """Written with commas or lines between them. "(log|sign) in (|now)" stands for four."""
+
+    def __init__(self, listing: str) -> None:
+        self._by_longest_word: dict[str, set[str]] = {}
+        for pattern in re.split(r"[,\n]", listing):
+            for phrase in map(plain, _expand(pattern)):
+                if words := phrase.split():
+                    self._by_longest_word.setdefault(max(words, key=len), set()).add(phrase)
+
+    def found_in(self, plain_text: str) -> list[str]:
+        """Those that are part of a longer one found are left out."""
+        words = self._by_longest_word.keys() & plain_text.split()
+        found = [phrase for word in words for phrase in self._by_longest_word[word] if phrase in plain_text]
+        return [phrase for phrase in found if sum(phrase in other for other in found) == 1]
+
+    def rest_of(self, plain_text: str) -> list[str]:
+        """The words that are in none of the phrases."""
+        for phrase in sorted(self.found_in(plain_text), key=lambda phrase: (-len(phrase), phrase)):
+            plain_text = plain_text.replace(phrase, " ")
+        return plain_text.split()
+
+
+def _expand(pattern: str) -> Iterator[str]:
+    return map("".join, product(*(part.split("|") for part in _CHOICE.split(pattern))))

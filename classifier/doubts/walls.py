@@ -1,0 +1,147 @@
+"""Know a page that stands in the place of content: a consent wall, a login screen, an error, a script shell.
+
+An article may use all the words of such a page. So a wall must speak like one, and have little else to say.
+"""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from importlib import resources
+from typing import Any
+
+from classifier.doubts.phrases import Phrases, plain
+from classifier.page import Page
+
+# Sizes are in characters of prose. The more signs of a wall a page has, the longer it may be.
+_LONGEST_BY_SIGNS = (-1, 300, 700, 1200, 2000, 3000)
+_NO_PROSE = 80
+_OTHER_PROSE = 100
+_OTHER_PROSE_IF_LABELLED = 450
+_SHELL_PROSE = 400
+# Anything shorter is a caption, a button or an item of a menu.
+_SENTENCE = 45
+_WORDS_BESIDE_LABEL = 2
+_TELLING_WORDS = 4
+
+_TITLE_JOINT = re.compile(r"\s[-–—·•»/]+\s|[|:!]")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[\n。]")
+_QUOTED = re.compile(r"[\"“„«][^\"“”«»\n]{1,120}[\"”“»]")
+
+
+@dataclass(frozen=True)
+class _Wall:
+    kind: str
+    reason: str
+    labels: Phrases
+    statements: Phrases
+    words: Phrases
+
+    def is_label(self, name: str) -> bool:
+        """Whether this title or heading is the wall's own, and does not merely mention one."""
+        found = self.labels.found_in(name)
+        if not found or _phrases("explaining").found_in(name):
+            return False
+        # A word such as "forbidden" or "404" names many other things, unless it stands alone.
+        is_phrase = len(found) > 1 or len(found[0].split()) > 1
+        return len(self.labels.rest_of(name)) <= (_WORDS_BESIDE_LABEL if is_phrase else 0)
+
+    def is_subject_of(self, name: str) -> bool:
+        if not (self.labels.found_in(name) or self.words.found_in(name)) or self.is_label(name):
+            return False
+        is_telling = len(name.split()) >= _TELLING_WORDS and not self.statements.found_in(name)
+        return is_telling or bool(_phrases("explaining").found_in(name))
+
+    def other_prose(self, text: str) -> int:
+        sentences = (part for part in _SENTENCE_END.split(text) if len(part) >= _SENTENCE)
+        return sum(
+            len(part)
+            for part in map(plain, sentences)
+            if not (self.words.found_in(part) or self.statements.found_in(part))
+        )
+
+
+def wall_reason(page: Page) -> str | None:
+    prose = _prose(page)
+    if prose > _LONGEST_BY_SIGNS[-1]:
+        return None
+    titles = [plain(part) for part in _TITLE_JOINT.split(page.title)]
+    heading = plain(page.headings[0] if page.headings else page.text[:200].partition("\n")[0])
+    said = plain(_QUOTED.sub(" ", f"{page.title}\n{page.text}"))
+    for wall in _walls():
+        titled, headed = any(map(wall.is_label, titles)), wall.is_label(heading)
+        statements = len(wall.statements.found_in(said))
+        has_field = wall.kind == "login" and page.has_password_field
+        signs = titled + headed + has_field + statements
+        if prose > _LONGEST_BY_SIGNS[min(signs, len(_LONGEST_BY_SIGNS) - 1)]:
+            continue
+        if signs == titled == 1 and _is_described(page):
+            continue
+        # Under an article's title a wall still has its own heading or its form.
+        is_plain = titled or ((headed or has_field) and prose <= _LONGEST_BY_SIGNS[1])
+        if not is_plain and any(map(wall.is_subject_of, [heading, titles[0]])):
+            continue
+        is_labelled = titled or (headed and (len(page.headings) < 2 or wall.kind == "error"))
+        allowed = _OTHER_PROSE_IF_LABELLED if is_labelled and signs > 1 else _OTHER_PROSE
+        if wall.other_prose(page.text) * (1 - page.link_share) <= allowed:
+            return wall.reason
+    return _overlay_reason(page) if prose < _NO_PROSE else None
+
+
+def is_script_shell(page: Page) -> bool:
+    """A shell with a description of its own is not empty: that is all that many home pages have."""
+    if _prose(page) > _SHELL_PROSE or _is_described(page):
+        return False
+    if not (page.has_scripts or _phrases("shell").found_in(plain(f"{page.text} {page.notices}"))):
+        return False
+    sentences = map(plain, _SENTENCE_END.split(page.text))
+    own = " ".join(part for part in sentences if not _phrases("shell").found_in(part))
+    asks = bool(_phrases("shell").found_in(plain(page.text)))
+    most = 4 * _TELLING_WORDS if asks else 1
+    return len(_phrases("empty").rest_of(plain(own))) <= most and not _has_content_links(page)
+
+
+def is_empty_word(word: str) -> bool:
+    return bool(_phrases("empty").found_in(f" {word} "))
+
+
+def _overlay_reason(page: Page) -> str | None:
+    """A page with no text of its own is whatever its dialogs and banners say."""
+    if not page.notices or len(page.text.split()) > 2 * _TELLING_WORDS:
+        return None
+    said = plain(page.notices)
+    wall = max(_walls(), key=lambda wall: len(wall.statements.found_in(said)))
+    return wall.reason if wall.statements.found_in(said) and not _has_content_links(page) else None
+
+
+def _prose(page: Page) -> float:
+    return len(page.text) * (1 - page.link_share)
+
+
+def _is_described(page: Page) -> bool:
+    description = plain(page.description)
+    words = _phrases("empty").rest_of(description)
+    return len(words) >= _TELLING_WORDS and not _phrases("shell").found_in(description)
+
+
+def _has_content_links(page: Page) -> bool:
+    """One or two are a logo and a link to the terms."""
+    return sum(not link.in_menu for link in page.links) > 2
+
+
+@cache
+def _listings() -> dict[str, Any]:
+    return tomllib.loads((resources.files(__package__) / "walls.toml").read_text("utf-8"))
+
+
+@cache
+def _phrases(name: str) -> Phrases:
+    return Phrases(_listings()[name])
+
+
+@cache
+def _walls() -> list[_Wall]:
+    return [
+        _Wall(kind, wall["reason"], *(Phrases(wall[part]) for part in ("labels", "statements", "words")))
+        for kind, wall in _listings()["walls"].items()
+    ]
