@@ -20,6 +20,17 @@ def labelled_files(folder: Path) -> Iterator[tuple[Path, str | None]]:
             yield entry, None
 
 
+def empty_sub_folders(source: str) -> list[Path]:
+    """The sub-folders of `source` that would name a category, but hold no pages."""
+    try:
+        folders = sorted(
+            item for item in Path(source).iterdir() if item.is_dir() and not _is_clutter(item.name)
+        )
+        return [folder for folder in folders if not any(_files_below(folder))]
+    except (OSError, ValueError):  # Not a folder, or one that reading it has reported.
+        return []
+
+
 def _files_below(folder: Path) -> Iterator[Path]:
     for parent, folders, files in os.walk(folder, onerror=_raise):
         folders[:] = sorted(name for name in folders if not _is_clutter(name))

@@ -1,17 +1,25 @@
 """Named fields to a row, for JSON Lines and tables alike."""
 
 from collections.abc import Mapping
+from math import isnan
 from typing import Any
 
 from storage.files.rows import Place, Row, url_row
 from storage.files.streams import is_decoded
 
-_TEXT_FIELDS = ("url", "title", "html", "text")
+FIELDS = ("url", "title", "html", "text", "label")
 
 
 def record_row(place: Place, record: Mapping[str, Any]) -> Row:
     extra = dict(record)
-    values = {name: extra.pop(name, None) for name in (*_TEXT_FIELDS, "label")}
+    # In any letter case, or a row with "HTML" would be fetched as if it had no content.
+    keys = {key.strip().lower(): key for key in record}
+    values = {name: extra.pop(name if name in record else keys.get(name, name), None) for name in FIELDS}
+    for name, value in values.items():
+        if isinstance(value, float) and isnan(value):  # How pandas writes a missing value.
+            values[name] = None
+        elif isinstance(value, float) and value.is_integer():
+            values[name] = int(value)
     for name in ("url", "title", "label"):
         if isinstance(values[name], int | float):
             values[name] = str(values[name])

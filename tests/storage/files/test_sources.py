@@ -214,3 +214,36 @@ def test_any_bytes_give_rows(tmp_path_factory, name, content):
     assert rows
     for row in rows:
         assert row.has_content + row.needs_fetch + (row.problem is not None) == 1
+
+
+@pytest.mark.parametrize("above", ["sep=;\n", "My pages, May\n\n", "Made by;me\nRows;1\n"])
+def test_csv_with_lines_above_its_header_and_the_header_again(read, above):
+    (row,) = read("a.csv", f"{above}text;label\none;A\n\ufeffText;Label\n")
+    assert (row.text, row.label, row.place.line) == ("one", "A", above.count("\n") + 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", "text,label\nFry, then simmer,Food\n", "more cells than the header"),
+        ("a.csv", "text,label,Label\none,A,B\n", 'more than one "label"'),
+        ("a.csv", "body,label\nTags,html\nLists,css\n", 'no "url"'),
+        ("a.csv", "link,name\nhttp://a.test/,Al\n", 'no "url"'),
+        ("a.json", '[\n{"text": "one"},\n{"text": "two"}\n]', "JSON array"),
+    ],
+)
+def test_a_file_whose_labels_would_be_misread_is_one_problem(read, name, content, cause):
+    (row,) = read(name, content)
+    assert cause in row.problem
+
+
+def test_json_fields_in_any_case_and_as_pandas_writes_them(read):
+    first, second = read(
+        "a.jsonl", '{"URL": "a.test", "Text": "x", "Label": 1.0}\n{"text": "y", "label": NaN}'
+    )
+    assert (first.text, first.label, second.label) == ("x", "1", None)
+
+
+def test_a_column_name_may_look_like_a_host(read):
+    (row,) = read("a.csv", "page.id,text,label\n7,one,A\n")
+    assert (row.text, row.label) == ("one", "A")
