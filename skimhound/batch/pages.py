@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
@@ -25,6 +26,11 @@ class LabelledPage(NamedTuple):
     """Without its content."""
 
 
+def label_key(label: str) -> str:
+    """The same however a label was typed: letter case, spacing, Unicode form, a full stop at its end."""
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().split()).removesuffix(".")
+
+
 def read_pages(
     rows: Iterable[Row], report: ProblemReport, delay: float | None = None
 ) -> Iterator[tuple[Row, Page]]:
@@ -39,7 +45,7 @@ def read_pages(
 def read_labelled_pages(
     rows: Iterable[Row], report: ProblemReport, delay: float | None = None
 ) -> list[LabelledPage]:
-    """Labels that differ only in letter case are one label, spelt as it first was."""
+    """Labels with one `label_key` are one label, spelt as it first was."""
     unlabelled = []
 
     def worth_reading(row: Row) -> bool:
@@ -50,7 +56,7 @@ def read_labelled_pages(
 
     spellings: dict[str, str] = {}
     pages = [
-        LabelledPage(page, spellings.setdefault(row.label.casefold(), row.label), row)
+        LabelledPage(page, spellings.setdefault(label_key(row.label), row.label), row)
         for row, page in read_pages(filter(worth_reading, rows), report, delay)
         if row.label
     ]

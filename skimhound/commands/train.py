@@ -4,9 +4,14 @@ from pathlib import Path
 import click
 
 from classifier.errors import InputError
+from classifier.training.recipe import Recipe
 from skimhound.commands.batch_options import delay_option, sources_argument
+from skimhound.commands.recipe_options import recipe_options
 from skimhound.output import counted, write_table
 from skimhound.terminal import say
+
+_VAGUE_INTERVAL = 0.15
+_FEW_PAGES = 5
 
 
 @click.command()
@@ -14,7 +19,8 @@ from skimhound.terminal import say
 @click.option("-o", "--output", metavar="FILE", required=True, help="Where to write the model.")
 @click.option("--force", is_flag=True, help="Replace FILE even if some pages had to be left out.")
 @delay_option
-def train(sources: tuple[str, ...], output: str, force: bool, delay: float | None) -> None:
+@recipe_options
+def train(sources: tuple[str, ...], output: str, force: bool, delay: float | None, recipe: Recipe) -> None:
     """Learn your own categories from labelled pages.
 
     A SOURCE is a folder with a sub-folder for each category, or JSON Lines or CSV with
@@ -22,28 +28,43 @@ def train(sources: tuple[str, ...], output: str, force: bool, delay: float | Non
     """
     from classifier.model_file import model_bytes
     from classifier.training.train import train_model
-    from skimhound.batch.pages import read_labelled_pages
+    from skimhound.batch.examples import check_not_a_source, read_examples
     from skimhound.batch.problems import ProblemReport
     from storage.files.atomic import check_writable, write_atomically
-    from storage.files.sources import read_sources
 
-    rows = read_sources(sources)
     check_writable(output)
     report = ProblemReport()
-    examples = read_labelled_pages(rows, report, delay)
-    if not examples:
-        click.get_current_context().exit(report.exit_status)
+    examples = read_examples(sources, report, delay, for_training=True)
+    check_not_a_source(output, sources, examples)
     target = Path(output)
-    if target.exists():
-        if any(file and file.samefile(target) for file in {example.row.file for example in examples}):
-            raise InputError(f'"{output}" is one of the sources. Write the model to another file.')
-        if report.exit_status and not force:
-            raise InputError(f'Some pages were left out, so "{output}" was kept. Replace it with --force.')
+    if target.exists() and report.exit_status and not force:
+        raise InputError(f'Some pages were left out, so "{output}" was kept. Replace it with --force.')
 
     labels = [example.label for example in examples]
-    model = train_model([example.page for example in examples], labels, name=target.stem)
+    model = train_model([example.page for example in examples], labels, name=target.stem, recipe=recipe)
     write_atomically(output, model_bytes(model))
 
-    write_table(("category", "pages"), sorted(Counter(labels).items()))
+    sizes = Counter(labels)
+    write_table(("category", "pages"), sorted(sizes.items()))
     say(f'Trained on {counted(len(examples), "page")}. Use it with --model "{output}".')
+    _say_how_good(model.held_out.right, model.held_out.pages, sizes)
     click.get_current_context().exit(report.exit_status)
+
+
+def _say_how_good(right: int, pages: int, sizes: Counter[str]) -> None:
+    from classifier.evaluation.metrics import wilson_interval
+
+    if not pages:
+        say("Warning: There are too few pages to tell how accurate the model is. Add more to each category.")
+        return
+    low, high = wilson_interval(right / pages, pages)
+    say(
+        f"Expect an accuracy of about {right / pages:.0%} (95% interval: {low:.0%} to {high:.0%}) "
+        f"on pages like these: cross-validation got {right:,} of {pages:,} right."
+    )
+    say("Pages of other sites may do worse, which `skimhound evaluate` measures.")
+    smallest, size = sizes.most_common()[-1]
+    if high - low > _VAGUE_INTERVAL:
+        say(f"Warning: With only {counted(pages, 'page')} to test on, that figure is vague. Add more.")
+    elif size < _FEW_PAGES:
+        say(f'Warning: That figure says little about "{smallest}", which has only {counted(size, "page")}.')

@@ -37,12 +37,15 @@ def test_a_model_from_a_folder_classifies_an_unseen_page(tmp_path, output):
     result = run("train", tmp_path / "examples", "-o", output)
     assert result.exit_code == 0
     assert result.stdout.split() == ["CATEGORY", "PAGES", "kitchen", "11", "money", "3", "sport", "4"]
+    assert "% (95% interval: " in result.stderr
+    assert "only 18 pages to test on, that figure is vague" in result.stderr
     (verdict,) = json_lines(run("classify", "-", "--model", output, "--json", stdin=UNSEEN).stdout)
     assert (verdict["category"], verdict["model"]) == ("sport", "mine")
 
 
-def test_labels_that_differ_in_case_are_one_category(tmp_path, output):
-    source = write_json_lines(tmp_path / "a.jsonl", [*ROWS, {"html": UNSEEN, "label": " SPORT"}])
+@pytest.mark.parametrize("label", [" SPORT", "Sport.", "ｓｐｏｒｔ"])
+def test_labels_that_are_typed_differently_are_one_category(tmp_path, output, label):
+    source = write_json_lines(tmp_path / "a.jsonl", [*ROWS, {"html": UNSEEN, "label": label}])
     assert run("train", source, "-o", output).exit_code == 0
     assert categories(output) == SECTIONS
 
@@ -74,6 +77,7 @@ def test_a_model_of_some_of_the_rows_replaces_a_file_only_by_force(tmp_path, out
         ([{"html": UNSEEN}] * 3, "no label, nor have 2 more"),
         ([{"html": UNSEEN, "label": "sport"}] * 3, "categor"),
         ([], "no pages"),
+        ([*ROWS, {"html": "<p>1 - 2</p>", "label": "news"}], '"news" is empty: its pages have no words'),
     ],
 )
 def test_bad_input_leaves_the_old_model(tmp_path, output, rows, cause):
@@ -87,3 +91,12 @@ def test_the_output_may_not_be_a_source_or_in_a_missing_folder(tmp_path):
     assert_refused(run("train", source, "-o", source), "one of the sources")
     assert json_lines(source.read_text()) == ROWS
     assert_refused(run("train", source, "-o", tmp_path / "missing" / "m"), "no folder")
+
+
+def test_an_empty_sub_folder_is_refused(tmp_path, output):
+    for section in SECTIONS:
+        shutil.copytree(DEMO_SITE / section, tmp_path / "examples" / section)
+    (tmp_path / "examples" / "news").mkdir()
+    output.write_bytes(b"old")
+    assert_refused(run("train", tmp_path / "examples", "-o", output), 'The category "news" is empty')
+    assert output.read_bytes() == b"old"

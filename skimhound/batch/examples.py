@@ -1,0 +1,72 @@
+"""Labelled pages for `train` and `evaluate`, with the checks that both need."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import click
+
+from classifier.errors import InputError
+from classifier.page import Page
+from skimhound.batch.pages import LabelledPage, label_key, read_labelled_pages
+from skimhound.batch.problems import ProblemReport
+from storage.files.folders import empty_sub_folders
+from storage.files.rows import Row
+from storage.files.sources import read_sources
+
+
+def read_examples(
+    sources: Sequence[str], report: ProblemReport, delay: float | None, *, for_training: bool
+) -> list[LabelledPage]:
+    """Ends the command if there are none, as `report` has then said why."""
+    named: dict[str, str] = {}
+
+    def noting_labels(rows: Iterable[Row]) -> Iterator[Row]:
+        for row in rows:
+            if row.label:
+                named.setdefault(label_key(row.label), row.label)
+            yield row
+
+    examples = read_labelled_pages(noting_labels(read_sources(sources)), report, delay)
+    if not examples:
+        click.get_current_context().exit(report.exit_status)
+    if for_training:
+        _check_categories(sources, named, examples)
+    return examples
+
+
+def check_not_a_source(output: str, sources: Iterable[str], examples: Iterable[LabelledPage]) -> None:
+    target = Path(output)
+    if not target.exists():
+        return
+    for file in {*map(Path, sources), *(example.row.file for example in examples if example.row.file)}:
+        try:
+            is_target = file.samefile(target)
+        except (OSError, ValueError):  # A URL, or standard input.
+            continue
+        if is_target:
+            raise InputError(f'"{output}" is one of the sources. Write to another file.')
+
+
+def _check_categories(
+    sources: Sequence[str], named: dict[str, str], examples: Sequence[LabelledPage]
+) -> None:
+    """A category that the user named must not drop out of the model, or be learnt from nothing."""
+    read = {label_key(example.label) for example in examples}
+    with_words = {label_key(example.label) for example in examples if _has_words(example.page)}
+    for folder in (folder for source in sources for folder in empty_sub_folders(source)):
+        if label_key(folder.name) not in named:
+            raise InputError(
+                f'The category "{folder.name}" is empty: "{folder}" holds no pages. Add some, or remove it.'
+            )
+    for key, label in named.items():
+        if key not in with_words:
+            cause = "its pages have no words" if key in read else "none of its pages could be read"
+            raise InputError(f'The category "{label}" is empty: {cause}. Add pages to it, or remove it.')
+    if len(named) < 2:
+        raise InputError(f'Training needs at least two categories, and every page is "{examples[0].label}".')
+
+
+def _has_words(page: Page) -> bool:
+    return any(
+        any(map(str.isalpha, part)) for part in (page.title, page.text, page.description, page.keywords)
+    )

@@ -1,0 +1,1 @@
+"""What `skimhound evaluate` runs, and how its outcome is shown."""
