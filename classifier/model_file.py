@@ -20,7 +20,7 @@ from classifier.doubts import Doubts
 from classifier.errors import ModelError
 from classifier.fallback import Fallback
 from classifier.model import HeldOut, Model
-from classifier.scorers import Centroids
+from classifier.scorers import Centroids, Neighbours, Projected, Scorer
 from classifier.weighting.features import BLOCKS
 from classifier.weighting.scheme import Weighting
 from classifier.weighting.vectorizer import Vectorizer
@@ -95,11 +95,38 @@ def _describe(model: Model) -> tuple[dict[str, Any], Arrays]:
         "key_steps": np.diff(vectorizer.keys, prepend=0),
         "document_frequencies": vectorizer.document_frequencies.astype(np.int32),
         **_packed("plain_centroids", model.plain_centroids),
-        **_packed("directions", model.scorer.directions),
-        "scales": model.scorer.scales,
-        "offsets": model.scorer.offsets,
+        **_scorer_arrays(model.scorer),
     }
     return header, arrays
+
+
+def _scorer_arrays(scorer: Scorer) -> Arrays:
+    """The names of the arrays tell the kind of scorer."""
+    if isinstance(scorer, Projected):
+        return {"latent_axes": scorer.axes.astype(np.float16), **_scorer_arrays(scorer.scorer)}
+    if isinstance(scorer, Neighbours):
+        return {
+            "neighbour_starts": scorer.starts,
+            "neighbour_pages": scorer.pages,
+            "neighbour_values": scorer.values,
+            "neighbour_labels": scorer.labels,
+            "neighbour_voters": np.array(scorer.voters),
+        }
+    return {**_packed("directions", scorer.directions), "scales": scorer.scales, "offsets": scorer.offsets}
+
+
+def _restore_scorer(arrays: Arrays, categories: int) -> Scorer:
+    scorer: Centroids | Neighbours
+    if "neighbour_starts" in arrays:
+        starts, pages, values, labels, voters = (
+            arrays[f"neighbour_{name}"] for name in ("starts", "pages", "values", "labels", "voters")
+        )
+        if not (starts[-1] == len(pages) == len(values) and pages.max() < len(labels)):
+            raise ValueError("the neighbours do not agree")
+        scorer = Neighbours(starts, pages, values, labels, categories, int(voters))
+    else:
+        scorer = Centroids(_unpacked("directions", arrays), arrays["scales"], arrays["offsets"])
+    return Projected(arrays["latent_axes"].astype(np.float32), scorer) if "latent_axes" in arrays else scorer
 
 
 def _restore(header: Mapping[str, Any], arrays: Arrays) -> Model:
@@ -116,7 +143,7 @@ def _restore(header: Mapping[str, Any], arrays: Arrays) -> Model:
         name=str(header["name"]),
         categories=tuple(map(str, header["categories"])),
         vectorizer=vectorizer,
-        scorer=Centroids(_unpacked("directions", arrays), arrays["scales"], arrays["offsets"]),
+        scorer=_restore_scorer(arrays, len(header["categories"])),
         plain_centroids=_unpacked("plain_centroids", arrays),
         calibration=Calibration(**header["calibration"]),
         fallback=Fallback(**header["fallback"]),
@@ -129,7 +156,7 @@ def _checked(model: Model) -> Model:
     """The archive's checksums find damage by accident. This finds parts that do not belong together."""
     vectorizer, categories = model.vectorizer, len(model.categories)
     shapes_agree = (
-        model.scorer.directions.shape == (len(vectorizer.keys), categories)
+        model.scorer.shape == (len(vectorizer.keys), categories)
         and model.plain_centroids.shape == (vectorizer.word_count, categories)
         and vectorizer.document_frequencies.shape == vectorizer.keys.shape
     )

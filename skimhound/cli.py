@@ -10,7 +10,7 @@ import click
 from classifier.errors import InputError, SkimhoundError
 from skimhound.terminal import say
 
-COMMANDS = ("demo", "crawl", "results", "crawls", "classify", "train", "evaluate", "serve")
+COMMANDS = ("demo", "crawl", "results", "crawls", "classify", "train", "evaluate", "cluster", "serve")
 
 
 class _Commands(click.Group):

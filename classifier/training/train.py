@@ -11,6 +11,7 @@ from classifier.fallback import Fallback
 from classifier.model import HeldOut, Model
 from classifier.page import Page
 from classifier.reading import Reading
+from classifier.training.anchors import with_anchor_text
 from classifier.training.calibrating import fit_calibration, opening_of
 from classifier.training.centroids import class_means
 from classifier.training.doubting import fit_doubts
@@ -32,10 +33,14 @@ def train_model(
         found = f"only {categories[0]!r}" if categories else "none"
         raise InputError(f"Training needs pages in at least two categories, and found {found}.")
     targets = np.array([categories.index(label) for label in labels])
-    terms = [count_terms(page) for page in pages]
+    terms = [count_terms(page) for page in with_anchor_text(pages, recipe.anchors)]
     vectorizer = fit_vectorizer(terms, recipe)
     vectors = [vectorizer.vectorize(item) for item in terms]
     matrix = stack(vectors, len(vectorizer.keys))
+    if recipe.anchors != "none":
+        # A page to classify comes without the links to it, so a held-out one must too.
+        terms = [count_terms(page) for page in pages]
+        vectors = [vectorizer.vectorize(item) for item in terms]
 
     samples, scores = [], {}
     folds = _deal(targets)

@@ -11,7 +11,8 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from classifier.arrays import Integers
 from classifier.errors import InputError
-from classifier.training.recipe import Recipe
+from classifier.training.recipe import WORDS_ONLY, Recipe
+from classifier.training.reductions import most_frequent_terms
 from classifier.weighting.features import BLOCK_SHIFT, BLOCKS, MAX_LEXICON, presence_keys
 from classifier.weighting.scheme import Weighting
 from classifier.weighting.sets import tune_sets
@@ -28,11 +29,15 @@ _SMALL_CORPUS = 300
 
 
 def fit_vectorizer(pages: Sequence[Terms], recipe: Recipe) -> Vectorizer:
+    if recipe.reduction != "none":
+        recipe = replace(recipe, blocks=WORDS_ONLY)
     min_pages = 1 if len(pages) < _SMALL_CORPUS else 2
     weighting = Weighting(recipe.weighting, STOP_WORDS)
     criteria = [weighting.criteria(terms) for terms in pages]
     if recipe.weighting == "afcc":
-        weighting = replace(weighting, sets=tune_sets([inputs for _, _, inputs in criteria]))
+        weighting = replace(
+            weighting, sets=tune_sets([inputs for _, _, inputs in criteria], recipe.power_law)
+        )
     token_pages = Counter(token for terms in pages for token in terms.tokens)
     lexicon = sorted(token for token, count in token_pages.most_common(MAX_LEXICON) if count >= min_pages)
     empty = np.zeros(0, np.int64)
@@ -53,7 +58,20 @@ def fit_vectorizer(pages: Sequence[Terms], recipe: Recipe) -> Vectorizer:
     vectorizer = replace(vectorizer, keys=keys[kept], document_frequencies=frequencies[kept])
     if not vectorizer.word_count:
         raise InputError("The pages have no words to learn from.")
-    return vectorizer
+    return (
+        _most_frequent(vectorizer, pages, recipe.kept_dimensions) if recipe.reduction == "mft" else vectorizer
+    )
+
+
+def _most_frequent(vectorizer: Vectorizer, pages: Sequence[Terms], count: int) -> Vectorizer:
+    matrix = stack(map(vectorizer.vectorize, pages), len(vectorizer.keys))
+    kept = np.sort(most_frequent_terms(matrix)[:count])
+    return replace(
+        vectorizer,
+        lexicon=vectorizer.words_at(kept),
+        keys=np.arange(len(kept)),
+        document_frequencies=vectorizer.document_frequencies[kept],
+    )
 
 
 def _min_pair_pages(frequencies: Integers, min_pages: int, recipe: Recipe) -> int:

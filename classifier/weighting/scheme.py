@@ -13,7 +13,15 @@ from classifier.weighting.sets import FIXED_SETS
 from classifier.weighting.terms import Terms
 from classifier.weighting.tokens import is_word
 
-SCHEMES: Mapping[str, RuleBase | None] = {"afcc": rules.EFCC, "tf": None}
+SCHEMES: Mapping[str, RuleBase | None] = {
+    "afcc": rules.EFCC,
+    "efcc": rules.EFCC,
+    "addfcc": rules.ADDFCC,
+    "fcc": rules.FCC,
+    **rules.ONE_CRITERION,
+    "tf": None,
+}
+"""AFCC is EFCC with sets that are tuned to the training pages."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from classifier.page import Page
 from classifier.weighting.tokens import fold, separate, tokenize
 
 # More text than this hardly ever changes a verdict, and only costs time.
-_MAX_CHARACTERS = 30_000
+MAX_CHARACTERS = 30_000
 # The introduction and the conclusion are preferential; the body is standard.
 _PREFERENCE = ((0.2, 0.4, 0.6, 0.8), (1.0, 0.0, 0.0, 1.0))
 
@@ -58,14 +58,12 @@ def count_terms(page: Page) -> Terms:
     def index(tokens: list[str]) -> Integers:
         return np.fromiter(map(indexes.__getitem__, tokens), np.int32, len(tokens))
 
-    spelled = (
-        f" {separate(f'{page.title} {page.description} {page.keywords} {page.text}'[:_MAX_CHARACTERS])} "
-    )
+    spelled = f" {separate(f'{page.title} {page.description} {page.keywords} {page.text}'[:MAX_CHARACTERS])} "
     folded = fold(spelled)
     sequence = index(folded.split())
     address = url_words(page.url)
     fields = (page.title, " ".join(page.headings), page.emphasis, address)
-    title, headings, emphasis, url = (index(tokenize(text[:_MAX_CHARACTERS])) for text in fields)
+    title, headings, emphasis, url = (index(tokenize(text[:MAX_CHARACTERS])) for text in fields)
     url_path = address.partition("/")[2] if address else None
     return Terms(list(indexes), sequence, title, headings, emphasis, url, url_path, spelled, folded)
 
