@@ -8,6 +8,8 @@ from typing import Any, NamedTuple, Self
 from classifier.errors import InputError
 
 PAGE_FORMAT = 1
+SHORT_PROSE = 3000
+"""A page with more characters than this outside its links has content, and is no wall."""
 
 
 class Link(NamedTuple):
@@ -56,6 +58,8 @@ class Page:
     has_password_field: bool = False
     notices: str = ""
     """What its dialogs and banners say. Kept only where there is next to no main text."""
+    buttons: str = ""
+    """What its buttons say. Kept only where the main text is short."""
     find_links: Callable[[], Iterable[Link]] = field(default=tuple, repr=False, compare=False)
 
     @cached_property

@@ -27,6 +27,7 @@ _SHORT_PAGE = 20
 # A guess from few words must get this far on the way from chance to certainty.
 _LEAD_ON_FEW_WORDS = 0.25
 _SURE = 0.8
+_SURE_OF_SHORT_PAGE = 0.6
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,8 @@ class Doubts:
             return _TOO_LITTLE
         if not known:
             return _NONE_KNOWN
-        if words >= _FEW_WORDS and known < self.least_known_share * words and _lead(logits) < _SURE:
+        is_sure = _lead(logits) >= (_SURE_OF_SHORT_PAGE if words < _SHORT_PAGE else _SURE)
+        if words >= _FEW_WORDS and known < self.least_known_share * words and not is_sure:
             return _FEW_KNOWN
         if words < _SHORT_PAGE:
             return _TOO_LITTLE if known < _FEW_WORDS and _lead(logits) < _LEAD_ON_FEW_WORDS else None

@@ -15,6 +15,7 @@ _SAMPLE_LENGTH = 600
 # Of a text's tokens, the listed words of its language make a quarter or so.
 _COMMON_SHARE = 0.1
 _LEAD = 2
+_SHORT_SAMPLE = 50
 # One character of these scripts says as much as several letters, so they outweigh English names and code.
 _DENSE_SCRIPTS = {"Cjk": "Chinese", "Hiragana": "Japanese", "Katakana": "Japanese", "Hangul": "Korean"}
 _KANA_SHARE = 0.1
@@ -54,7 +55,9 @@ def language_of(folded: str) -> Language:
                 votes[name] += count
                 distinct[name] += 1
     best = max(votes, key=lambda name: votes[name] + distinct[name], default="")
-    is_clear = distinct[best] >= 2 and votes[best] >= _COMMON_SHARE * len(tokens)
+    is_clear = distinct[best] >= (2 if len(tokens) < _SHORT_SAMPLE else 4) and votes[
+        best
+    ] >= _COMMON_SHARE * len(tokens)
     return Language(script, votes, best if is_clear else "")
 
 

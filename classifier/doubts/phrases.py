@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import product
 
 from classifier.weighting.tokens import separate
@@ -23,10 +24,11 @@ class Phrases:
             for phrase in map(plain, _expand(pattern)):
                 if words := phrase.split():
                     self._by_longest_word.setdefault(max(words, key=len), set()).add(phrase)
+        self._longest_words = frozenset(self._by_longest_word)
 
     def found_in(self, plain_text: str) -> list[str]:
         """Those that are part of a longer one found are left out."""
-        words = self._by_longest_word.keys() & plain_text.split()
+        words = self._longest_words & _words_of(plain_text)
         found = [phrase for word in words for phrase in self._by_longest_word[word] if phrase in plain_text]
         return [phrase for phrase in found if sum(phrase in other for other in found) == 1]
 
@@ -35,6 +37,11 @@ class Phrases:
         for phrase in sorted(self.found_in(plain_text), key=lambda phrase: (-len(phrase), phrase)):
             plain_text = plain_text.replace(phrase, " ")
         return plain_text.split()
+
+
+@lru_cache(maxsize=16)
+def _words_of(plain_text: str) -> frozenset[str]:
+    return frozenset(plain_text.split())
 
 
 def _expand(pattern: str) -> Iterator[str]:

@@ -11,10 +11,10 @@ from importlib import resources
 from typing import Any
 
 from classifier.doubts.phrases import Phrases, plain
-from classifier.page import Page
+from classifier.page import SHORT_PROSE, Page
 
 # Sizes are in characters of prose. The more signs of a wall a page has, the longer it may be.
-_LONGEST_BY_SIGNS = (-1, 300, 700, 1200, 2000, 3000)
+_LONGEST_BY_SIGNS = (-1, 300, 700, 1200, 2000, SHORT_PROSE)
 _NO_PROSE = 80
 _OTHER_PROSE = 100
 _OTHER_PROSE_IF_LABELLED = 450
@@ -35,6 +35,7 @@ class _Wall:
     reason: str
     labels: Phrases
     statements: Phrases
+    hints: Phrases
     words: Phrases
 
     def is_label(self, name: str) -> bool:
@@ -49,7 +50,9 @@ class _Wall:
     def is_subject_of(self, name: str) -> bool:
         if not (self.labels.found_in(name) or self.words.found_in(name)) or self.is_label(name):
             return False
-        is_telling = len(name.split()) >= _TELLING_WORDS and not self.statements.found_in(name)
+        is_telling = len(name.split()) >= _TELLING_WORDS and not (
+            self.statements.found_in(name) or _phrases("addressing").found_in(name)
+        )
         return is_telling or bool(_phrases("explaining").found_in(name))
 
     def other_prose(self, text: str) -> int:
@@ -63,26 +66,30 @@ class _Wall:
 
 def wall_reason(page: Page) -> str | None:
     prose = _prose(page)
-    if prose > _LONGEST_BY_SIGNS[-1]:
+    if prose > SHORT_PROSE:
         return None
     titles = [plain(part) for part in _TITLE_JOINT.split(page.title)]
     heading = plain(page.headings[0] if page.headings else page.text[:200].partition("\n")[0])
-    said = plain(_QUOTED.sub(" ", f"{page.title}\n{page.text}"))
+    said = plain(_QUOTED.sub(" ", f"{page.title}\n{page.text}\n{page.buttons}"))
     for wall in _walls():
         titled, headed = any(map(wall.is_label, titles)), wall.is_label(heading)
         statements = len(wall.statements.found_in(said))
         has_field = wall.kind == "login" and page.has_password_field
-        signs = titled + headed + has_field + statements
+        signs = (titled or headed) + has_field + statements
+        if signs and wall.hints.found_in(said):
+            signs += 1
         if prose > _LONGEST_BY_SIGNS[min(signs, len(_LONGEST_BY_SIGNS) - 1)]:
             continue
-        if signs == titled == 1 and _is_described(page):
+        if signs == 1 and not (headed or statements) and _is_described(page):
             continue
         # Under an article's title a wall still has its own heading or its form.
         is_plain = titled or ((headed or has_field) and prose <= _LONGEST_BY_SIGNS[1])
         if not is_plain and any(map(wall.is_subject_of, [heading, titles[0]])):
             continue
         is_labelled = titled or (headed and (len(page.headings) < 2 or wall.kind == "error"))
-        allowed = _OTHER_PROSE_IF_LABELLED if is_labelled and signs > 1 else _OTHER_PROSE
+        allowed = (
+            _OTHER_PROSE_IF_LABELLED if is_labelled and (signs > 1 or titled == headed) else _OTHER_PROSE
+        )
         if wall.other_prose(page.text) * (1 - page.link_share) <= allowed:
             return wall.reason
     return _overlay_reason(page) if prose < _NO_PROSE else None
@@ -141,7 +148,8 @@ def _phrases(name: str) -> Phrases:
 
 @cache
 def _walls() -> list[_Wall]:
+    parts = ("labels", "statements", "hints", "words")
     return [
-        _Wall(kind, wall["reason"], *(Phrases(wall[part]) for part in ("labels", "statements", "words")))
+        _Wall(kind, wall["reason"], *(Phrases(wall.get(part, "")) for part in parts))
         for kind, wall in _listings()["walls"].items()
     ]

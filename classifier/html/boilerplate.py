@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from enum import IntEnum
 from functools import lru_cache
 
+from selectolax.lexbor import LexborNode
+
 
 class Furniture(IntEnum):
     NO = 0
@@ -19,11 +21,13 @@ def _words(text: str, furniture: Furniture) -> dict[bytes, Furniture]:
 
 _NAMES = _words(
     """sidebar related recommended recommendations promo ad ads advert advertisement sponsored toolbar toc
-    comments respond disqus modal popup dropdown byline cta author share sharing sharedaddy social""",
+    comments respond disqus modal popup dropdown byline cta author share sharing sharedaddy social
+    facets filters buttons btn quantity""",
     Furniture.LIKELY,
 ) | _words(
     """nav navbar navigation topnav subnav sidenav mainnav menu menubar submenu megamenu topbar masthead
-    footer breadcrumb breadcrumbs pagination pager skip newsletter subscribe signup
+    navheader navfooter navlinks navbox footer breadcrumb breadcrumbs
+    pagination pager skip newsletter subscribe signup
     cookie cookies consent gdpr onetrust cookiebot cmplz cky""",
     Furniture.SURE,
 )
@@ -33,9 +37,11 @@ _ROLES = frozenset(
 )
 _LETTERS_ONLY = bytes(byte if chr(byte).isalpha() else 32 for byte in range(256)).lower()
 # "has-sidebar" and "tag-social" describe the content; they do not name furniture.
-_DESCRIBING = ("has-", "with-", "no-", "is-", "tag-", "category-")
+_DESCRIBING = re.compile(r"(?<!\S)(?:is|tag|category)-\S*|(?<![a-z])(?:has|with|without|no|not)[-_]\S*")
 _WORD_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NOTICE_NAME = re.compile("cookie|consent|gdpr|onetrust|cmplz|cky|dialog|modal|popup|signup|subscribe")
+_CHAPTER_CLASS = re.compile(r"section|(?:ref)?sect\d|chapter|refentry")
+_MENU_LINKS = 3
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 
 
@@ -59,6 +65,23 @@ def is_notice(tag: str | None, attributes: Mapping[str, str | None]) -> bool:
     return tag in ("dialog", "noscript") or bool(_NOTICE_NAME.search(names))
 
 
+def is_chapter(node: LexborNode) -> bool:
+    """A manual names its sections for their subjects, which may well be cookies, menus or comments."""
+    if names := node.attrs.get("class"):
+        return bool(_CHAPTER_CLASS.fullmatch(names))
+    return node.tag == "section" and node.parent is not None and node.parent.tag == "section"
+
+
+def is_site_header(header: LexborNode) -> bool:
+    """The header of an article has its title, or few links."""
+    return header.css_first("h1, h2, main") is None and len(header.css("a")) >= _MENU_LINKS
+
+
+def is_contents(attributes: Mapping[str, str | None]) -> bool:
+    """A table of contents is furniture beside an article, and all there is on a chapter's first page."""
+    return "toc" in f"{attributes.get('class')} {attributes.get('id')}".lower().split()
+
+
 @lru_cache(maxsize=1 << 14)
 def _by_name(name: str) -> Furniture:
     if not name.islower():
@@ -66,8 +89,7 @@ def _by_name(name: str) -> Furniture:
     if _NAME_SET.isdisjoint(name.encode().translate(_LETTERS_ONLY).split()):
         return Furniture.NO
     # A class with a colon or a bracket is a style written inline, such as "top-[var(--nav)]".
-    naming = " ".join(
-        part for part in name.split() if not (part.startswith(_DESCRIBING) or ":" in part or "[" in part)
-    )
+    naming = " ".join(part for part in name.lower().split() if not (":" in part or "[" in part))
+    naming = _DESCRIBING.sub("", naming)
     words = naming.encode().translate(_LETTERS_ONLY).split()
     return max((_NAMES.get(word, Furniture.NO) for word in words), default=Furniture.NO)

@@ -6,8 +6,9 @@ from itertools import accumulate
 
 from selectolax.lexbor import LexborNode
 
-from classifier.html.boilerplate import Furniture, is_notice
+from classifier.html.boilerplate import Furniture, is_contents, is_notice
 from classifier.html.outline import BREAK, Outline, Span, outline_of
+from classifier.page import SHORT_PROSE
 
 # Sizes are in characters of prose, which is text outside links.
 _ENOUGH_PROSE = 1000
@@ -17,6 +18,7 @@ _BOX_SHARE = 0.8
 _MAX_WRAPPERS = 4
 _MAX_HEADINGS = 200
 _HEADING_LENGTH = 300
+_NEVER_REPEATED = 60
 _MAX_NOTICES = 20
 _NOTICE_LENGTH = 1000
 
@@ -31,6 +33,7 @@ class Content:
     """The links that are in no menu."""
     signals: tuple[LexborNode, ...] = ()
     notices: str = ""
+    buttons: str = ""
 
 
 class _Measured:
@@ -76,11 +79,10 @@ def read_content(body: LexborNode) -> Content:
         inside = [span for span in spans if within[0] <= span[0] and span[1] <= within[1]]
         return ["".join(outline.parts[start:end]) for start, end in _outermost(inside)]
 
-    blocks = map(str.split, texts([main], main)[0].split(BREAK))
     headings = (one_line(text)[:_HEADING_LENGTH] for text in texts(outline.headings, marked)[:_MAX_HEADINGS])
     menu_free = measured.innermost(reversed(outline.marked_boxes), measured.whole, _MARKED_SHARE)
     return Content(
-        text="\n\n".join(map(" ".join, filter(None, blocks))),
+        text="\n\n".join(_paragraphs(outline, main)),
         headings=tuple(filter(None, headings)),
         emphasis=one_line(" ".join(texts(outline.emphasis, marked))),
         link_share=measured.link_share(main),
@@ -90,6 +92,7 @@ def read_content(body: LexborNode) -> Content:
             if menu_free[0] <= start <= menu_free[1]
         ),
         signals=tuple(outline.signals),
+        buttons=_short_texts(outline.buttons) if measured.prose(main) < SHORT_PROSE else "",
         notices=_notices(outline) if measured.prose(main) < _WRAPPED_PROSE else "",
     )
 
@@ -98,9 +101,34 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def _paragraphs(outline: Outline, main: Span) -> list[str]:
+    """A long one that comes again is a quotation, a signature or a copy for another screen size."""
+    paragraphs: list[str] = []
+    seen: set[str] = set()
+    place, last = main
+    inside = [span for span in outline.preformatted if place <= span[0] and span[1] <= last]
+    for start, end in [*_outermost(inside), (last, last)]:
+        # A pilcrow that ends a block is a manual's link to that block.
+        flowing = "".join(outline.parts[place:start]).replace(f"¶{BREAK}", BREAK)
+        for paragraph in map(" ".join, filter(None, map(str.split, flowing.split(BREAK)))):
+            if paragraph not in seen:
+                paragraphs.append(paragraph)
+                if len(paragraph) >= _NEVER_REPEATED:
+                    seen.add(paragraph)
+        lines = "\n".join(filter(None, "".join(outline.parts[start:end]).split(BREAK))).splitlines()
+        if kept := "\n".join(map(str.rstrip, lines)).strip("\n"):
+            paragraphs.append(kept)
+        place = end
+    return paragraphs
+
+
 def _notices(outline: Outline) -> str:
-    nodes = [node for node, _ in outline.skipped if is_notice(node.tag, node.attributes)][:_MAX_NOTICES]
-    return one_line(" ".join(one_line(node.text(separator=" "))[:_NOTICE_LENGTH] for node in nodes))
+    return _short_texts([node for node, _ in outline.skipped if is_notice(node.tag, node.attributes)])
+
+
+def _short_texts(nodes: list[LexborNode]) -> str:
+    texts = (one_line(node.text(separator=" "))[:_NOTICE_LENGTH] for node in nodes[:_MAX_NOTICES])
+    return one_line(" ".join(texts))
 
 
 def _measure_body(body: LexborNode) -> _Measured:
@@ -129,6 +157,8 @@ def _wraps_content(node: LexborNode, furniture: Furniture, prose_elsewhere: int)
     if size <= prose_elsewhere:
         return False
     if node.css_first("h1, main") is not None:
+        return True
+    if is_contents(node.attributes):
         return True
     paragraphs = sum(len(paragraph.text()) for paragraph in node.css("p")[:500])
     return paragraphs > max(2 * prose_elsewhere, _WRAPPED_PROSE)

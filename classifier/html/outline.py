@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from classifier.html.boilerplate import Furniture, furniture_by_attributes
+from classifier.html.boilerplate import Furniture, furniture_by_attributes, is_chapter, is_site_header
 
 BREAK = "\x1e"
 """Stands between blocks. It is white space to `str.split`, so it never shows in text."""
@@ -17,32 +17,35 @@ BREAK = "\x1e"
 Span = tuple[int, int]
 """From one index of `Outline.parts` up to another."""
 
-_INLINE, _BLOCK, _BOX, _MAIN, _HEADING, _EMPHASIS, _QUOTE, _ANCHOR, _CELL = range(9)
-_BREAK, _NO_TEXT, _SIGNAL, _LIKELY_FURNITURE, _FURNITURE = range(9, 14)
+_INLINE, _BLOCK, _BOX, _MAIN, _HEADING, _EMPHASIS, _QUOTE, _ANCHOR, _CELL, _PRE = range(10)
+_BREAK, _NO_TEXT, _SIGNAL, _BUTTON, _HEADER, _LIKELY_FURNITURE, _FURNITURE = range(10, 17)
 _SAMPLE = LexborHTMLParser("<p><!-- comment -->")
 _COMMENT_ID = next(_SAMPLE.css("p")[0].iter(include_text=True)).tag_id
 # By number, as reading a node's tag name makes a new string each time.
 _KINDS = {_COMMENT_ID: _NO_TEXT} | {
     _SAMPLE.create_node(tag).tag_id: kind
     for kind, tags in {
-        _BLOCK: "p li dt dd tr pre address center figure figcaption caption summary details fieldset legend",
-        _BOX: "div section ul ol dl table form header",
+        _BLOCK: "p li dt dd tr address center figure figcaption caption summary details fieldset legend",
+        _BOX: "div section ul ol dl table form",
         _MAIN: "main article",
         _HEADING: "h1 h2 h3 h4 h5 h6",
         _EMPHASIS: "b strong em i u big cite dfn",
         _QUOTE: "blockquote",
         _ANCHOR: "a",
         _CELL: "td th",
+        _PRE: "pre",
         _BREAK: "br hr",
-        _NO_TEXT: "script style svg img picture iframe noembed noframes select textarea button "
+        _NO_TEXT: "script style svg img picture iframe noembed noframes select textarea "
         "video audio canvas template rt",
         _SIGNAL: "input meta title link base",
+        _BUTTON: "button",
+        _HEADER: "header",
         _LIKELY_FURNITURE: "noscript",
         _FURNITURE: "nav aside footer dialog",
     }.items()
     for tag in tags.split()
 }
-_BLOCKS = frozenset({_BLOCK, _BOX, _MAIN, _HEADING, _QUOTE})
+_BLOCKS = frozenset({_BLOCK, _BOX, _MAIN, _HEADING, _QUOTE, _PRE})
 
 
 @dataclass
@@ -55,9 +58,11 @@ class Outline:
     """Those that say they do: <main>, <article> and role="main"."""
     headings: list[Span] = field(default_factory=list)
     emphasis: list[Span] = field(default_factory=list)
+    preformatted: list[Span] = field(default_factory=list)
     anchors: list[Span] = field(default_factory=list)
     anchor_nodes: list[LexborNode] = field(default_factory=list)
     skipped: list[tuple[LexborNode, Furniture]] = field(default_factory=list)
+    buttons: list[LexborNode] = field(default_factory=list)
     signals: list[LexborNode] = field(default_factory=list)
     """Form fields, and elements of the head that broken markup has pushed into the body."""
 
@@ -77,13 +82,17 @@ def outline_of(root: LexborNode, not_furniture: Container[int] = ()) -> Outline:
                 node = node.next
                 continue
             kind = kind_of(node.tag_id, _INLINE)
+            if kind == _HEADER:
+                kind = _FURNITURE if is_site_header(node) else _BOX
             if kind == _BOX:
                 if attributes := node.attributes:
                     if attributes.get("role") == "main":
                         kind = _MAIN
                     elif (
-                        furniture := furniture_by_attributes(attributes)
-                    ) and node.mem_id not in not_furniture:
+                        (furniture := furniture_by_attributes(attributes))
+                        and node.mem_id not in not_furniture
+                        and not is_chapter(node)
+                    ):
                         kind = _FURNITURE if furniture is Furniture.SURE else _LIKELY_FURNITURE
             elif kind >= _LIKELY_FURNITURE and node.mem_id in not_furniture:
                 kind = _BOX
@@ -95,6 +104,8 @@ def outline_of(root: LexborNode, not_furniture: Container[int] = ()) -> Outline:
                 continue
             if kind == _SIGNAL:
                 outline.signals.append(node)
+            elif kind == _BUTTON:
+                outline.buttons.append(node)
             elif kind != _NO_TEXT:
                 add(BREAK)
                 if kind != _BREAK:
@@ -117,6 +128,8 @@ def outline_of(root: LexborNode, not_furniture: Container[int] = ()) -> Outline:
             continue
         elif kind == _MAIN:
             outline.marked_boxes.append((start, len(parts)))
+        elif kind == _PRE:
+            outline.preformatted.append((start, len(parts)))
         elif kind != _BLOCK:
             outline.emphasis.append((start, len(parts)))
             if kind == _EMPHASIS:

@@ -57,10 +57,15 @@ def parse_html(html: str, url: str = "", *, base_url: str | None = None) -> Page
         canonical_url=(signals.canonical and resolve_url(base, signals.canonical)) or "",
         nofollow=signals.nofollow,
         has_scripts=tree.css_first("script") is not None,
-        has_password_field=signals.has_password_field,
+        has_password_field=signals.has_password_field or _has_only_a_login_dialog(tree, content),
+        buttons=content.buttons,
         notices=content.notices,
         find_links=partial(read_links, tree, content.anchors, base, own_url, refresh[1] if refresh else ""),
     )
+
+
+def _has_only_a_login_dialog(tree: LexborHTMLParser, content: Content) -> bool:
+    return not (content.text or content.anchors) and tree.css_first("input[type=password]") is not None
 
 
 def _read_signals(nodes: Iterable[LexborNode]) -> _Signals:

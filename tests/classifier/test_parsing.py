@@ -133,3 +133,37 @@ def test_the_strongest_sign_of_the_encoding_wins(body, content_type):
 def test_a_reply_without_a_type_is_sniffed():
     assert is_html("TEXT/HTML; charset=x") and is_html(None, b"\n<!DOCTYPE html>")
     assert not is_html("application/pdf", b"<html>") and not is_html("", b"%PDF-1.7")
+
+
+def test_preformatted_text_keeps_its_lines():
+    page = parse_html("<p>Run\nit:<pre>if <b>x</b>:  \n    go()<br>end\n</pre>Done<a href=#d>¶</a><p>Next")
+    assert page.text == "Run it:\n\nif x:\n    go()\nend\n\nDone\n\nNext"
+
+
+def test_a_long_paragraph_counts_once_and_a_short_one_each_time():
+    assert parse_html(f"<p>Yes{PROSE}<p>Yes{PROSE}").text.split("\n\n")[::2] == ["Yes", "Yes"]
+    assert parse_html(PROSE * 2).text == parse_html(PROSE).text
+
+
+def test_a_manual_loses_its_navigation_and_keeps_its_contents():
+    page = parse_html(
+        "<div class=navheader><a href=prev>Prev</a></div><h2>Birds</h2>"
+        "<div class=toc><dl class=toc><dt><a href=heron>Herons and egrets</a></dl></div>"
+        "<div class=navfooter><a href=next>Next</a></div>",
+        URL,
+    )
+    assert page.text == "Birds\n\nHerons and egrets"
+    assert [link.in_menu for link in page.links] == [True, False, True]
+
+
+@pytest.mark.parametrize(
+    "box",
+    [
+        "section id=cookie-objects",
+        "div class=sect2 id=SYNTAX-COMMENTS",
+        "div class=body--withSidebar",
+        "div class=site-not-footer",
+    ],
+)
+def test_a_name_that_only_mentions_furniture_cuts_nothing(box):
+    assert "Kept" in parse_html(f"<section><h1>Manual</h1>{PROSE}<{box}>Kept").text
