@@ -27,7 +27,7 @@ _SHORT_PAGE = 20
 # A guess from few words must get this far on the way from chance to certainty.
 _LEAD_ON_FEW_WORDS = 0.25
 _SURE = 0.8
-_SURE_OF_SHORT_PAGE = 0.6
+_SURE_OF_SHORT_PAGE = 0.5
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,10 @@ _LANGUAGE_SAMPLE = 2000
 _LANGUAGE_SHARE = 0.02
 # Lists and tables show no language in any corpus. Only many such pages stand for their whole script.
 _SCRIPT_SHARE = 0.3
-_REFUSED_SHARE = 0.04
+_REFUSED_SHARE = 0.03
+# A scorer that lacks a third of a few pages is much weaker than the final one, which would refuse far fewer.
+_REFUSED_SHARE_OF_FEW = 0.12
+_FEW_PAGES = 300
 # Training pages are more alike than the pages to come, so the limits keep clear of the usual.
 _MOST_OF_USUAL_STRENGTH = 0.55
 _MOST_OF_LOW_KNOWN_SHARE = 0.6
@@ -27,7 +30,8 @@ def fit_doubts(held_out: Sequence[Reading]) -> Doubts:
     if not readings:
         return Doubts()
     shares, strengths = _known_shares(readings), list(map(strength, readings))
-    weak, usual = np.quantile(strengths, [_REFUSED_SHARE, 0.5]).tolist()
+    refused = _REFUSED_SHARE_OF_FEW if len(readings) < _FEW_PAGES else _REFUSED_SHARE
+    weak, usual = np.quantile(strengths, [refused, 0.5]).tolist()
     words = np.median([reading.vector.all_words for reading in readings])
     return Doubts(
         languages=_languages(readings[:: len(readings) // _LANGUAGE_SAMPLE + 1]),

@@ -88,7 +88,7 @@ def test_an_empty_title_says_too_little(built_in, title):
 
 
 def test_a_page_of_image_links_is_answered_by_them(built_in):
-    page = parse_html("<title>Home</title><script></script><a href=/a><img></a>", "http://site.test/")
+    page = parse_html("<title>Page 2</title><script></script><a href=/a><img></a>", "http://site.test/")
     summary = Summary("http://site.test/a", "Chocolate cake recipe", "Bake it with butter and sugar.")
     assert built_in.classify_page(page).wanted_links
     assert built_in.refine(page, [summary]).category == "Food & Dining"
