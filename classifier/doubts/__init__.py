@@ -72,10 +72,9 @@ class Doubts:
         text = "".join([reading.terms.folded for reading in readings])
         if not self.languages or (known_share >= self.usual_known_share and " lorem " not in text[:500]):
             return None
-        language = language_of(text)
-        if language.name == PLACEHOLDER and PLACEHOLDER not in self.languages:
+        name = language_of(text).foreign_to(self.languages)
+        if name == PLACEHOLDER:
             return _PLACEHOLDER
-        name = language.foreign_to(self.languages)
         return name and f"The page is in a language that this model was not trained on ({name})."
 
 

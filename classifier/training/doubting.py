@@ -14,7 +14,7 @@ _LANGUAGE_SAMPLE = 2000
 _LANGUAGE_SHARE = 0.02
 # Lists and tables show no language in any corpus. Only many such pages stand for their whole script.
 _SCRIPT_SHARE = 0.3
-_REFUSED_SHARE = 0.03
+_REFUSED_SHARE = 0.05
 # A scorer that lacks a third of a few pages is much weaker than the final one, which would refuse far fewer.
 _REFUSED_SHARE_OF_FEW = 0.12
 _FEW_PAGES = 300
