@@ -14,11 +14,12 @@ from classifier.doubts.phrases import Phrases, plain
 from classifier.page import SHORT_PROSE, Page
 
 # Sizes are in characters of prose. The more signs of a wall a page has, the longer it may be.
-_LONGEST_BY_SIGNS = (-1, 300, 700, 1200, 2000, SHORT_PROSE)
+_LONGEST_BY_SIGNS = (300, 700, 1200, 2000, SHORT_PROSE)
 _NO_PROSE = 80
 _OTHER_PROSE = 100
 _OTHER_PROSE_IF_LABELLED = 450
 _SHELL_PROSE = 400
+_OPENING = 250
 # Anything shorter is a caption, a button or an item of a menu.
 _SENTENCE = 45
 _WORDS_BESIDE_LABEL = 2
@@ -55,6 +56,13 @@ class _Wall:
         )
         return is_telling or bool(_phrases("explaining").found_in(name))
 
+    def apologises(self, text: str) -> bool:
+        """Whether the text opens by saying one of the statements to the visitor."""
+        sentences = map(plain, _SENTENCE_END.split(_QUOTED.sub(" ", text[:_OPENING])))
+        return any(
+            self.statements.found_in(part) and _phrases("addressing").found_in(part) for part in sentences
+        )
+
     def other_prose(self, text: str) -> int:
         sentences = (part for part in _SENTENCE_END.split(text) if len(part) >= _SENTENCE)
         return sum(
@@ -72,27 +80,31 @@ def wall_reason(page: Page) -> str | None:
     heading = plain(page.headings[0] if page.headings else page.text[:200].partition("\n")[0])
     said = plain(_QUOTED.sub(" ", f"{page.title}\n{page.text}\n{page.buttons}"))
     for wall in _walls():
-        titled, headed = any(map(wall.is_label, titles)), wall.is_label(heading)
-        statements = len(wall.statements.found_in(said))
-        has_field = wall.kind == "login" and page.has_password_field
-        signs = (titled or headed) + has_field + statements
-        if signs and wall.hints.found_in(said):
-            signs += 1
-        if prose > _LONGEST_BY_SIGNS[min(signs, len(_LONGEST_BY_SIGNS) - 1)]:
-            continue
-        if signs == 1 and not (headed or statements) and _is_described(page):
-            continue
-        # Under an article's title a wall still has its own heading or its form.
-        is_plain = titled or ((headed or has_field) and prose <= _LONGEST_BY_SIGNS[1])
-        if not is_plain and any(map(wall.is_subject_of, [heading, titles[0]])):
-            continue
-        is_labelled = titled or (headed and (len(page.headings) < 2 or wall.kind == "error"))
-        allowed = (
-            _OTHER_PROSE_IF_LABELLED if is_labelled and (signs > 1 or titled == headed) else _OTHER_PROSE
-        )
-        if wall.other_prose(page.text) * (1 - page.link_share) <= allowed:
+        if _is_wall(wall, page, titles, heading, said):
             return wall.reason
     return _overlay_reason(page) if prose < _NO_PROSE else None
+
+
+def _is_wall(wall: _Wall, page: Page, titles: list[str], heading: str, said: str) -> bool:
+    titled, headed = any(map(wall.is_label, titles)), wall.is_label(heading)
+    statements = len(wall.statements.found_in(said))
+    has_field = wall.kind == "login" and page.has_password_field
+    signs, prose = (titled or headed) + has_field + statements, _prose(page)
+    if not signs or (signs == 1 and not page.text and _is_described(page)):
+        return False
+    if wall.kind == "error" and headed and wall.apologises(page.text):
+        return True  # What follows is teasers for other pages.
+    signs += bool(wall.hints.found_in(said))
+    if prose > _LONGEST_BY_SIGNS[min(signs, len(_LONGEST_BY_SIGNS)) - 1]:
+        return False
+    # Under an article's title a wall still has its own heading or its form.
+    is_plain = titled or ((headed or has_field) and prose <= _LONGEST_BY_SIGNS[0])
+    names = [titles[0]] if page.title and statements > 1 else [titles[0], heading]
+    if not is_plain and any(map(wall.is_subject_of, names)):
+        return False
+    is_labelled = titled or (headed and (len(page.headings) < 2 or wall.kind == "error"))
+    allowed = _OTHER_PROSE_IF_LABELLED if is_labelled and (signs > 1 or titled == headed) else _OTHER_PROSE
+    return wall.other_prose(page.text) * (1 - page.link_share) <= allowed
 
 
 def is_script_shell(page: Page) -> bool:
@@ -102,9 +114,9 @@ def is_script_shell(page: Page) -> bool:
     if not (page.has_scripts or _phrases("shell").found_in(plain(f"{page.text} {page.notices}"))):
         return False
     sentences = map(plain, _SENTENCE_END.split(page.text))
-    own = " ".join(part for part in sentences if not _phrases("shell").found_in(part))
+    own = " ".join(part for part in sentences if " javascript " not in part)
     asks = bool(_phrases("shell").found_in(plain(page.text)))
-    most = 4 * _TELLING_WORDS if asks else 1
+    most = 6 * _TELLING_WORDS if asks else 1
     return len(_phrases("empty").rest_of(plain(own))) <= most and not _has_content_links(page)
 
 
@@ -118,7 +130,11 @@ def _overlay_reason(page: Page) -> str | None:
         return None
     said = plain(page.notices)
     wall = max(_walls(), key=lambda wall: len(wall.statements.found_in(said)))
-    return wall.reason if wall.statements.found_in(said) and not _has_content_links(page) else None
+    if not wall.statements.found_in(said):
+        if " cookie" not in said:
+            return None
+        wall = next(wall for wall in _walls() if wall.kind == "consent")
+    return None if _has_content_links(page) else wall.reason
 
 
 def _prose(page: Page) -> float:

@@ -74,6 +74,14 @@ WALLS = [
         "<h1>Page not found</h1><p>Sorry, the page you requested does not exist.<h2>Popular</h2>"
         + "".join(f"<p><a href=/{n}>Vaccine trial {n} gives patients and doctors hope</a>" for n in range(30)),
     ),
+    (
+        "error",
+        TELLING,
+        "<h1>We’re sorry</h1><p>The article you’re looking for has been moved.<h2>Most read</h2>"
+        + "".join(f"<p>Doctors say that trial {n} of the new drug helped most patients recover." for n in range(9)),
+    ),
+    ("error", "", "<b>Fatal error</b>: Uncaught PDOException: Connection refused in /var/www/db.php on line 12"),
+    ("consent", TELLING, "<div id=gdpr><p>Cookies help us to run this site.</p><button>OK</button></div>"),
     ("error", "Wir sind bald zurück", "<p>Die Seite wurde leider nicht gefunden."),
     ("error", "Tienda", "<h1>Página no encontrada</h1><p>La página que buscas no existe."),
     ("error", "Магазин", "<h1>Страница не найдена</h1>"),
@@ -111,6 +119,7 @@ ARTICLES = [
         "login attempts, and protect the remember me token and the forgot password flow in their code.",
     ),
     ("Chocolate chip cookies", "<p>We use cookies as the base of this dessert recipe. Bake with butter and sugar."),
+    ("The API platform | Sign up for free", "<p>Develop, test and manage APIs and software services."),
     ("Forbidden Planet", "<p>A science fiction film of 1956, with the actor Leslie Nielsen."),
     ("Ann's guitar band", "<p>Our songs, albums and concerts. This page is under construction. <a>Back to home</a>"),
 ]  # fmt: skip
