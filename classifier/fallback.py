@@ -12,6 +12,7 @@ from classifier.urls import looks_like_document
 from classifier.verdict import MAX_PROBES
 
 FALLBACKS = ("weighted", "paper", "none")
+VOTE_WEIGHT = 3.0
 
 # The paper's trigger, which we read as the best cosine against the plain centroids.
 _PAPER_COSINE = 0.1
@@ -20,17 +21,20 @@ _BARE_WORDS = 10
 # Below this many, linked pages are asked if the text leaves doubt.
 _SHORT_WORDS = 40
 _SURE_SCORE = 0.7
+_VOTE_DECAY = 0.8
 
 
 @dataclass(frozen=True)
 class Fallback:
-    """`paper` joins all linked pages' summaries to the text. `weighted` reads a few, and weighs each apart."""
+    """`paper` joins all linked pages' summaries to the text. `weighted` has a few of them vote."""
 
     kind: str = "weighted"
-    bare_weights: Sequence[float] = (1.0, 0.6)
+    bare_weights: Sequence[float] = (1.0, 1.0)
     """Of the page's own logits and of its linked pages', where it has next to no text."""
-    short_weights: Sequence[float] = (1.0, 0.3)
+    short_weights: Sequence[float] = (0.9, 0.6)
     """The same where it has some text. With a linked weight of 0, such a page asks for no links."""
+    influence: Sequence[Sequence[float]] | None = None
+    """From votes (rows) to logits (columns). With None, a vote counts for its own category alone."""
 
     def __post_init__(self) -> None:
         if self.kind not in FALLBACKS:
@@ -42,7 +46,6 @@ class Fallback:
         return None if self.kind == "paper" else MAX_PROBES
 
     def wanted_links(self, page: Page, own: Reading, plain_centroids: Floats) -> tuple[Link, ...]:
-        """Links in the content come first, in page order: a page leads with what it is about."""
         if page.nofollow or not self._is_needed(page, own, plain_centroids):
             return ()
         return probe_order(page)
@@ -50,34 +53,33 @@ class Fallback:
     def combine(
         self, page: Page, summaries: Sequence[Summary], read: Callable[[Page], Reading]
     ) -> tuple[list[Reading], Floats]:
-        """The page's own reading followed by those that linked pages added, and the logits of all together."""
-        own, linked_pages = read(page), summary_pages(page, summaries)
+        """The page's own reading, then those that linked pages added; and the logits of all together."""
+        anchors = {link.url: link.anchor for link in page.links}
+        linked_pages = [summary_page(summary, anchors.get(summary.url, "")) for summary in summaries]
+        own = read(page)
         if self.kind == "paper" and linked_pages:
-            parts = [
-                part
-                for item in linked_pages
-                for part in (item.title, item.description, item.keywords, item.text)
-            ]
+            parts = [f"{item.title} {item.description} {item.keywords} {item.text}" for item in linked_pages]
             joined = read(replace(page, text=" ".join([page.text, *parts])))
             return [own, joined], joined.logits
         linked = [reading for reading in map(read, linked_pages) if reading.vector.known_words]
         if self.kind == "none" or not linked:
             return [own], own.logits
-        own_weight, linked_weight = self.bare_weights if is_bare(page) else self.short_weights
-        return [own, *linked], own_weight * own.logits + linked_weight * pooled(
-            [item.logits for item in linked]
-        )
+        support = votes([reading.logits for reading in linked])
+        logits = VOTE_WEIGHT * support if self.influence is None else support @ np.array(self.influence)
+        own_weight, linked_weight = self._weights(page, own)
+        return [own, *linked], own_weight * own.logits + linked_weight * logits
+
+    def _weights(self, page: Page, own: Reading) -> Sequence[float]:
+        if not own.vector.known_words:
+            return (0.0, 1.0)
+        return self.bare_weights if is_bare(page) else self.short_weights
 
     def _is_needed(self, page: Page, own: Reading, plain_centroids: Floats) -> bool:
         if self.kind == "paper":
             words = slice(own.vector.known_words)
             cosines = unit(own.vector.values[words]) @ plain_centroids[own.vector.columns[words]]
             return bool(cosines.max() < _PAPER_COSINE)
-        if self.kind == "none" or not is_thin(page, own):
-            return False
-        return (
-            not own.vector.known_words or (self.bare_weights if is_bare(page) else self.short_weights)[1] > 0
-        )
+        return self.kind == "weighted" and is_thin(page, own) and self._weights(page, own)[1] > 0
 
 
 def is_thin(page: Page, own: Reading) -> bool:
@@ -91,26 +93,26 @@ def is_bare(page: Page) -> bool:
 
 
 def probe_order(page: Page) -> tuple[Link, ...]:
-    links = (link for link in page.links if not link.nofollow and not looks_like_document(link.url))
-    return tuple(sorted(links, key=lambda link: link.in_menu))
+    """A page leads with what it is about and closes with related pages, so those links come first."""
+    links = [link for link in page.links if not link.nofollow and not looks_like_document(link.url)]
+    content = [link for link in links if not link.in_menu]
+    first, rest = content[:3], content[3:]
+    return (*first, *rest[-2:], *rest[:-2], *(link for link in links if link.in_menu))
 
 
-def pooled(linked_logits: Sequence[Floats]) -> Floats:
-    """The linked pages are not independent, so their sum is damped."""
-    total: Floats = np.sum(linked_logits, axis=0) / np.sqrt(len(linked_logits))
-    return total
+def votes(linked_logits: Sequence[Floats]) -> Floats:
+    """For each category, the linked pages' support. Roots keep one very sure page from deciding alone."""
+    weights = _VOTE_DECAY ** np.arange(len(linked_logits))
+    support: Floats = unit(weights) @ np.sqrt(softmax(np.array(linked_logits)))
+    return support
 
 
-def summary_pages(page: Page, summaries: Sequence[Summary]) -> list[Page]:
-    """Each summary, with the anchor text that led to it, as a small page of its own."""
-    anchors = {link.url: link.anchor for link in page.links}
-    return [
-        Page(
-            title=summary.title,
-            description=summary.description,
-            keywords=summary.keywords,
-            text=" ".join([anchors.get(summary.url, ""), *summary.headings]),
-            headings=summary.headings,
-        )
-        for summary in summaries
-    ]
+def summary_page(summary: Summary, anchor: str = "") -> Page:
+    """A summary, with the anchor text that led to it, as a small page of its own."""
+    return Page(
+        title=summary.title,
+        description=summary.description,
+        keywords=summary.keywords,
+        text=" ".join([anchor, *summary.headings]),
+        headings=summary.headings,
+    )

@@ -62,9 +62,9 @@ def load_model(path: str | PathLike[str] | None = None) -> Model:
         raise ModelError(f"The model file {source} {problem}.") from error
 
 
-def model_bytes(model: Model) -> bytes:
-    """The same model always gives the same bytes."""
-    header, arrays = _describe(model)
+def model_bytes(model: Model, levels: int = 127) -> bytes:
+    """The same model always gives the same bytes. Fewer `levels` for its weights make a smaller file."""
+    header, arrays = _describe(model, levels)
     members = {_HEADER: json.dumps(header).encode()}
     for name, array in arrays.items():
         np.save(buffer := io.BytesIO(), array, allow_pickle=False)
@@ -75,7 +75,7 @@ def model_bytes(model: Model) -> bytes:
     return output.getvalue()
 
 
-def _describe(model: Model) -> tuple[dict[str, Any], Arrays]:
+def _describe(model: Model, levels: int) -> tuple[dict[str, Any], Arrays]:
     vectorizer = model.vectorizer
     header = {
         "format": MODEL_FORMAT,
@@ -94,16 +94,16 @@ def _describe(model: Model) -> tuple[dict[str, Any], Arrays]:
     arrays = {
         "key_steps": np.diff(vectorizer.keys, prepend=0),
         "document_frequencies": vectorizer.document_frequencies.astype(np.int32),
-        **_packed("plain_centroids", model.plain_centroids),
-        **_scorer_arrays(model.scorer),
+        **_packed("plain_centroids", model.plain_centroids, levels),
+        **_scorer_arrays(model.scorer, levels),
     }
     return header, arrays
 
 
-def _scorer_arrays(scorer: Scorer) -> Arrays:
+def _scorer_arrays(scorer: Scorer, levels: int) -> Arrays:
     """The names of the arrays tell the kind of scorer."""
     if isinstance(scorer, Projected):
-        return {"latent_axes": scorer.axes.astype(np.float16), **_scorer_arrays(scorer.scorer)}
+        return {"latent_axes": scorer.axes.astype(np.float16), **_scorer_arrays(scorer.scorer, levels)}
     if isinstance(scorer, Neighbours):
         return {
             "neighbour_starts": scorer.starts,
@@ -112,7 +112,11 @@ def _scorer_arrays(scorer: Scorer) -> Arrays:
             "neighbour_labels": scorer.labels,
             "neighbour_voters": np.array(scorer.voters),
         }
-    return {**_packed("directions", scorer.directions), "scales": scorer.scales, "offsets": scorer.offsets}
+    return {
+        **_packed("directions", scorer.directions, levels),
+        "scales": scorer.scales,
+        "offsets": scorer.offsets,
+    }
 
 
 def _restore_scorer(arrays: Arrays, categories: int) -> Scorer:
@@ -168,11 +172,11 @@ def _checked(model: Model) -> Model:
     return model
 
 
-def _packed(name: str, matrix: Floats) -> Arrays:
+def _packed(name: str, matrix: Floats, levels: int) -> Arrays:
     """A byte for each value and a step for each row: a quarter of the size, and as good a model."""
-    steps = (np.abs(matrix).max(axis=1) / 127).astype(np.float32)
-    levels = np.rint(matrix / np.maximum(steps, 1e-30)[:, None]).astype(np.int8)
-    return {f"{name}_levels": levels, f"{name}_steps": steps}
+    steps = (np.abs(matrix).max(axis=1) / levels).astype(np.float32)
+    rounded = np.rint(matrix / np.maximum(steps, 1e-30)[:, None]).astype(np.int8)
+    return {f"{name}_levels": rounded, f"{name}_steps": steps}
 
 
 def _unpacked(name: str, arrays: Arrays) -> Floats:

@@ -4,18 +4,16 @@ from pathlib import Path
 
 from benchmarks.corpora import page_of, read_rows
 from classifier.model_file import BUILT_IN_FILE, model_bytes
-from classifier.training.recipe import Recipe
 from classifier.training.train import train_model
 
-RECIPE = Recipe(blocks={"words": 1, "pairs": 0.5, "opening": 0.3, "url": 0.3}, max_pairs=100_000)
+# Five bits a weight keep the model and the related words within 10 MB together.
+LEVELS = 15
 
 
 def main() -> None:
     rows = [row for row in read_rows("topics") if row["split"] == "train"]
-    model = train_model(
-        list(map(page_of, rows)), [row["label"] for row in rows], name="built-in", recipe=RECIPE
-    )
-    (Path(__file__).parent.parent / "classifier" / BUILT_IN_FILE).write_bytes(model_bytes(model))
+    model = train_model(list(map(page_of, rows)), [row["label"] for row in rows], name="built-in")
+    (Path(__file__).parent.parent / "classifier" / BUILT_IN_FILE).write_bytes(model_bytes(model, LEVELS))
 
 
 if __name__ == "__main__":

@@ -1,14 +1,11 @@
 """Fit the calibration to the scores of pages that the scorer did not see."""
 
-from dataclasses import replace
-
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from classifier.arrays import Floats, Integers
 from classifier.calibration import Calibration
-from classifier.page import Page
 
 
 def fit_calibration(scores: Floats, known_words: Integers, labels: Integers) -> Calibration:
@@ -25,9 +22,3 @@ def fit_calibration(scores: Floats, known_words: Integers, labels: Integers) -> 
 
     bounds = [(expected[0] - 4, expected[0] + 4), (-1, 1), (-0.2, 0.2)]
     return Calibration(*minimize(loss, expected, bounds=bounds).x.tolist())
-
-
-def opening_of(page: Page, words: int) -> Page:
-    """What a thin page on the same subject might say: the title and the first few words."""
-    text = " ".join(page.text.split(maxsplit=words)[:words])
-    return replace(page, text=text, description="", keywords="", headings=(), emphasis="")

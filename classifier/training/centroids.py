@@ -7,10 +7,8 @@ from classifier.arrays import Floats, Integers
 from classifier.scorers import Centroids
 from classifier.training.vocabulary import Matrix
 
-PULL = 0.5
-MEAN_LENGTH = 1.0
-STEPS = 20
-BALANCE = 1.0
+_PULL = 0.5
+_STEPS = 20
 
 
 def class_means(matrix: Matrix, labels: Integers, categories: int) -> Floats:
@@ -24,6 +22,15 @@ def plain_centroids(matrix: Matrix, labels: Integers, categories: int) -> Centro
 
 
 def refined_centroids(matrix: Matrix, labels: Integers, categories: int) -> Centroids:
+    return centroids_from(*refine(matrix, labels, categories))
+
+
+def centroids_from(weights: Floats, offsets: Floats) -> Centroids:
+    directions, lengths = normalize(weights, axis=0, return_norm=True)
+    return Centroids(np.ascontiguousarray(directions, np.float32), lengths, offsets)
+
+
+def refine(matrix: Matrix, labels: Integers, categories: int) -> tuple[Floats, Floats]:
     """Start at the class means. Move each towards its own far pages, and away from others that are near.
 
     The loss is the squared shortfall from a margin, with a pull back to the start, which is what keeps
@@ -31,24 +38,24 @@ def refined_centroids(matrix: Matrix, labels: Integers, categories: int) -> Cent
     """
     members = np.eye(categories, dtype=bool)[labels]
     sides = np.where(members, 1, -1).astype(np.float32)
-    rarity = (len(labels) / categories / np.maximum(members.sum(axis=0), 1)) ** BALANCE
+    rarity = len(labels) / categories / np.maximum(members.sum(axis=0), 1)
     stakes = np.where(members, rarity, 1).astype(np.float32)
     means = class_means(matrix, labels, categories)
-    start = MEAN_LENGTH * (means - means.mean(axis=1, keepdims=True))
+    start = means - means.mean(axis=1, keepdims=True)
     # The last row of `moves` and of each direction belongs to the offsets.
     moves = np.zeros((matrix.shape[1] + 1, categories), np.float32)
     direction, last_gradient = np.zeros_like(moves), np.ones_like(moves)
     scores = matrix @ start
-    for _ in range(STEPS):
+    for _ in range(_STEPS):
         errors = -stakes * sides * np.maximum(1 - sides * scores, 0)
-        gradient = PULL * moves
+        gradient = _PULL * moves
         gradient[:-1] += matrix.T @ errors
         gradient[-1] += errors.sum(axis=0)
         renewal = _dots(gradient, gradient) - _dots(gradient, last_gradient)
         direction *= np.maximum(renewal / (_dots(last_gradient, last_gradient) + 1e-20), 0)
         direction -= gradient
         change = matrix @ direction[:-1] + direction[-1]
-        pull_slope, pull_curve = PULL * _dots(moves, direction), PULL * _dots(direction, direction) + 1e-20
+        pull_slope, pull_curve = _PULL * _dots(moves, direction), _PULL * _dots(direction, direction) + 1e-20
         step = np.zeros(categories, np.float32)
         for _ in range(6):  # Newton's method along the direction, where the loss is piecewise quadratic.
             shortfall = np.maximum(1 - sides * (scores + step * change), 0)
@@ -57,8 +64,7 @@ def refined_centroids(matrix: Matrix, labels: Integers, categories: int) -> Cent
         moves += step * direction
         scores += step * change
         last_gradient = gradient
-    directions, scales = normalize(start + moves[:-1], axis=0, return_norm=True)
-    return Centroids(np.ascontiguousarray(directions), scales, moves[-1].copy())
+    return start + moves[:-1], moves[-1].copy()
 
 
 def _dots(first: Floats, second: Floats) -> Floats:

@@ -8,9 +8,9 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
-from classifier.arrays import Floats, Integers
+from classifier.arrays import Integers
 from classifier.scorers import Centroids, Neighbours, Projected, Scorer
-from classifier.training.centroids import plain_centroids, refined_centroids
+from classifier.training.centroids import centroids_from, plain_centroids, refined_centroids
 from classifier.training.recipe import Recipe
 from classifier.training.reductions import latent_axes
 from classifier.training.vocabulary import Matrix
@@ -42,7 +42,7 @@ def _fit_svm(matrix: Matrix, labels: Integers, categories: int) -> Centroids:
     signs = np.array([-1, 1]) if len(svm.classes_) == 2 else 1
     weights, offsets = np.zeros((matrix.shape[1], categories)), np.full(categories, -1.0)
     weights[:, svm.classes_], offsets[svm.classes_] = svm.coef_.T * signs, svm.intercept_ * signs
-    return _linear(weights, offsets)
+    return centroids_from(weights, offsets)
 
 
 def _fit_bayes(matrix: Matrix, labels: Integers, categories: int) -> Centroids:
@@ -50,12 +50,9 @@ def _fit_bayes(matrix: Matrix, labels: Integers, categories: int) -> Centroids:
     bayes = MultinomialNB(alpha=_SMOOTHING, class_prior=sizes / sizes.sum())
     bayes.partial_fit(matrix, labels, classes=np.arange(categories))
     # What a word adds to every category alike decides nothing, and would use up the file's precision.
-    return _linear((bayes.feature_log_prob_ - bayes.feature_log_prob_.mean(axis=0)).T, bayes.class_log_prior_)
-
-
-def _linear(weights: Floats, offsets: Floats) -> Centroids:
-    directions, scales = normalize(weights, axis=0, return_norm=True)
-    return Centroids(np.ascontiguousarray(directions, np.float32), scales, offsets)
+    return centroids_from(
+        (bayes.feature_log_prob_ - bayes.feature_log_prob_.mean(axis=0)).T, bayes.class_log_prior_
+    )
 
 
 _FITTERS: dict[str, Callable[[Matrix, Integers, int], Centroids | Neighbours]] = {

@@ -31,7 +31,7 @@ class Recipe:
     blocks: Mapping[str, float] = field(default_factory=lambda: DEFAULT_BLOCKS)
     classifier: str = "refined"
     fallback: str = "weighted"
-    max_pairs: int = 200_000
+    max_pairs: int = 100_000
     anchors: str = "none"
     reduction: str = "none"
     dimensions: int | None = None

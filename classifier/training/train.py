@@ -1,32 +1,40 @@
 """Train a model on labelled pages."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
+from scipy import sparse
 
-from classifier.arrays import Integers
+from classifier.arrays import Flags, Floats, Integers
 from classifier.calibration import Calibration
 from classifier.errors import InputError
-from classifier.fallback import Fallback
 from classifier.model import HeldOut, Model
 from classifier.page import Page
 from classifier.reading import Reading
+from classifier.scorers import Scorer
 from classifier.training.anchors import with_anchor_text
-from classifier.training.calibrating import fit_calibration, opening_of
+from classifier.training.calibrating import fit_calibration
 from classifier.training.centroids import class_means
 from classifier.training.doubting import fit_doubts
 from classifier.training.fitting import fit_scorer
+from classifier.training.linking import HeldOutPage, fit_fallback
 from classifier.training.recipe import Recipe
-from classifier.training.vocabulary import fit_vectorizer, stack
-from classifier.weighting.terms import count_terms
+from classifier.training.shortening import brief_of, opening_of
+from classifier.training.tying import is_english, tie_words, with_unseen_words
+from classifier.training.vocabulary import Matrix, fit_vectorizer, stack
+from classifier.weighting.terms import Terms, count_terms
+from classifier.weighting.vectorizer import Vector, Vectorizer
 
 _FOLDS = 3
-_OPENING_LENGTHS = (3, 8, 20, 50)
+# Enough pages to fit the few numbers of the calibration and the fallback.
+_MAX_OPENINGS = 2000
 
 
 def train_model(
     pages: Sequence[Page], labels: Sequence[str], *, name: str, recipe: Recipe | None = None
 ) -> Model:
+    """Besides the model itself, one is fitted for each fold. What they get wrong sets the model's doubts."""
     recipe = recipe or Recipe()
     categories = tuple(sorted(set(labels)))
     if len(categories) < 2:
@@ -34,39 +42,86 @@ def train_model(
         raise InputError(f"Training needs pages in at least two categories, and found {found}.")
     targets = np.array([categories.index(label) for label in labels])
     terms = [count_terms(page) for page in with_anchor_text(pages, recipe.anchors)]
-    vectorizer = fit_vectorizer(terms, recipe)
+    vectorizer, fit_to = _prepare(terms, recipe)
     vectors = [vectorizer.vectorize(item) for item in terms]
     matrix = stack(vectors, len(vectorizer.keys))
     if recipe.anchors != "none":
         # A page to classify comes without the links to it, so a held-out one must too.
         terms = [count_terms(page) for page in pages]
         vectors = [vectorizer.vectorize(item) for item in terms]
+    briefs = [vectorizer.vectorize(count_terms(brief_of(page, row))) for row, page in enumerate(pages)]
+    brief_matrix = stack(briefs, len(vectorizer.keys))
+    teaches_briefly = np.array([recipe.classifier == "refined" and brief.known_words > 0 for brief in briefs])
 
-    samples, scores = [], {}
+    def fit(rows: Flags) -> Scorer:
+        # Learning each page's summary too is what makes a bare title enough for a verdict.
+        examples = sparse.vstack([matrix[rows], brief_matrix[rows & teaches_briefly]], "csr")
+        return fit_to(examples, np.r_[targets[rows], targets[rows & teaches_briefly]], len(categories))
+
+    scorer = fit(np.ones(len(pages), bool))
     folds = _deal(targets)
-    for fold in range(folds.max() + 1):
-        scorer = fit_scorer(matrix[folds != fold], targets[folds != fold], len(categories), recipe)
-        for row in np.flatnonzero(folds == fold).tolist():
-            opening = opening_of(pages[row], _OPENING_LENGTHS[row % len(_OPENING_LENGTHS)])
-            for vector in (vectorizer.vectorize(count_terms(opening)), vectors[row]):
-                scores[row] = scorer.score(vector)
-                samples.append((scores[row], vector.known_words, targets[row]))
-    calibration = fit_calibration(*map(np.array, zip(*samples, strict=True))) if samples else Calibration()
-    readings = [
-        Reading(terms[row], vectors[row], calibration.logits(scores[row], vectors[row].known_words))
-        for row in scores
+    fold_scorers = [fit(folds != fold) for fold in range(folds.max() + 1)]
+    rows = np.flatnonzero(folds >= 0).tolist()
+
+    def unseen(row: int, item: Terms, vector: Vector | None = None) -> Reading:
+        vector = vector or vectorizer.vectorize(item)
+        return Reading(item, vector, fold_scorers[folds[row]].score(vector))
+
+    whole = {row: unseen(row, terms[row], vectors[row]) for row in rows}
+    opening_pages = {
+        row: opening_of(pages[row], index)
+        for index, row in enumerate(rows[:: len(rows) // _MAX_OPENINGS + 1])
+    }
+    openings = {row: unseen(row, count_terms(page)) for row, page in opening_pages.items()}
+    summaries = {row: unseen(row, terms[row], briefs[row]) for row in rows}
+    calibration = _calibrate([whole, openings, summaries], targets)
+    held_out = [
+        HeldOutPage(
+            int(targets[row]),
+            (pages[row], whole[row]),
+            (opening_pages[row], openings[row]) if row in openings else None,
+            summaries[row],
+        )
+        for row in rows
     ]
     return Model(
         name=name,
         categories=categories,
         vectorizer=vectorizer,
-        scorer=fit_scorer(matrix, targets, len(categories), recipe),
+        scorer=scorer,
         plain_centroids=class_means(matrix[:, : vectorizer.word_count], targets, len(categories)),
         calibration=calibration,
-        fallback=Fallback(recipe.fallback),
-        doubts=fit_doubts(readings),
-        held_out=HeldOut(sum(int(scores[row].argmax() == targets[row]) for row in scores), len(scores)),
+        fallback=fit_fallback(recipe.fallback, held_out),
+        doubts=fit_doubts(list(whole.values())),
+        held_out=HeldOut(sum(int(whole[row].logits.argmax() == targets[row]) for row in rows), len(rows)),
     )
+
+
+def _prepare(
+    terms: Sequence[Terms], recipe: Recipe
+) -> tuple[Vectorizer, Callable[[Matrix, Integers, int], Scorer]]:
+    """The vectorizer, and the function that fits a scorer to its vectors."""
+    vectorizer = fit_vectorizer(terms, recipe)
+    if recipe.classifier == "refined" and recipe.reduction == "none" and is_english(vectorizer):
+        vectorizer = with_unseen_words(vectorizer)
+        return vectorizer, tie_words(vectorizer).refined_centroids
+    return vectorizer, partial(fit_scorer, recipe=recipe)
+
+
+def _calibrate(groups: Sequence[dict[int, Reading]], targets: Integers) -> Calibration:
+    """Fit the calibration to readings that hold a scorer's raw numbers, and turn those into logits."""
+    samples = [
+        (reading.logits, reading.vector.known_words, targets[row])
+        for readings in groups
+        for row, reading in readings.items()
+        if reading.vector.known_words
+    ]
+    calibration = fit_calibration(*map(np.array, zip(*samples, strict=True))) if samples else Calibration()
+    for readings in groups:
+        for row, (terms, vector, scores) in readings.items():
+            logits: Floats = calibration.logits(scores, vector.known_words) * bool(vector.known_words)
+            readings[row] = Reading(terms, vector, logits)
+    return calibration
 
 
 def _deal(targets: Integers) -> Integers:

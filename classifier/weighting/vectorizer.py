@@ -41,7 +41,8 @@ class Vectorizer:
     @cached_property
     def idf(self) -> Floats:
         # A word on every training page would weigh nothing, and two-page corpora have no others.
-        return np.maximum(np.log(self.page_count / self.document_frequencies), 0.01).astype(np.float32)
+        pages = np.maximum(self.document_frequencies, 1)
+        return np.maximum(np.log(self.page_count / pages), 0.01).astype(np.float32)
 
     def vectorize(self, terms: Terms) -> Vector:
         numbers = self.numbers(terms.tokens)

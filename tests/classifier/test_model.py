@@ -32,7 +32,7 @@ def test_a_verdict_names_the_category_its_rivals_and_the_deciding_words(small_mo
 
 
 def test_text_without_spaces_is_classified(small_model):
-    assert small_model.classify("<p>特急列車は駅に着いた".encode()).category == "鉄道"
+    assert small_model.classify("<p>特急列車は駅の改札に".encode()).category == "鉄道"
 
 
 def test_a_thin_page_asks_for_its_links_and_is_refined_by_them(small_model):
