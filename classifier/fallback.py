@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from classifier.arrays import Floats, softmax, unit
+from classifier.doubts import has_only_empty_words
 from classifier.page import Link, Page, Summary
 from classifier.reading import Reading
 from classifier.urls import looks_like_document
@@ -70,7 +71,7 @@ class Fallback:
         return [own, *linked], own_weight * own.logits + linked_weight * logits
 
     def _weights(self, page: Page, own: Reading) -> Sequence[float]:
-        if not own.vector.known_words:
+        if not own.vector.known_words or has_only_empty_words(own):
             return (0.0, 1.0)
         return self.bare_weights if is_bare(page) else self.short_weights
 

@@ -6,8 +6,8 @@ from benchmarks.corpora import page_of, read_rows
 from classifier.model_file import BUILT_IN_FILE, model_bytes
 from classifier.training.train import train_model
 
-# Five bits a weight keep the model and the related words within 10 MB together.
-LEVELS = 15
+# Six bits a weight keep the model and the related words within 10 MB together.
+LEVELS = 31
 
 
 def main() -> None:

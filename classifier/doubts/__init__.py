@@ -11,7 +11,7 @@ from classifier.page import Page
 from classifier.reading import Reading
 from classifier.weighting.tokens import is_word
 
-__all__ = ["Doubts", "strength", "wall_reason"]
+__all__ = ["Doubts", "has_only_empty_words", "strength", "wall_reason"]
 
 _SHELL = "The page is an empty shell: its content comes from scripts, which Skimhound does not run."
 _NO_TEXT = "The page has no text."
@@ -56,7 +56,7 @@ class Doubts:
             return _TOO_LITTLE if own.terms.sequence.size else _NO_TEXT
         if foreign := self._language_reason(readings, known / words):
             return foreign
-        if words < _SHORT_PAGE and all(map(_has_only_empty_words, readings)):
+        if words < _SHORT_PAGE and all(map(has_only_empty_words, readings)):
             return _TOO_LITTLE
         if not known:
             return _NONE_KNOWN
@@ -90,7 +90,7 @@ def _lead(logits: Floats) -> float:
     return (float(softmax(logits).max()) - chance) / (1 - chance)
 
 
-def _has_only_empty_words(reading: Reading) -> bool:
+def has_only_empty_words(reading: Reading) -> bool:
     words = [token for token in set(reading.terms.folded.split()) if is_word(token)]
     # The words that the vector leaves out are stop words.
     return sum(map(is_empty_word, words)) >= reading.vector.all_words

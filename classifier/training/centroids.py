@@ -8,7 +8,8 @@ from classifier.scorers import Centroids
 from classifier.training.vocabulary import Matrix
 
 _PULL = 0.5
-_STEPS = 20
+_STEPS = 16
+_STEP_DAMPING = 0.05
 
 
 def class_means(matrix: Matrix, labels: Integers, categories: int) -> Floats:
@@ -44,16 +45,21 @@ def refine(matrix: Matrix, labels: Integers, categories: int) -> tuple[Floats, F
     start = means - means.mean(axis=1, keepdims=True)
     # The last row of `moves` and of each direction belongs to the offsets.
     moves = np.zeros((matrix.shape[1] + 1, categories), np.float32)
-    direction, last_gradient = np.zeros_like(moves), np.ones_like(moves)
-    scores = matrix @ start
+    moves[-1] = np.average(sides, axis=0, weights=stakes)
+    direction, last_gradient, last_size = np.zeros_like(moves), np.zeros_like(moves), np.inf
+    # Common features bend the loss far more than rare ones, so they take shorter steps.
+    bend = np.append(np.bincount(matrix.indices, matrix.data**2, matrix.shape[1]), len(labels))
+    step_sizes = (1 / (_PULL + _STEP_DAMPING * bend)).astype(np.float32)[:, None]
+    scores = matrix @ start + moves[-1]
     for _ in range(_STEPS):
         errors = -stakes * sides * np.maximum(1 - sides * scores, 0)
         gradient = _PULL * moves
         gradient[:-1] += matrix.T @ errors
         gradient[-1] += errors.sum(axis=0)
-        renewal = _dots(gradient, gradient) - _dots(gradient, last_gradient)
-        direction *= np.maximum(renewal / (_dots(last_gradient, last_gradient) + 1e-20), 0)
-        direction -= gradient
+        descent = step_sizes * gradient
+        size = _dots(descent, gradient) + 1e-20
+        direction *= np.maximum((size - _dots(descent, last_gradient)) / last_size, 0)
+        direction -= descent
         change = matrix @ direction[:-1] + direction[-1]
         pull_slope, pull_curve = _PULL * _dots(moves, direction), _PULL * _dots(direction, direction) + 1e-20
         step = np.zeros(categories, np.float32)
@@ -63,7 +69,7 @@ def refine(matrix: Matrix, labels: Integers, categories: int) -> tuple[Floats, F
             step -= slope / (pull_curve + _dots(stakes * (shortfall > 0) * change, change))
         moves += step * direction
         scores += step * change
-        last_gradient = gradient
+        last_gradient, last_size = gradient, size
     return start + moves[:-1], moves[-1].copy()
 
 

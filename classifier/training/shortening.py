@@ -17,6 +17,8 @@ def opening_of(page: Page, turn: int) -> Page:
 
 def brief_of(page: Page, turn: int) -> Page:
     """The page as the fallback sees it from another. Plain text has no summary, so it gives its opening."""
-    if page.title or page.description or page.headings:
-        return summary_page(page.summary())
-    return Page(text=opening_of(page, turn).text)
+    return summary_page(page.summary()) if has_summary(page) else Page(text=opening_of(page, turn).text)
+
+
+def has_summary(page: Page) -> bool:
+    return bool(page.title or page.description or page.headings)

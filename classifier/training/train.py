@@ -20,7 +20,7 @@ from classifier.training.doubting import fit_doubts
 from classifier.training.fitting import fit_scorer
 from classifier.training.linking import HeldOutPage, fit_fallback
 from classifier.training.recipe import Recipe
-from classifier.training.shortening import brief_of, opening_of
+from classifier.training.shortening import brief_of, has_summary, opening_of
 from classifier.training.tying import is_english, tie_words, with_unseen_words
 from classifier.training.vocabulary import Matrix, fit_vectorizer, stack
 from classifier.weighting.terms import Terms, count_terms
@@ -51,7 +51,7 @@ def train_model(
         vectors = [vectorizer.vectorize(item) for item in terms]
     briefs = [vectorizer.vectorize(count_terms(brief_of(page, row))) for row, page in enumerate(pages)]
     brief_matrix = stack(briefs, len(vectorizer.keys))
-    teaches_briefly = np.array([recipe.classifier == "refined" and brief.known_words > 0 for brief in briefs])
+    teaches_briefly = np.array([recipe.classifier == "refined" and has_summary(page) for page in pages])
 
     def fit(rows: Flags) -> Scorer:
         # Learning each page's summary too is what makes a bare title enough for a verdict.
