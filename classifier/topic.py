@@ -15,7 +15,7 @@ from classifier.model import Model
 from classifier.page import Link, Page
 from classifier.verdict import Verdict
 from classifier.weighting.terms import count_terms, url_words
-from classifier.weighting.tokens import is_word, tokenize
+from classifier.weighting.tokens import fold, is_word, separate, tokenize
 
 Profile = Mapping[str, float]
 """Stems and their weights, at length 1."""
@@ -64,6 +64,15 @@ class Topic:
             + 0.25 * match(link.context)
             for link in links
         ]
+
+    def listing_relevance(self, links: Sequence[Link]) -> float:
+        """A listing is as relevant as its best entries."""
+        return min(1.0, 2 * max(self.link_affinity(links), default=0.0))
+
+    def deciding_words(self, text: str) -> list[str]:
+        """The words of `text` that speak most for the topic, as it spells them."""
+        weights = {word: self.link_words.get(_stem(fold(word)), 0.0) for word in separate(text).split()}
+        return sorted(filter(weights.__getitem__, weights), key=weights.__getitem__, reverse=True)[:6]
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, Self, get_args
 
@@ -29,6 +29,11 @@ class Plan:
     max_depth: int | None = None
     follow: Follow = "on-topic"
     delay: float = 1.0
+    tunnel: int = 0
+    include: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+    max_pages_per_host: int | None = None
+    render: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,12 +53,23 @@ class CrawlOptions:
     max_depth: int | None = None
     follow: Follow | None = None
     delay: float | None = None
+    tunnel: int | None = None
+    include: tuple[str, ...] | None = None
+    exclude: tuple[str, ...] | None = None
+    max_pages_per_host: int | None = None
+    render: bool | None = None
 
     def __post_init__(self) -> None:
         for name, choices in (("scope", get_args(ScopeKind)), ("follow", get_args(Follow))):
             if (value := getattr(self, name)) not in (None, *choices):
                 raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
-        for name, least in (("max_pages", 1), ("max_depth", 0), ("delay", 0)):
+        for name, least in (
+            ("max_pages", 1),
+            ("max_depth", 0),
+            ("delay", 0),
+            ("tunnel", 0),
+            ("max_pages_per_host", 1),
+        ):
             if (value := getattr(self, name)) is not None and not least <= value < math.inf:
                 raise InputError(f"{name.replace('_', '-')} must be {least} or more, not {value}.")
         if self.name is not None and not (self.name.strip() and self.name.isprintable()):
@@ -83,10 +99,12 @@ class CrawlOptions:
 def _converted(name: str, value: Any) -> Any:
     if not isinstance(value, str):
         return tuple(value) if isinstance(value, list) else value
-    if name in ("seeds", "topic", "like"):
+    if name in ("seeds", "topic", "like", "include", "exclude"):
         parts = _BETWEEN_SEEDS.split(value) if name == "seeds" else value.split(",")
         return tuple(part.strip() for part in parts if part.strip())
-    if name in ("max_pages", "max_depth", "delay"):
+    if name == "render":
+        return value.lower() not in ("", "0", "false", "no")
+    if name in ("max_pages", "max_depth", "delay", "tunnel", "max_pages_per_host"):
         try:
             return float(value) if name == "delay" else int(value)
         except ValueError:

@@ -46,7 +46,8 @@ def refine(matrix: Matrix, labels: Integers, categories: int) -> tuple[Floats, F
     # The last row of `moves` and of each direction belongs to the offsets.
     moves = np.zeros((matrix.shape[1] + 1, categories), np.float32)
     moves[-1] = np.average(sides, axis=0, weights=stakes)
-    direction, last_gradient, last_size = np.zeros_like(moves), np.zeros_like(moves), np.inf
+    direction, last_gradient = np.zeros_like(moves), np.zeros_like(moves)
+    last_size: Floats = np.full(categories, np.inf, np.float32)
     # Common features bend the loss far more than rare ones, so they take shorter steps.
     bend = np.append(np.bincount(matrix.indices, matrix.data**2, matrix.shape[1]), len(labels))
     step_sizes = (1 / (_PULL + _STEP_DAMPING * bend)).astype(np.float32)[:, None]

@@ -6,7 +6,7 @@ from classifier.page import Link, Page
 from classifier.topic import Topic
 from crawler.options import Plan
 from crawler.steps.bounds import Bounds
-from crawler.steps.ranking import rank_targets
+from crawler.steps.ranking import Ranker
 from storage.crawling.cache import Cache
 from storage.crawling.entry import Entry, HeldFor
 from storage.crawling.ledger import Ledger
@@ -17,6 +17,7 @@ class Expander:
     def __init__(self, ledger: Ledger, plan: Plan, bounds: Bounds) -> None:
         self._frontier = ledger.frontier
         self._bounds = bounds
+        self.ranker = Ranker(ledger)
         self._max_depth = plan.max_depth
         # Most links lead to rows that no further link can change. Knowing them saves reading them.
         self._spent_ids: Cache[int, None] = Cache()
@@ -40,7 +41,7 @@ class Expander:
         parent.expanded = True
         self._frontier.save(parent)
         pairs = self._open_targets(parent, linked)
-        rank_targets(topic, pairs, vote=vote)
+        self.ranker.rank(topic, linked.page, 1.0, pairs, vote=vote)
         changed: list[Entry] = []
         ranked: list[Entry] = []
         for link, target in pairs:

@@ -35,6 +35,10 @@ from skimhound.commands.options import db_option, model_option
     metavar="SECONDS",
     help="The pause between requests to a host. Default: 1. Use 0 only on your own sites.",
 )
+@click.option("--tunnel", type=int, metavar="N", help="Cross up to N off-topic pages in a row. Default: 0.")
+@click.option(
+    "--render", is_flag=True, default=None, help="Open pages that are empty script shells in a browser."
+)
 @click.option("--name", metavar="NAME", help="Name the crawl, or resume the one of this name.")
 @db_option
 @click.option("-s", "--set", "settings", metavar="SETTING=VALUE", multiple=True, help="A Scrapy setting.")

@@ -6,7 +6,20 @@ from typing import Literal
 State = Literal["held", "queued", "leased", "deferred", "waiting", "done"]
 """`deferred` is to be tried again. `waiting` is fetched, and waits for its probes or for the topic."""
 
-HeldFor = Literal["topic", "scope", "depth", "nofollow", "document", "address", "robots", "unreachable"]
+HeldFor = Literal[
+    "topic",
+    "scope",
+    "depth",
+    "nofollow",
+    "document",
+    "address",
+    "robots",
+    "unreachable",
+    "excluded",
+    "host-limit",
+    "parked",
+    "trap",
+]
 
 PENDING = ("queued", "leased", "deferred")
 
@@ -39,6 +52,12 @@ class Entry:
     """That of the best link to it."""
     votes: int
     """How many expanded pages link to it from their main text."""
+    support: float
+    """Their votes, each weighted by how much it says."""
+    clue: str
+    """The anchor text of the best link."""
+    damping: float
+    """From 0 to 1. It holds back a URL whose like has brought nothing new."""
     rank: float
     tries: int
     retry_at: float | None
@@ -58,7 +77,7 @@ class Entry:
             return PAID_PRIORITY
         if self.is_seed:
             return SEED_PRIORITY
-        return PROBE_PRIORITY if self.awaited else self.rank
+        return PROBE_PRIORITY if self.awaited else self.rank * self.damping
 
     def move(self, state: State, held_for: HeldFor | None = None) -> None:
         self.state, self.held_for, self.worker_id = state, held_for, None

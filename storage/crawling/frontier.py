@@ -13,8 +13,8 @@ _COLUMNS = [field.name for field in fields(Entry)]
 _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM _frontier WHERE "
 _SAVE = f"""UPDATE _frontier SET {", ".join(f"{name} = :{name}" for name in _COLUMNS[2:])},
             priority = :priority WHERE id = :id"""
-_SAVE_RANK = """UPDATE _frontier SET affinity = :affinity, votes = :votes, rank = :rank, priority = :priority
-                WHERE id = :id"""
+_SAVE_RANK = """UPDATE _frontier SET affinity = :affinity, votes = :votes, support = :support, clue = :clue,
+                damping = :damping, rank = :rank, priority = :priority WHERE id = :id"""
 _ADD = """INSERT INTO _frontier (crawl_id, url, host_id, state, held_for, depth, parent_id)
           VALUES (:crawl, :url, :host, 'held', :held_for, :depth, :parent) ON CONFLICT DO NOTHING"""
 _HAS_PENDING_PROBE = f"""EXISTS (SELECT 1 FROM _probes p JOIN _frontier target ON target.id = p.target_id
@@ -108,7 +108,7 @@ class Frontier:
 
     def forget_plan(self) -> None:
         """Want nothing but the seeds, so that stored pages can be expanded again under other rules."""
-        self._update("wanted = is_seed, expanded = FALSE, votes = 0", "wanted")
+        self._update("wanted = is_seed, expanded = FALSE, votes = 0, support = 0", "wanted")
         self._update(
             "state = 'held', held_for = 'topic'", "state = 'queued' AND NOT (is_seed OR awaited OR paid)"
         )

@@ -88,6 +88,9 @@ def _create_frontier() -> None:
         _required("paid", sa.Boolean, "FALSE"),
         _required("affinity", sa.Double, "0"),
         _required("votes", sa.Integer, "0"),
+        _required("support", sa.Double, "0"),
+        _required("clue", sa.Text, "''"),
+        _required("damping", sa.Double, "1"),
         _required("rank", sa.Double, "0"),
         _required("priority", sa.Double, "0"),
         _required("tries", sa.Integer, "0"),
@@ -141,6 +144,7 @@ def _create_pages() -> None:
         sa.Column("score", sa.Double),
         sa.Column("relevance", sa.Double),
         _required("on_topic", sa.Boolean),
+        _required("is_listing", sa.Boolean, "FALSE"),
         _required("method", sa.Text),
         _required("lacks_probes", sa.Boolean),  # thin, but fetched only as a probe, so it had none itself
         sa.Column("reason", sa.Text),
