@@ -36,12 +36,12 @@ class Expander:
         }
         return LinkedPage(page, ids | self._frontier.add(new, entry))
 
-    def expand(self, parent: Entry, linked: LinkedPage, topic: Topic | None) -> None:
+    def expand(self, parent: Entry, linked: LinkedPage, topic: Topic | None, relevance: float | None) -> None:
         vote = not parent.expanded
         parent.expanded = True
         self._frontier.save(parent)
         pairs = self._open_targets(parent, linked)
-        self.ranker.rank(topic, linked.page, 1.0, pairs, vote=vote)
+        self.ranker.rank(topic, linked.page, relevance or 0.0, pairs, vote=vote)
         changed: list[Entry] = []
         ranked: list[Entry] = []
         for link, target in pairs:

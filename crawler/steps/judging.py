@@ -6,6 +6,7 @@ from classifier.errors import InputError
 from classifier.model import Model
 from classifier.topic import Topic, build_topic, restore_topic
 from classifier.verdict import Verdict
+from crawler.following.assessment import assess
 from crawler.options import Plan
 from crawler.steps.expansion import Expander
 from crawler.steps.probes import Prober
@@ -46,15 +47,18 @@ class Judge:
             if self._ledger.pages.standing(entry.id) is None:
                 self._ledger.pages.save_verdict(entry.id, verdict, None, Standing(False, False))
             return False
-        if is_thin:
-            verdict = self._model.refine(linked.page, self._prober.summaries(probes))
-        relevance = float(self.topic.relevance(linked.page, verdict)) if self.topic else None
-        on_topic = bool(self.topic and relevance is not None and relevance >= self.topic.threshold)
-        standing = Standing(on_topic, lacks_probes=is_thin and not entry.wanted)
+        summaries = self._prober.summaries(probes) if probes else ()
+        verdict, relevance, on_topic, is_listing = assess(
+            self._model, self.topic, linked.page, summaries, verdict
+        )
+        standing = Standing(on_topic, is_thin and not entry.wanted, is_listing)
         self._ledger.pages.save_verdict(entry.id, verdict, relevance, standing)
+        # A page that lacks its probes is judged again if it is ever wanted.
+        if self.topic and relevance is not None and not (is_listing or standing.lacks_probes):
+            self._expander.ranker.learn(self.topic, entry, linked.page, relevance)
         entry.move("done")
         if self._is_to_expand(entry, standing):
-            self._expander.expand(entry, linked, self.topic)
+            self._expander.expand(entry, linked, self.topic, relevance)
         else:
             self._ledger.frontier.save(entry)
         return True
@@ -115,4 +119,5 @@ class Judge:
             entry.move("waiting")
             self._ledger.frontier.save(entry)
         elif self._is_to_expand(entry, standing):
-            self._expander.expand(entry, self._ledger.pages.load(entry.id), self.topic)
+            pages = self._ledger.pages
+            self._expander.expand(entry, pages.load(entry.id), self.topic, pages.relevance(entry.id))

@@ -27,7 +27,8 @@ _SAVE_FETCH = _upsert(
 )
 _SAVE_PAGE = _upsert("_pages", "title etag last_modified content_hash changed_at record text")
 _SAVE_VERDICT = _upsert(
-    "_verdicts", "category score relevance on_topic method lacks_probes reason model alternatives terms"
+    "_verdicts",
+    "category score relevance on_topic is_listing method lacks_probes reason model alternatives terms",
 )
 _ADD_LINK = """INSERT INTO _links (page_id, position, target_id, nofollow, anchor, context)
                VALUES (:page, :position, :target, :nofollow, :anchor, :context)"""
@@ -55,6 +56,7 @@ class LinkedPage(NamedTuple):
 class Standing(NamedTuple):
     on_topic: bool
     lacks_probes: bool
+    is_listing: bool = False
 
 
 class Pages:
@@ -124,8 +126,15 @@ class Pages:
         )
 
     def standing(self, page_id: int) -> Standing | None:
-        rows = self._session.rows("SELECT on_topic, lacks_probes FROM _verdicts WHERE id = :id", id=page_id)
+        sql = "SELECT on_topic, lacks_probes, is_listing FROM _verdicts WHERE id = :id"
+        rows = self._session.rows(sql, id=page_id)
         return Standing(*map(bool, rows[0])) if rows else None
+
+    def relevance(self, page_id: int) -> float | None:
+        found: float | None = self._session.value(
+            "SELECT relevance FROM _verdicts WHERE id = :id", id=page_id
+        )
+        return found
 
     def load(self, page_id: int) -> LinkedPage:
         """The page as it was parsed, with its links in their order."""

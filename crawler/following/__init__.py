@@ -1,0 +1,1 @@
+"""What decides how far a crawl goes: listings, copies and traps."""
