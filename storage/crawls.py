@@ -4,6 +4,8 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
+from sqlalchemy import inspect
+
 from classifier.errors import InputError
 from storage import workers
 from storage.session import Session, timestamp
@@ -84,9 +86,17 @@ def delete_crawl(store: Store, name: str) -> None:
             f"_verdicts WHERE id IN {fetched}",
             f"_pages WHERE id IN {fetched}",
             "_menu_links WHERE host_id IN (SELECT id FROM _hosts WHERE crawl_id = :crawl)",
-            "_fetches WHERE crawl_id = :crawl",
-            "_frontier WHERE crawl_id = :crawl",
-            "_hosts WHERE crawl_id = :crawl",
+            *(f"{table} WHERE crawl_id = :crawl" for table in _tables_by_crawl(session)),
             "_crawls WHERE id = :crawl",
         ):
             session.run(f"DELETE FROM {rows}", crawl=crawl.id)
+
+
+def _tables_by_crawl(session: Session) -> list[str]:
+    """Skimhound's tables that have a `crawl_id`. A user's own tables lack the underscore."""
+    schema = inspect(session.connection)
+    return [
+        session.connection.dialect.identifier_preparer.quote(table)
+        for table in schema.get_table_names()
+        if table.startswith("_") and any(column["name"] == "crawl_id" for column in schema.get_columns(table))
+    ]
