@@ -14,6 +14,16 @@ _LISTING_URL = re.compile(
     r"/(?:tags?|categor(?:y|ies)|topics?|authors?|archives?|sections?)(?:/|$)|/page/\d|[?&](?:paged?|tag)=",
     re.IGNORECASE,
 )
+_NAVIGATION_URL = re.compile(
+    r"/(?:tags?|tagged|authors?|keywords?|labels?)/|[?&]tag="
+    r"|/(?:(?:gen|book|site|py-mod|a-?z-?)index|site-?map|a-(?:to-)?z)(?![a-z])",
+    re.IGNORECASE,
+)
+
+
+def looks_like_navigation(url: str) -> bool:
+    """Tag pages and indexes have anchors that name the topic, and mostly list what is known already."""
+    return _NAVIGATION_URL.search(url, len("https://")) is not None
 
 
 def entries_of(page: Page) -> list[Link]:
@@ -32,6 +42,11 @@ def is_listing(page: Page) -> bool:
     introduction, *gaps = _gaps_between_entries(page.text, anchors)
     prose = introduction + sum(gap for gap in gaps if gap > _TEASER)
     return len(gaps) >= fewest and prose < 0.3 * size and (prose < _OWN_PROSE or prose < 0.05 * size)
+
+
+def is_bare_listing(page: Page) -> bool:
+    """A listing with no teasers, whose few words say little of what it leads to."""
+    return len(page.text) * (1 - page.link_share) < _TEASER / 2 and is_listing(page)
 
 
 def _gaps_between_entries(text: str, anchors: Sequence[str]) -> list[int]:

@@ -4,13 +4,18 @@ from collections import deque
 
 from classifier.page import Link, Page
 from classifier.topic import Topic
+from crawler.following.listings import looks_like_navigation
+from crawler.following.routes import Routes, plan_routes
+from crawler.following.traps import Traps
 from crawler.options import Plan
 from crawler.steps.bounds import Bounds
 from crawler.steps.ranking import Ranker
 from storage.crawling.cache import Cache
-from storage.crawling.entry import Entry, HeldFor
+from storage.crawling.entry import NEXT_PAGE, Entry, HeldFor
 from storage.crawling.ledger import Ledger
-from storage.crawling.pages import LinkedPage
+from storage.crawling.pages import LinkedPage, Standing
+
+_NAVIGATION_DAMPING = 0.25
 
 
 class Expander:
@@ -18,12 +23,15 @@ class Expander:
         self._frontier = ledger.frontier
         self._bounds = bounds
         self.ranker = Ranker(ledger)
+        self.traps = Traps(ledger)
         self._max_depth = plan.max_depth
+        self._tunnel = plan.tunnel
+        self._follows_all = plan.follow == "all"
         # Most links lead to rows that no further link can change. Knowing them saves reading them.
         self._spent_ids: Cache[int, None] = Cache()
         self._spent_menu_ids: Cache[int, None] = Cache()
         self.to_revisit: deque[int] = deque()
-        """Pages that were fetched earlier, and are now wanted or nearer to a seed."""
+        """Pages that were fetched earlier, and are now wanted, or nearer to a seed or to the topic."""
 
     def register(self, entry: Entry, page: Page) -> LinkedPage:
         """Give each link's target a frontier row, without following it."""
@@ -36,30 +44,56 @@ class Expander:
         }
         return LinkedPage(page, ids | self._frontier.add(new, entry))
 
-    def expand(self, parent: Entry, linked: LinkedPage, topic: Topic | None, relevance: float | None) -> None:
+    def may_expand(self, entry: Entry, standing: Standing) -> bool:
+        leads_on = entry.is_seed or self._follows_all or standing.on_topic
+        has_grace = standing.is_listing and entry.detour == NEXT_PAGE
+        return entry.wanted and (leads_on or has_grace or max(entry.detour, 0) < self._tunnel)
+
+    def expand(
+        self,
+        parent: Entry,
+        linked: LinkedPage,
+        standing: Standing,
+        topic: Topic | None,
+        relevance: float | None,
+    ) -> None:
         vote = not parent.expanded
         parent.expanded = True
         self._frontier.save(parent)
-        pairs = self._open_targets(parent, linked)
-        self.ranker.rank(topic, linked.page, relevance or 0.0, pairs, vote=vote)
+        routes = plan_routes(parent, linked.page, standing, topic, follows_all=self._follows_all)
+        pairs = self._open_targets(parent, linked, routes)
+        to_rank = [(routes.stand_ins.get(link.url, link), target) for link, target in pairs]
+        self.ranker.rank(topic, linked.page, relevance or 0.0, to_rank, vote=vote)
+        cut_ids = self.traps.weigh([target for _, target in pairs])
         changed: list[Entry] = []
         ranked: list[Entry] = []
         for link, target in pairs:
-            (changed if self._follow(parent, linked.page, link, target) else ranked).append(target)
-            if self._max_depth is None and (target.wanted or target.held_for in ("scope", "document")):
-                self._spent_menu_ids[target.id] = None
-                if target.paid:
-                    self._spent_ids[target.id] = None
+            is_cut = target.id in cut_ids and bool(parent.is_stale) and not (target.vouched or target.is_seed)
+            has_changed = self._follow(parent, linked.page, link, target, routes.detour_of(link), is_cut)
+            (changed if has_changed else ranked).append(target)
+            if target.detour != NEXT_PAGE and looks_like_navigation(target.url):
+                target.damping *= _NAVIGATION_DAMPING
+            self._note_if_spent(target)
         self._frontier.save(*changed)
         self._frontier.save_ranks(*ranked)
 
-    def want(self, target: Entry, parent_id: int | None, depth: int) -> bool:
+    def leads_somewhere_new(self, entry: Entry, linked: LinkedPage) -> bool:
+        """Whether it was the first to link to a page that promises more than its own look-alikes."""
+        page, ids = linked
+        links = [link for link in page.links if not (link.in_menu or self._bounds.refusal(page, link))]
+        targets = self._frontier.get_many(ids[link.url] for link in links).values()
+        return self.traps.leads_out(entry, (target.url for target in targets if target.parent_id == entry.id))
+
+    def want(self, target: Entry, parent_id: int | None, depth: int, detour: int = 0) -> bool:
         """Gives whether the entry has changed, and so must be saved."""
         # Once a page is fetched, a shorter way to it matters only under a depth limit.
         is_nearer = depth < target.depth and (not target.paid or self._max_depth is not None)
-        if target.wanted and not is_nearer:
+        if target.wanted and not is_nearer and detour >= target.detour:
             return False
-        target.wanted, target.parent_id, target.depth = True, parent_id, depth
+        if is_nearer or not target.wanted:
+            target.parent_id, target.depth = parent_id, depth
+        target.detour = min(detour, target.detour) if target.wanted else detour
+        target.wanted = True
         target.is_probe = target.is_probe and target.paid
         if target.state == "held":
             target.move("queued")
@@ -83,13 +117,15 @@ class Expander:
         self._spent_menu_ids.clear()
         self.to_revisit.clear()
 
-    def _open_targets(self, parent: Entry, linked: LinkedPage) -> list[tuple[Link, Entry]]:
+    def _open_targets(self, parent: Entry, linked: LinkedPage, routes: Routes) -> list[tuple[Link, Entry]]:
         page, ids = linked
         links = [
             link
             for link in page.links
             if ids[link.url] not in (self._spent_menu_ids if link.in_menu else self._spent_ids)
+            or link.url in routes.stand_ins
         ]
+        links = [link for link in links if routes.detour_of(link) <= self._tunnel]
         entries = self._frontier.get_many(ids[link.url] for link in links) if links else {}
         pairs: dict[int, tuple[Link, Entry]] = {}
         for link in links:
@@ -98,15 +134,35 @@ class Expander:
                 pairs.setdefault(target.id, (link, target))
         return list(pairs.values())
 
-    def _follow(self, parent: Entry, page: Page, link: Link, target: Entry) -> bool:
-        if target.wanted and self._max_depth is None and target.depth <= parent.depth + 1:
+    def _note_if_spent(self, target: Entry) -> None:
+        is_settled = target.wanted and target.detour <= 0 and (target.vouched or target.paid)
+        if self._max_depth is None and (is_settled or target.held_for in ("scope", "document")):
+            self._spent_menu_ids[target.id] = None
+            if target.paid:
+                self._spent_ids[target.id] = None
+
+    def _follow(
+        self, parent: Entry, page: Page, link: Link, target: Entry, detour: int, is_cut: bool
+    ) -> bool:
+        vouches = not (parent.is_stale or target.vouched)
+        is_no_better = target.depth <= parent.depth + 1 and target.detour <= detour and not vouches
+        if target.wanted and self._max_depth is None and is_no_better:
             return False
         reason = self._bounds.refusal(page, link)
         if reason is None and self._max_depth is not None and parent.depth >= self._max_depth:
             reason = "depth"
-        if reason is None:
-            return self.want(target, parent.id, parent.depth + 1)
-        if target.state != "held" or target.wanted or target.held_for == reason:
-            return False
-        target.held_for = reason
-        return True
+        if reason is not None:
+            if target.state != "held" or target.wanted or target.held_for == reason:
+                return False
+            target.held_for = reason
+            return True
+        if is_cut and target.paid and not target.wanted:
+            return False  # Or else thin pages would go on for ever, each a probe of the one before.
+        has_changed = self.want(target, parent.id, parent.depth + 1, detour)
+        if vouches:
+            target.vouched = True
+            if target.held_for == "trap":
+                target.move("queued")
+        elif is_cut and has_changed and target.state == "queued" and not (target.paid or target.awaited):
+            target.move("held", "trap")
+        return has_changed or vouches

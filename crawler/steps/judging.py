@@ -1,12 +1,15 @@
 """Gives each stored page its verdict and relevance, and decides whether its links are followed."""
 
 from collections.abc import Callable
+from functools import cached_property
 
 from classifier.errors import InputError
 from classifier.model import Model
 from classifier.topic import Topic, build_topic, restore_topic
-from classifier.verdict import Verdict
+from classifier.verdict import MAX_PROBES, Verdict
 from crawler.following.assessment import assess
+from crawler.following.copies import Copies
+from crawler.following.listings import is_bare_listing
 from crawler.options import Plan
 from crawler.steps.expansion import Expander
 from crawler.steps.probes import Prober
@@ -14,6 +17,8 @@ from storage import crawls
 from storage.crawling.entry import Entry
 from storage.crawling.ledger import Ledger
 from storage.crawling.pages import LinkedPage, Standing
+
+_BUDGET_PER_SAMPLE = 10
 
 
 class Judge:
@@ -27,7 +32,8 @@ class Judge:
         report: Callable[[Entry], None],
     ) -> None:
         self._ledger = ledger
-        self._follows_all = plan.follow == "all"
+        self._plan = plan
+        self._copies = Copies(ledger)
         self._model = model
         self._expander = expander
         self._prober = prober
@@ -37,10 +43,20 @@ class Judge:
 
     def consider(self, entry: Entry, linked: LinkedPage, verdict: Verdict, *, may_wait: bool = True) -> bool:
         """Conclude a page, or leave it waiting for its probes or the topic. Gives whether it is concluded."""
+        if entry.is_stale is None:
+            self._examine(entry, linked)
         is_thin = bool(verdict.wanted_links)
-        probes = self._prober.choose(entry, linked, verdict) if is_thin else {}
+        probes = self._prober.choose(entry, linked, verdict.wanted_links) if is_thin else {}
         # A probe is one hop: a page that is not wanted for itself makes do with what is stored.
         awaits_probes = is_thin and entry.wanted and self._prober.send(entry, probes) and may_wait
+        if (
+            self.awaits_topic
+            and entry.is_seed
+            and not is_thin
+            and self._samples
+            and is_bare_listing(linked.page)
+        ):
+            self._prober.send_for_samples(entry, linked, self._samples)
         if awaits_probes or self.awaits_topic:
             entry.move("waiting")
             self._ledger.frontier.save(entry)
@@ -52,13 +68,13 @@ class Judge:
             self._model, self.topic, linked.page, summaries, verdict
         )
         standing = Standing(on_topic, is_thin and not entry.wanted, is_listing)
+        is_first_time = self._ledger.pages.relevance(entry.id) is None
         self._ledger.pages.save_verdict(entry.id, verdict, relevance, standing)
-        # A page that lacks its probes is judged again if it is ever wanted.
-        if self.topic and relevance is not None and not (is_listing or standing.lacks_probes):
-            self._expander.ranker.learn(self.topic, entry, linked.page, relevance)
+        if self.topic and is_first_time and not (is_listing or self._copies.is_copy(entry.id)):
+            self._expander.ranker.learn(self.topic, entry, linked.page, relevance or 0.0)
         entry.move("done")
-        if self._is_to_expand(entry, standing):
-            self._expander.expand(entry, linked, self.topic, relevance)
+        if self._expander.may_expand(entry, standing):
+            self._expander.expand(entry, linked, standing, self.topic, relevance)
         else:
             self._ledger.frontier.save(entry)
         return True
@@ -92,7 +108,7 @@ class Judge:
                     self._ledger.session, self._ledger.crawl_id, topic.to_dict(), "like the seeds"
                 )
             except InputError as error:
-                if not self._follows_all:
+                if self._plan.follow != "all":
                     raise InputError(f"The seeds give no topic. {error}") from error
         self.awaits_topic = False
 
@@ -100,8 +116,19 @@ class Judge:
         crawl = crawls.find_crawl(self._ledger.session, self._ledger.name)
         return restore_topic(crawl.topic, self._model) if crawl and crawl.topic else None
 
-    def _is_to_expand(self, entry: Entry, standing: Standing) -> bool:
-        return entry.wanted and (entry.is_seed or self._follows_all or standing.on_topic)
+    @cached_property
+    def _samples(self) -> int:
+        """How many entries of each seed the budget can spare, before there is a topic to rank them by."""
+        affordable = self._plan.max_pages // (_BUDGET_PER_SAMPLE * len(self._ledger.frontier.seeds()))
+        return 0 if self._plan.max_depth == 0 else min(affordable, MAX_PROBES)
+
+    def _examine(self, entry: Entry, linked: LinkedPage) -> None:
+        """Compare a page that has just arrived with those before it."""
+        is_known = self._copies.examine(entry.id, linked.page)
+        has_new_text = self._expander.traps.examine(entry, linked.page, is_known=is_known)
+        entry.is_stale = not (
+            has_new_text or entry.is_seed or self._expander.leads_somewhere_new(entry, linked)
+        )
 
     def _resume(self, entry: Entry, may_wait: bool) -> None:
         linked = self._ledger.pages.load(entry.id)
@@ -118,6 +145,8 @@ class Judge:
         if standing.lacks_probes:
             entry.move("waiting")
             self._ledger.frontier.save(entry)
-        elif self._is_to_expand(entry, standing):
+        elif self._expander.may_expand(entry, standing):
             pages = self._ledger.pages
-            self._expander.expand(entry, pages.load(entry.id), self.topic, pages.relevance(entry.id))
+            self._expander.expand(
+                entry, pages.load(entry.id), standing, self.topic, pages.relevance(entry.id)
+            )

@@ -23,6 +23,9 @@ HeldFor = Literal[
 
 PENDING = ("queued", "leased", "deferred")
 
+NEXT_PAGE = -1
+"""The detour of an on-topic listing's next page, which leads to one more even if it is off topic."""
+
 # Ranks lie between 0 and 1, so these come before any link.
 PROBE_PRIORITY = 10
 SEED_PRIORITY = 20
@@ -66,6 +69,14 @@ class Entry:
     same_as_id: int | None
     """A redirect joined this URL to that row, which has the page."""
     worker_id: str | None
+    detour: int
+    """The fewest off-topic pages in a row that lead to it, or `NEXT_PAGE`."""
+    pattern: int | None
+    """It is the same for URLs that look alike."""
+    vouched: bool
+    """A page that brought something new links to it, so it is not cut with its pattern."""
+    is_stale: bool | None
+    """Its page brought neither new text nor a way to any. None until there is a page."""
 
     @property
     def request_url(self) -> str:

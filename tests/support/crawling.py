@@ -1,6 +1,8 @@
 """Small sites and short cuts for tests that run the real spider."""
 
+import itertools
 import os
+import random
 import socket
 import sqlite3
 import subprocess
@@ -28,12 +30,22 @@ SPORT = (
 ) * 4
 
 
+_PAGE_NUMBERS = itertools.count()
+
+
+def distinct(text):
+    """The text and a sentence of its own, so that its page is no copy of another."""
+    words = text.lower().replace(".", "").replace(",", "").split()[:30]
+    random.Random(next(_PAGE_NUMBERS)).shuffle(words)
+    return f"{text}{' '.join(words)}."
+
+
 def health(*links, menu=()):
-    return html("Treating disease", HEALTH, links, menu)
+    return html("Treating disease", distinct(HEALTH), links, menu)
 
 
 def sport(*links, menu=()):
-    return html("Football results", SPORT, links, menu)
+    return html("Football results", distinct(SPORT), links, menu)
 
 
 def gallery(*paths):

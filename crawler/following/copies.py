@@ -1,0 +1,96 @@
+"""Marks a page whose main text another page of the crawl already has."""
+
+import re
+from collections import Counter
+from functools import cached_property
+
+import numpy as np
+
+from classifier.page import Page
+from crawler.following.phrases import Phrases, key_of, phrases_of, words_of
+from storage.crawling.ledger import Ledger
+from storage.crawling.novelty import Originals
+
+_FEWEST_WORDS = 50
+_MOST_CANDIDATES = 5
+_AGREEMENT = 0.9
+_AGREEMENT_WITH_CANONICAL = 0.8
+_MOST_DIFFERING_PHRASES = 60
+_BANDS = 4
+_WORD = re.compile(r"\w+")
+
+
+class _Text:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+
+    @cached_property
+    def words(self) -> list[bytes]:
+        return words_of(self.page.text)
+
+    @cached_property
+    def phrases(self) -> Phrases:
+        return phrases_of(self.words)
+
+    @cached_property
+    def keys(self) -> list[int]:
+        """The whole text, the URL that it claims, and pairs of min-hashes, which near copies mostly share."""
+        least = [self.phrases[self.phrases % (2 * _BANDS) == part][:1] for part in range(2 * _BANDS)]
+        bands = [
+            np.concatenate(pair).astype("<u4").tobytes() for pair in zip(least[::2], least[1::2], strict=True)
+        ]
+        claimed = (self.page.canonical_url or self.page.url).encode()
+        return [key_of(data) for data in (self.page.text.encode(errors="replace"), claimed, *bands) if data]
+
+
+class Copies:
+    def __init__(self, ledger: Ledger) -> None:
+        self._pages = ledger.pages
+        self._originals = Originals(ledger.session, ledger.crawl_id)
+
+    def examine(self, page_id: int, page: Page) -> bool:
+        """Gives whether its text is known. The first page is the original, unless it names this one."""
+        text = _Text(page)
+        if len(text.words) < _FEWEST_WORDS:
+            return False
+        shared: Counter[int] = Counter()
+        for key, other_id in self._originals.sharing(text.keys):
+            if other_id != page_id:
+                shared[other_id] += len(text.keys) if key == text.keys[0] else 1
+        candidates = [other_id for other_id, _ in shared.most_common(_MOST_CANDIDATES)]
+        for other_id, other_page in (
+            self._pages.load_without_links(candidates) if candidates else {}
+        ).items():
+            if not _agree(text, other := _Text(other_page)):
+                continue
+            if other_page.canonical_url == page.url and page.canonical_url != other_page.url:
+                self._originals.replace(other_id, other.keys, page_id)
+                self._originals.add(page_id, text.keys)
+            else:
+                self._originals.mark_copy(page_id, other_id)
+            return True
+        self._originals.add(page_id, text.keys)
+        return False
+
+    def is_copy(self, page_id: int) -> bool:
+        return self._originals.is_copy(page_id)
+
+
+def _agree(first: _Text, second: _Text) -> bool:
+    one, other = first.page, second.page
+    if one.text == other.text:
+        return True
+    # Pages made from one template can differ in little but their names.
+    if not (_same_name(one.title, other.title) and all(map(_same_name, one.headings[:1], other.headings))):
+        return False
+    common = len(np.intersect1d(first.phrases, second.phrases, assume_unique=True))
+    total = len(first.phrases) + len(second.phrases) - common
+    if one.canonical_url == other.url or other.canonical_url == one.url:
+        return common >= _AGREEMENT_WITH_CANONICAL * total
+    return common >= _AGREEMENT * total and total - common <= _MOST_DIFFERING_PHRASES
+
+
+def _same_name(first: str, second: str) -> bool:
+    """One may add words to the other, as in "Print: ...", but no number, as in "..., part 2"."""
+    shorter, longer = sorted((set(_WORD.findall(name.casefold())) for name in (first, second)), key=len)
+    return shorter <= longer and not any(map(str.isdigit, longer - shorter))
