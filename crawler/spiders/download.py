@@ -1,15 +1,15 @@
 """Scrapy's requests go through the same transport as every other fetch.
 
 So addresses are checked as they are resolved, certificates against the system's roots, proxy variables
-leave loopback alone, and a reply that is not HTML is dropped after its first bytes.
+leave loopback alone, and a reply that is not HTML is dropped after its headers.
 """
 
 import asyncio
 import sys
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from typing import Any
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from typing import TYPE_CHECKING, Any
 
 import aiohttp
 from scrapy import Request
@@ -17,14 +17,15 @@ from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.http import Headers, HtmlResponse, Response
 
-from classifier.html.decoding import is_html
 from crawler.steps.messages import Reply
 from crawler.web.limits import MAX_ROBOTS_BYTES
-from crawler.web.transport import FetchError, Transport, read_up_to
+from crawler.web.transport import FetchError, Transport, read_start_of_html, read_up_to
 
-_SNIFFED_BYTES = 1024
+if TYPE_CHECKING:
+    from crawler.rendering.renderer import Renderer
+
 _SECONDS_TO_NOTICE_A_STOP = 0.5
-_KEPT_HEADERS = ("content-type", "location", "etag", "last-modified", "retry-after", "x-robots-tag")
+_KEPT_HEADERS = ("content-type", "date", "location", "etag", "last-modified", "retry-after", "x-robots-tag")
 
 
 class GuardedDownloadHandler(BaseDownloadHandler):
@@ -32,26 +33,57 @@ class GuardedDownloadHandler(BaseDownloadHandler):
         super().__init__(crawler)
         self._max_bytes = crawler.settings.getint("DOWNLOAD_MAXSIZE") or sys.maxsize
         self._transport: Transport | None = None
+        self._renderer: Renderer | None = None
         self._deadlines: set[asyncio.Timeout] = set()
         self._watcher: asyncio.Task[None] | None = None
 
     async def download_request(self, request: Request) -> Response:
-        if self._transport is None:
-            spider: Any = self.crawler.spider
-            # No time limit there, as each request brings its own.
-            self._transport = Transport(spider.run.crawl.bounds.addresses, 0, None)
-            self._watcher = asyncio.create_task(self._cut_short_on_stop())
+        transport = self._transport or self._open()
         headers = {name.decode(): b", ".join(values).decode() for name, values in request.headers.items()}
-        started_at = time.monotonic()
         try:
-            async with (
-                self._deadline(request.meta.get("download_timeout") or None),
-                self._transport.get(request.url, headers, request.meta.get("proxy")) as reply,
-            ):
-                request.meta["download_latency"] = time.monotonic() - started_at
-                body, is_page = await self._read(request, reply)
+            async with self._until_stopped():
+                async with self._turn(request.url):
+                    response = await self._download(transport, request, headers)
+                if self._renderer and "task" in request.meta:
+                    response = await _rendered(self._renderer, request, headers, response)
         except TimeoutError:
             raise FetchError(request.url, "the site took too long to answer", may_pass=True) from None
+        return response
+
+    async def close(self) -> None:
+        if self._renderer:
+            await self._renderer.close()
+        if self._transport and self._watcher:
+            self._watcher.cancel()
+            await self._transport.close()
+
+    def _open(self) -> Transport:
+        spider: Any = self.crawler.spider
+        plan, addresses = spider.run.plan, spider.run.crawl.bounds.addresses
+        if plan.render:
+            from crawler.rendering.renderer import Renderer  # It needs the extra.
+
+            seconds = self.crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
+            self._renderer = Renderer(plan, addresses, seconds, self._max_bytes)
+        # No time limit there, as each request brings its own.
+        self._transport = Transport(addresses, 0, None)
+        self._watcher = asyncio.create_task(self._cut_short_on_stop())
+        return self._transport
+
+    def _turn(self, url: str) -> AbstractAsyncContextManager[None]:
+        """The frontier spaces the crawl's requests, but it does not know of the browser's."""
+        return self._renderer.turns.take(url) if self._renderer else nullcontext()
+
+    async def _download(self, transport: Transport, request: Request, headers: dict[str, str]) -> Response:
+        started_at = time.monotonic()
+        async with (
+            asyncio.timeout(request.meta.get("download_timeout") or None),
+            transport.get(request.url, headers, request.meta.get("proxy")) as reply,
+        ):
+            request.meta["download_latency"] = time.monotonic() - started_at
+            body, is_page = await self._read(request, reply)
+        if self._renderer:
+            self._renderer.turns.heed(request.url, reply)
         received = Headers()
         for name, value in reply.raw_headers:
             if name.lower() != b"content-encoding":  # The body is decompressed.
@@ -59,14 +91,9 @@ class GuardedDownloadHandler(BaseDownloadHandler):
         kind = HtmlResponse if is_page else Response
         return kind(request.url, status=reply.status, headers=received, body=body, request=request)
 
-    async def close(self) -> None:
-        if self._transport and self._watcher:
-            self._watcher.cancel()
-            await self._transport.close()
-
     @asynccontextmanager
-    async def _deadline(self, seconds: float | None) -> AsyncIterator[None]:
-        async with asyncio.timeout(seconds) as deadline:
+    async def _until_stopped(self) -> AsyncIterator[None]:
+        async with asyncio.timeout(None) as deadline:
             self._deadlines.add(deadline)
             try:
                 yield
@@ -86,15 +113,33 @@ class GuardedDownloadHandler(BaseDownloadHandler):
         task = request.meta.get("task")
         if task and task.robots_of:
             return await read_up_to(reply, MAX_ROBOTS_BYTES + 1), False
-        body = await read_up_to(reply, _SNIFFED_BYTES)
+        body, is_page = await read_start_of_html(reply)
         # A request without a task is that of a user's middleware or pipeline, which wants the whole reply.
-        is_page = is_html(reply.headers.get("Content-Type"), body)
         if task and not (is_page and 200 <= reply.status < 300):
             return body, False
         body += await read_up_to(reply, self._max_bytes + 1 - len(body))
         if len(body) > self._max_bytes:
             raise FetchError(request.url, f"the reply is larger than {self._max_bytes:,} bytes")
         return body, is_page
+
+
+async def _rendered(
+    renderer: "Renderer", request: Request, headers: dict[str, str], response: Response
+) -> Response:
+    """The response as a browser shows it, if it is an empty script shell."""
+    if origin := request.meta["task"].robots_of:
+        await renderer.share_robots(origin, response.status, response.body)
+    if not (isinstance(response, HtmlResponse) and 200 <= response.status < 300):
+        return response
+    content_type = reply_of_response(response).headers.get("content-type")
+    body = await renderer.render(request.url, response.body, content_type, headers, request.meta.get("proxy"))
+    if body is None:
+        return response
+    received = response.headers.copy()
+    received["Content-Type"] = "text/html; charset=utf-8"
+    for name in ("Content-Length", "ETag", "Last-Modified"):  # They tell of the shell alone.
+        received.pop(name, None)
+    return response.replace(body=body, headers=received, encoding="utf-8", flags=["rendered"])
 
 
 def reply_of_response(response: Response) -> Reply:

@@ -1,5 +1,6 @@
 """Runs the spider in this process, and waits for it."""
 
+import logging
 import threading
 from collections.abc import Callable, Mapping
 
@@ -26,6 +27,9 @@ def run_crawl(
     settings = Settings()
     settings.setmodule(project_settings, priority="project")
     settings.set("LOG_INSTALL_ROOT_HANDLER", any(name.startswith("LOG_") for name in given), "project")
+    if not settings.getbool("LOG_INSTALL_ROOT_HANDLER") and logging.lastResort:
+        # Scrapy would swallow these warnings, which say why a page stayed a shell.
+        logging.getLogger("crawler.rendering").addHandler(logging.lastResort)
     try:
         settings.setdict(given, priority="cmdline")
         process = AsyncCrawlerProcess(settings)

@@ -31,6 +31,13 @@ class AddressPolicy:
         """The user gave this URL, so its host may be a private one."""
         self._named.add(_host(url))
 
+    def narrowed_to(self, url: str) -> "AddressPolicy":
+        """The policy for this page's scripts, which must not read the other private hosts that were named."""
+        narrowed = AddressPolicy()
+        narrowed._named = self._named & {_host(url)}
+        narrowed._first_seen_private = self._first_seen_private
+        return narrowed
+
     def allows_url(self, url: str) -> bool:
         """Whatever can be told without DNS."""
         host = _host(url)

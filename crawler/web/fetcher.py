@@ -11,24 +11,25 @@ from aiohttp import ClientResponse
 from aiohttp.abc import AbstractResolver
 
 from classifier.errors import PageRefusedError
-from classifier.html.decoding import decode_html, is_html
+from classifier.html.decoding import decode_html
 from classifier.html.parsing import parse_html
 from classifier.page import Page
-from classifier.urls import normalize_url, resolve_url
+from classifier.urls import normalize_url
 from crawler.web.addresses import AddressPolicy
-from crawler.web.limits import MAX_REDIRECTS, MAX_REPLY_BYTES, MAX_ROBOTS_BYTES, REPLY_TIMEOUT_SECONDS
-from crawler.web.robots import RobotsRules
-from crawler.web.transport import FetchError, Transport, read_up_to
-from crawler.web.visits import Visit, Visits
+from crawler.web.limits import DEFAULT_DELAY_SECONDS, MAX_REDIRECTS, MAX_REPLY_BYTES, REPLY_TIMEOUT_SECONDS
+from crawler.web.transport import (
+    REDIRECTS,
+    FetchError,
+    Transport,
+    read_start_of_html,
+    read_up_to,
+    redirect_target,
+)
+from crawler.web.visits import Visits
 
 __all__ = ["DEFAULT_DELAY_SECONDS", "FetchError", "Fetcher"]
 
-DEFAULT_DELAY_SECONDS = 0.5
 _LONGEST_WAIT_SECONDS = 120.0
-_KEEP_RULES_SECONDS = 3600.0
-_KEEP_FAILURE_SECONDS = 30.0
-_SNIFFED_BYTES = 1024
-_REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _NOFOLLOW = re.compile(r"(?:^|,|skimhound:)\s*(?:nofollow|none)\b", re.IGNORECASE)
 
 
@@ -74,8 +75,8 @@ class Fetcher:
                     raise FetchError(target, "it leads to another site")
                 await self._wait_for_permission(target)
                 async with self._transport.get(target) as reply:
-                    if reply.status in _REDIRECTS:
-                        target = _redirect_target(target, reply)
+                    if reply.status in REDIRECTS:
+                        target = redirect_target(target, reply)
                         continue
                     body = await _html_body(target, reply)
                 return await asyncio.to_thread(_parse, target, reply, body)
@@ -84,57 +85,22 @@ class Fetcher:
         raise FetchError(url, "it redirects too many times")
 
     async def robots_allow(self, url: str) -> bool:
-        return (await self._visit(url)).rules.allows(url)
+        return (await self._visits.with_rules(url, self._transport.get)).rules.allows(url)
 
     async def _wait_for_permission(self, url: str) -> None:
-        visit = await self._visit(url)
-        if visit.rules.unreachable:
-            raise FetchError(url, visit.failure)
-        if not visit.rules.allows(url):
-            raise FetchError(url, "the site's robots.txt forbids it")
+        visit = await self._visits.with_rules(url, self._transport.get)
+        visit.check_allowed(url)
         wait = visit.next_request_at - monotonic()
         if wait > max(_LONGEST_WAIT_SECONDS, self._delay):
             raise FetchError(url, f"the site's robots.txt asks for a wait of {wait:.0f} more seconds")
         await visit.wait_for_turn(max(self._delay, visit.rules.crawl_delay or 0))
 
-    async def _visit(self, url: str) -> Visit:
-        """The host's record, with fresh rules."""
-        visit = self._visits.to(url)
-        async with visit.rules_lock:
-            if monotonic() >= visit.rules_expire_at:
-                try:
-                    status, body = await self._fetch_robots(url)
-                    visit.failure = f"the site's robots.txt answered HTTP {status}, so nothing is allowed now"
-                except FetchError as error:
-                    status, body, visit.failure = None, b"", error.reason
-                visit.rules = await asyncio.to_thread(RobotsRules.from_reply, status, body)
-                keep = _KEEP_FAILURE_SECONDS if visit.rules.unreachable else _KEEP_RULES_SECONDS
-                visit.rules_expire_at = monotonic() + keep
-        return visit
-
-    async def _fetch_robots(self, url: str) -> tuple[int, bytes]:
-        target = resolve_url(url, "/robots.txt") or url
-        for _ in range(MAX_REDIRECTS + 1):
-            async with self._transport.get(target) as reply:
-                if reply.status not in _REDIRECTS:
-                    return reply.status, await read_up_to(reply, MAX_ROBOTS_BYTES + 1)
-                target = _redirect_target(target, reply)
-        return reply.status, b""
-
-
-def _redirect_target(url: str, reply: ClientResponse) -> str:
-    location = reply.headers.get("Location")
-    target = resolve_url(url, location) if location else None
-    if target is None:
-        raise FetchError(url, "it redirects to something that is not an HTTP or HTTPS URL", reply.status)
-    return target
-
 
 async def _html_body(url: str, reply: ClientResponse) -> bytes:
     if not 200 <= reply.status < 300:
         raise FetchError(url, f"the site answered HTTP {reply.status}", reply.status)
-    start = await read_up_to(reply, _SNIFFED_BYTES)
-    if not is_html(reply.headers.get("Content-Type"), start):
+    start, is_page = await read_start_of_html(reply)
+    if not is_page:
         raise FetchError(url, f"it is not an HTML page but {reply.content_type[:80]}", reply.status)
     body = start + await read_up_to(reply, MAX_REPLY_BYTES + 1 - len(start))
     if len(body) > MAX_REPLY_BYTES:

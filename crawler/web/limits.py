@@ -1,10 +1,13 @@
 """The most that one site can make a fetcher spend."""
 
 MAX_REPLY_BYTES = 10 * 1024 * 1024
-"""Holds for a reply as it is sent, and again after decompression."""
+"""Counted after decompression."""
 
 MAX_ROBOTS_BYTES = 512 * 1024
 """How much of a robots.txt is read. RFC 9309 asks for at least 500 KiB."""
 
 MAX_REDIRECTS = 10
 REPLY_TIMEOUT_SECONDS = 30.0
+
+DEFAULT_DELAY_SECONDS = 1.0
+"""The pause between requests to one host, in a crawl and outside one."""

@@ -11,7 +11,7 @@ from classifier.verdict import MAX_PROBES, Verdict
 from crawler.web.fetcher import Fetcher, FetchError
 from crawler.web.scope import Scope
 
-PROBING_SECONDS = 60.0
+PROBING_SECONDS = 120.0
 
 
 async def classify_with_probes(

@@ -3,6 +3,7 @@
 import os
 import re
 import ssl
+import sys
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -20,7 +21,11 @@ def trusted_roots() -> tuple[bytes, ...]:
 
 
 def ssl_context() -> ssl.SSLContext:
-    """A client context that verifies certificates and host names against `trusted_roots()`."""
+    """A client context that verifies certificates and host names against the trusted authorities."""
+    if sys.platform == "darwin" and not os.environ.get("SSL_CERT_FILE"):
+        import truststore  # OpenSSL cannot read the keychain.
+
+        return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     return _context(trusted_roots())
 
 

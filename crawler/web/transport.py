@@ -11,6 +11,8 @@ from aiohttp.http import HttpProcessingError
 from yarl import URL
 
 from classifier.errors import SkimhoundError
+from classifier.html.decoding import is_html
+from classifier.urls import resolve_url
 from crawler.web.addresses import AddressPolicy, AddressRefusedError
 from crawler.web.identity import USER_AGENT
 from crawler.web.proxies import proxy_for
@@ -18,6 +20,10 @@ from crawler.web.tls import ssl_context
 
 _HEADERS = {"User-Agent": USER_AGENT, "Accept": "text/html,application/xhtml+xml;q=0.9,*/*;q=0.5"}
 _PRIVATE = "it leads to a private address"
+_PROXY_WANTS_LOGIN = "the proxy wants a user name and password that it accepts"
+_SNIFFED_BYTES = 1024
+
+REDIRECTS = frozenset({301, 302, 303, 307, 308})
 
 # The first match wins. The exceptions' own messages can hold a proxy's password.
 _REASONS: tuple[tuple[type[Exception], str], ...] = (
@@ -67,8 +73,8 @@ class Transport:
     def __init__(self, policy: AddressPolicy, timeout: float, resolver: AbstractResolver | None) -> None:
         resolver = resolver or aiohttp.ThreadedResolver()
         self._policy = policy
-        self._resolver = _VettingResolver(resolver, policy)
-        self._direct = _session(self._resolver, timeout)
+        self._resolver = resolver
+        self._direct = _session(_VettingResolver(resolver, policy), timeout)
         # The proxy itself is often on a private address.
         self._proxied = _session(resolver, timeout)
 
@@ -84,12 +90,16 @@ class Transport:
         if not self._policy.allows_url(url):
             raise FetchError(url, _PRIVATE)
         proxy = proxy or proxy_for(url)
+        if proxy and not proxy.lower().startswith(("http://", "https://")):
+            raise FetchError(url, "the proxy is not an HTTP or HTTPS proxy")
         try:
             if proxy:
                 await self._vet_for_proxy(url)
             session = self._proxied if proxy else self._direct
             target = URL(url, encoded=True)
             async with session.get(target, headers=headers, proxy=proxy, allow_redirects=False) as reply:
+                if proxy and reply.status == 407:
+                    raise FetchError(url, _PROXY_WANTS_LOGIN, may_pass=True)
                 yield reply
         except (aiohttp.ClientError, HttpProcessingError, OSError, ValueError) as error:
             reason = _reason(error, proxied=bool(proxy))
@@ -99,7 +109,27 @@ class Transport:
     async def _vet_for_proxy(self, url: str) -> None:
         # Behind a proxy there may be no DNS, and then only the proxy can tell.
         with suppress(socket.gaierror):
-            await self._resolver.resolve(urlsplit(url).hostname or "")
+            host = urlsplit(url).hostname or ""
+            found = [answer["host"] for answer in await self._resolver.resolve(host, 0, socket.AF_UNSPEC)]
+            if self._policy.vet(host, found) != found:  # The proxy may choose any of them.
+                raise AddressRefusedError(host)
+
+
+def redirect_target(url: str, reply: aiohttp.ClientResponse) -> str:
+    location = reply.headers.get("Location")
+    target = resolve_url(url, location) if location else None
+    if target is None:
+        raise FetchError(url, "it redirects to something that is not an HTTP or HTTPS URL", reply.status)
+    return target
+
+
+async def read_start_of_html(reply: aiohttp.ClientResponse) -> tuple[bytes, bool]:
+    """The first bytes, and whether they are HTML. None are read if the headers say that it is no page."""
+    content_type = reply.headers.get("Content-Type")
+    if reply.status in REDIRECTS or not is_html(content_type):
+        return b"", False
+    start = await read_up_to(reply, _SNIFFED_BYTES)
+    return start, is_html(content_type, start)
 
 
 async def read_up_to(reply: aiohttp.ClientResponse, limit: int) -> bytes:
@@ -124,6 +154,8 @@ def _session(resolver: AbstractResolver, timeout: float) -> aiohttp.ClientSessio
 def _reason(error: Exception, *, proxied: bool) -> str:
     if isinstance(error.__cause__, AddressRefusedError):
         return _PRIVATE
+    if isinstance(error, aiohttp.ClientHttpProxyError) and error.status == 407:
+        return _PROXY_WANTS_LOGIN
     if proxied and isinstance(error, aiohttp.ClientConnectorDNSError):
         return "the proxy's host name was not found"
     reasons = (reason for kind, reason in _REASONS if isinstance(error, kind))

@@ -8,6 +8,7 @@ with Site({"/": html("Home", "Some text.", links=["/a"]), "/a": redirect("/")}) 
 import contextlib
 import threading
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html import escape
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -15,7 +16,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 @dataclass
 class Reply:
-    body: str | bytes = ""
+    body: str | bytes | Iterator[bytes] = ""
+    """An iterator is sent piece by piece, with no length."""
     status: int = 200
     content_type: str = "text/html; charset=utf-8"
     headers: dict = field(default_factory=dict)
@@ -100,12 +102,15 @@ class _Handler(BaseHTTPRequestHandler):
         time.sleep(reply.delay)
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body
         self.send_response(reply.status)
-        headers = {"Content-Type": reply.content_type, "Content-Length": len(body), **reply.headers}
+        is_whole = isinstance(body, bytes)
+        ending = {"Content-Length": len(body)} if is_whole else {"Connection": "close"}
+        headers = {"Content-Type": reply.content_type, **ending, **reply.headers}
         for name, value in headers.items():
             if value not in (None, ""):
                 self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(body)
+        for piece in [body] if is_whole else body:
+            self.wfile.write(piece)
 
     def log_message(self, *_):
         pass

@@ -1,0 +1,169 @@
+"""Fetches the scripts and data that one page asks for, under the crawl's rules."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from aiohttp import ClientResponse
+
+from classifier.urls import origin_of, resolve_url
+from crawler.rendering.turns import BUSY_STATUSES, Turns
+from crawler.web.addresses import AddressPolicy, is_loopback
+from crawler.web.limits import MAX_REDIRECTS
+from crawler.web.transport import REDIRECTS, FetchError, Transport, read_up_to, redirect_target
+from crawler.web.visits import Visits
+
+MAX_REQUESTS = 100
+_REQUESTS_AT_ONCE = 4
+_REPLIES_OF_FULL_SIZE = 3
+_KEPT_SCRIPT_BYTES = 64 << 20
+_MEDIA_TYPES = ("image/", "audio/", "video/", "font/")
+# A script's own headers, such as an API's key, are sent on. These are the browser's, or the connection's.
+_DROPPED_HEADERS = (
+    *("accept-encoding", "connection", "content-length", "cookie", "host", "if-"),
+    *("proxy-", "referer", "sec-", "user-agent"),
+)
+
+
+@dataclass(frozen=True)
+class Resource:
+    status: int
+    content_type: str
+    body: bytes
+
+
+class Scripts:
+    """A site's pages share their scripts, so those last used are kept."""
+
+    def __init__(self) -> None:
+        self._by_url: dict[str, Resource] = {}
+        self._bytes = 0
+
+    def get(self, url: str) -> Resource | None:
+        if script := self._by_url.pop(url, None):
+            self._by_url[url] = script
+        return script
+
+    def keep(self, url: str, script: Resource) -> None:
+        if url not in self._by_url:
+            self._by_url[url] = script
+            self._bytes += len(url) + len(script.body)
+        while self._bytes > _KEPT_SCRIPT_BYTES:
+            oldest = next(iter(self._by_url))
+            self._bytes -= len(oldest) + len(self._by_url.pop(oldest).body)
+
+
+@dataclass(frozen=True)
+class Shared:
+    """What holds for every page of a crawl."""
+
+    addresses: AddressPolicy
+    exclude: Sequence[re.Pattern[str]]
+    visits: Visits
+    turns: Turns
+    scripts: Scripts
+    seconds: float
+    max_bytes: int
+
+
+class Resources:
+    """`headers` and `proxy` are those of the request for the page."""
+
+    def __init__(self, shared: Shared, page_url: str, headers: Mapping[str, str], proxy: str | None) -> None:
+        self._shared = shared
+        self._page_url = page_url
+        self._headers = {
+            name.title(): value for name, value in headers.items() if not name.lower().startswith("if-")
+        }
+        self._proxy = proxy
+        self._addresses = shared.addresses.narrowed_to(page_url)
+        self._transport = Transport(self._addresses, shared.seconds, None)
+        self._slots = asyncio.Semaphore(_REQUESTS_AT_ONCE)
+        self._fetches: dict[str, asyncio.Task[Resource | None]] = {}
+        self._busy_origins: set[str] = set()
+        self._requests_left = MAX_REQUESTS
+        self._bytes_left = shared.max_bytes * _REPLIES_OF_FULL_SIZE
+
+    async def get(self, url: str, headers: Mapping[str, str], is_script: bool) -> Resource | None:
+        """None if it is refused, or fails. A URL is requested once, however often the page asks."""
+        target = resolve_url(self._page_url, url)
+        if target is None or (target not in self._fetches and len(self._fetches) >= 10 * MAX_REQUESTS):
+            return None
+        if target not in self._fetches:
+            self._fetches[target] = asyncio.create_task(self._fetch(target, headers, is_script))
+        fetch = self._fetches[target]
+        await asyncio.wait([fetch])
+        return None if fetch.cancelled() else fetch.result()
+
+    async def close(self) -> None:
+        self._requests_left = 0
+        for fetch in self._fetches.values():
+            fetch.cancel()
+        await asyncio.gather(*self._fetches.values(), return_exceptions=True)
+        await self._transport.close()
+
+    async def _fetch(self, url: str, headers: Mapping[str, str], is_script: bool) -> Resource | None:
+        # Behind the page's origin, so that no page is given what only another was allowed to fetch.
+        key = f"{origin_of(self._page_url)} {url}"
+        if is_script and (kept := self._shared.scripts.get(key)):
+            return kept
+        own = {
+            name.title(): value for name, value in headers.items() if not name.startswith(_DROPPED_HEADERS)
+        }
+        try:
+            async with self._slots:
+                resource = await self._follow(url, own)
+        except FetchError:
+            return None
+        if is_script and resource.status == 200:
+            self._shared.scripts.keep(key, resource)
+        return resource
+
+    async def _follow(self, url: str, headers: Mapping[str, str]) -> Resource:
+        """Redirects are followed here, as the browser would follow them without asking."""
+        target = url
+        for _ in range(MAX_REDIRECTS + 1):
+            if is_loopback(self._page_url) and is_loopback(target):
+                self._addresses.name(target)
+            self._check_may_ask(target)
+            (await self._shared.visits.with_rules(target, self._request)).check_allowed(target)
+            async with self._request(target, headers if origin_of(target) == origin_of(url) else {}) as reply:
+                if reply.status not in REDIRECTS:
+                    return await self._read(target, reply)
+                target = redirect_target(target, reply)
+        raise FetchError(url, "it redirects too many times")
+
+    def _check_may_ask(self, url: str) -> None:
+        if self._requests_left <= 0 or self._bytes_left <= 0:
+            raise FetchError(url, "the page asks for too much")
+        if origin_of(url) in self._busy_origins or not self._addresses.allows_url(url):
+            raise FetchError(url, "its host may not be asked")
+        if any(pattern.search(url) or pattern.search(unquote(url)) for pattern in self._shared.exclude):
+            raise FetchError(url, "it is excluded")
+
+    @asynccontextmanager
+    async def _request(self, url: str, own: Mapping[str, str] | None = None) -> AsyncIterator[ClientResponse]:
+        # The user's other headers may hold a login, which is for the page's site alone.
+        is_home = origin_of(url) == origin_of(self._page_url)
+        headers = {name: value for name, value in self._headers.items() if is_home or name == "User-Agent"}
+        async with self._shared.turns.take(url):
+            if own is not None:  # Refusing a robots.txt would close its host to other pages too.
+                self._check_may_ask(url)
+            self._requests_left -= 1
+            async with self._transport.get(url, headers | dict(own or {}), self._proxy) as reply:
+                self._shared.turns.heed(url, reply)
+                if reply.status in BUSY_STATUSES:
+                    self._busy_origins.add(origin_of(url))
+                yield reply
+
+    async def _read(self, url: str, reply: ClientResponse) -> Resource:
+        if reply.content_type.startswith(_MEDIA_TYPES):
+            raise FetchError(url, "it is a media file")
+        body = await read_up_to(reply, self._shared.max_bytes + 1)
+        self._bytes_left -= len(body)
+        if len(body) > self._shared.max_bytes:
+            raise FetchError(url, "it is too large")
+        return Resource(reply.status, reply.headers.get("Content-Type", "text/plain"), body)
