@@ -21,3 +21,9 @@ def softmax(logits: Floats) -> Floats:
     powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
     probabilities: Floats = powers / powers.sum(axis=-1, keepdims=True)
     return probabilities
+
+
+def logistic(logits: Floats | float) -> Floats:
+    """From log-odds to probabilities, in a form that cannot overflow."""
+    probabilities: Floats = (1 + np.tanh(np.divide(logits, 2))) / 2
+    return probabilities

@@ -1,23 +1,45 @@
-"""How promising a URL is before it is fetched, from 0 to 1."""
+"""How promising a URL is before it is fetched, from 0 to 1.
+
+Three things add up, as log-odds: its best link, the support of all pages that link to it, and what
+the crawl has learnt. The weights were fitted with those in `classifier.topic`.
+"""
 
 from collections.abc import Sequence
+from math import log, sqrt
 
+import numpy as np
+
+from classifier.arrays import logistic
 from classifier.page import Link, Page
 from classifier.topic import Topic
+from classifier.topic.experience import Experience
+from classifier.topic.links import link_logits
+from storage.crawling import ranks
 from storage.crawling.entry import Entry
 from storage.crawling.ledger import Ledger
 
-_MENU_WEIGHT = 0.25
-_VOTES_WEIGHT = 0.15
-_VOTES_FOR_HALF = 3
+_PARENT_WEIGHT, _USUAL_PARENT = 4.6, 0.8
+_CROWD_WEIGHT, _USUAL_LINKS = 0.16, 25
+_MENU_PENALTY = 4.0
+_SUPPORT_WEIGHT = 0.3
+# The queue is ranked anew each time the crawl has grown by an eighth, so the cost for each page falls.
+_GROWTH, _FEWEST_PAGES, _RANKED_ANEW = 1.125, 8, 3000
 
 
 class Ranker:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
+        stored = ranks.load_experience(ledger.session, ledger.crawl_id)
+        self._experience = Experience.from_dict(stored) if stored else Experience()
+        self._ranked_at = self._experience.pages
 
     def learn(self, topic: Topic, entry: Entry, page: Page, relevance: float) -> None:
-        """Take note of a page that was just judged, and is no listing or duplicate. It may rank others anew."""
+        """Take note of a page that was just judged, and is no listing or duplicate."""
+        if entry.is_seed or not entry.affinity:
+            return
+        self._experience.learn((entry.url, entry.clue), relevance - self._ranks([entry])[0])
+        if self._experience.pages >= max(self._ranked_at + _FEWEST_PAGES, self._ranked_at * _GROWTH):
+            self._rank_queue()
 
     def rank(
         self,
@@ -28,12 +50,39 @@ class Ranker:
         *,
         vote: bool,
     ) -> None:
-        """Update each entry with a link to it from an expanded page. A rank only rises."""
+        """Update the targets of an expanded page's links. `vote` is false if the page has voted before."""
+        crowd = max(sum(not link.in_menu for link in page.links), 1)
+        standing = _PARENT_WEIGHT * (relevance - _USUAL_PARENT) - _CROWD_WEIGHT * log(crowd / _USUAL_LINKS)
+        # A page that is fetched or on its way has no use for a rank.
+        pairs = [(link, entry) for link, entry in pairs if not entry.paid]
         links = [link for link, _ in pairs]
-        affinities = topic.link_affinity(links) if topic and links else [0.0] * len(links)
-        for (link, entry), affinity in zip(pairs, affinities, strict=True):
-            entry.affinity = max(entry.affinity, float(affinity) * (_MENU_WEIGHT if link.in_menu else 1))
+        logits = link_logits(topic.gist, links) if topic else np.zeros(len(links))
+        affinities = logistic(logits + standing - _MENU_PENALTY * np.array([link.in_menu for link in links]))
+        for (link, entry), affinity in zip(pairs, affinities.tolist(), strict=True):
+            if affinity > entry.affinity:
+                entry.affinity, entry.clue = affinity, link.anchor
             if vote and not link.in_menu:
                 entry.votes += 1
-            support = entry.votes / (entry.votes + _VOTES_FOR_HALF)
-            entry.rank = (1 - _VOTES_WEIGHT) * entry.affinity + _VOTES_WEIGHT * support
+                entry.support += relevance * sqrt(_USUAL_LINKS / max(crowd, 5))
+        self._set_ranks([entry for _, entry in pairs])
+
+    def _rank_queue(self) -> None:
+        session, crawl_id, frontier = self._ledger.session, self._ledger.crawl_id, self._ledger.frontier
+        entries = list(frontier.get_many(ranks.best_queued_ids(session, crawl_id, _RANKED_ANEW)).values())
+        self._set_ranks(entries)
+        frontier.save_ranks(*entries)
+        ranks.save_experience(session, crawl_id, self._experience.to_dict())
+        self._ranked_at = self._experience.pages
+
+    def _set_ranks(self, entries: Sequence[Entry]) -> None:
+        for entry, rank in zip(entries, self._ranks(entries), strict=True):
+            entry.rank = rank
+
+    def _ranks(self, entries: Sequence[Entry]) -> list[float]:
+        affinities = np.clip([entry.affinity for entry in entries], 1e-12, 1 - 1e-12)
+        support = np.log(np.array([entry.support for entry in entries]) + 0.1)
+        learnt = self._experience.corrections([(entry.url, entry.clue) for entry in entries])
+        found: list[float] = logistic(
+            np.log(affinities / (1 - affinities)) + _SUPPORT_WEIGHT * support + learnt
+        ).tolist()
+        return found

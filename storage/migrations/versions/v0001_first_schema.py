@@ -54,6 +54,7 @@ def _create_crawls() -> None:
         _required("created_at", sa.Text),
         _required("updated_at", sa.Text),
     )
+    op.create_table("_experience", _frontier_key("crawl_id"), _required("state", sa.Text))  # JSON
     op.create_table("_workers", sa.Column("id", sa.Text, primary_key=True), _required("crawl_id", ID))
 
 

@@ -1,0 +1,1 @@
+"""Harvest on the wiki corpus: `python -m benchmarks.harvest`."""

@@ -1,0 +1,104 @@
+"""What a link's words promise before it is followed. All of a page's links are weighed at once."""
+
+from collections.abc import Sequence
+from itertools import repeat
+from typing import NamedTuple
+from urllib.parse import unquote
+
+import numpy as np
+
+from classifier.arrays import Floats, Integers
+from classifier.page import Link
+from classifier.related import load_related_words
+from classifier.topic.gist import Gist, Stems, rarest, rarity, stem
+from classifier.weighting.tokens import is_word, tokenize
+
+# A token that is no word, to stand between texts that are tokenised together.
+_BETWEEN = "0between0"
+_PAGE_ENDINGS = (".html", ".htm", ".php", ".aspx", ".asp", ".jsp", ".shtml")
+_BATCH = 2000
+
+
+class Phrases(NamedTuple):
+    """Short texts as weighed words. The first four have an entry for each word, and the last for each text."""
+
+    owners: Integers
+    stems: list[str]
+    weights: Floats
+    """Of length 1 within each text."""
+    rows: Integers
+    """In the related words, or -1."""
+    meanings: Floats
+
+    def total(self, values: Floats) -> Floats:
+        """For each text, the sum of its words' values."""
+        return np.bincount(self.owners, values, len(self.meanings)).astype(np.float64)
+
+    def along(self, stems: Stems) -> Floats:
+        """For each text, its dot product with weighed stems."""
+        found = np.fromiter(map(stems.get, self.stems, repeat(0.0)), np.float64, len(self.stems))
+        return self.total(self.weights * found)
+
+
+def read_phrases(texts: Sequence[str]) -> Phrases:
+    related = load_related_words()
+    words: dict[tuple[int, str], None] = {}
+    owner = 0
+    for token in tokenize(f" {_BETWEEN} ".join(texts)):
+        if token == _BETWEEN:
+            owner = min(owner + 1, len(texts) - 1)
+        elif is_word(token):
+            words[owner, token] = None
+    owners = np.fromiter((owner for owner, _ in words), np.int64, len(words))
+    tokens = [token for _, token in words]
+    rows = related.rows(tokens)
+    weights = rarity(rows)
+    weights = weights / np.sqrt(np.bincount(owners, weights**2, len(texts)) + 1e-9)[owners]
+    meanings = np.zeros((len(texts), related.vectors.shape[1]), np.float32)
+    if (known := np.flatnonzero(rows >= 0)).size:
+        having, starts = np.unique(owners[known], return_index=True)
+        sums = np.add.reduceat(related.vectors[rows[known]] * weights[known, None].astype(np.float32), starts)
+        meanings[having] = sums / (np.linalg.norm(sums, axis=1, keepdims=True) + 1e-9)
+    return Phrases(owners, list(map(stem, tokens)), weights, rows, meanings)
+
+
+def link_words(url: str, anchor: str) -> str:
+    """The anchor, and the last part of the path that has letters. Earlier parts are the whole site's."""
+    path, _, query = url.split("/", 3)[-1][:300].lower().partition("?")
+    for ending in _PAGE_ENDINGS:
+        path = path.removesuffix(ending)
+    named = (
+        part for part in reversed(unquote(path).split("/")) if part != "index" and any(map(str.isalpha, part))
+    )
+    values = [unquote(item.partition("=")[2]) for item in query.split("&")]
+    return " ".join([anchor, next(named, ""), *values])
+
+
+def link_logits(topic: Gist, links: Sequence[Link]) -> Floats:
+    """The log-odds that each link leads to the topic, if it is found on an on-topic page."""
+    batches = (links[start : start + _BATCH] for start in range(0, len(links), _BATCH))
+    return np.concatenate([np.zeros(0), *(_logits(topic, batch) for batch in batches)])
+
+
+def _logits(topic: Gist, links: Sequence[Link]) -> Floats:
+    """A logistic regression, fitted like those in `likeness`."""
+    anchors = read_phrases([link_words(link.url, link.anchor) for link in links])
+    contexts = read_phrases([link.context for link in links])
+    by_anchor, by_context = np.sqrt(anchors.along(topic.stems)), np.sqrt(contexts.along(topic.stems))
+    if not topic.meaning.any():
+        return 9.8 * by_anchor + 2.5 * by_context - 3.0
+    # Rare and unknown names are most often the subject's own. Common ones are linked to from everywhere.
+    word_counts = np.maximum(anchors.total(np.ones(len(anchors.rows))), 1)
+    rare = anchors.total(rarity(anchors.rows)) / word_counts / rarest()
+    unknown = anchors.total(anchors.weights**2 * (anchors.rows < 0))
+    logits: Floats = (
+        5.4 * by_anchor
+        + 6.6 * (anchors.meanings @ topic.meaning)
+        + 1.9 * rare
+        + 2.1 * unknown
+        + 1.3 * by_context
+        + 1.5 * (contexts.meanings @ topic.meaning)
+        + 0.5 * ~contexts.meanings.any(axis=1)
+        - 5.8
+    )
+    return logits
