@@ -12,9 +12,7 @@ def draw(curves: Mapping[str, Mapping[str, Sequence[int]]], budgets: Mapping[str
     cell = _SIZE + 2 * _MARGIN
     parts = []
     for index, name in enumerate(next(iter(curves.values()))):
-        parts.append(
-            f'<text x="{_MARGIN + 190 * index}" y="22" font-weight="bold" fill="{_COLOURS[index]}">{escape(name)}</text>'
-        )
+        parts.append(_label(name, _MARGIN + 190 * index, 22, _COLOURS[index]))
     for index, (task, by_crawler) in enumerate(curves.items()):
         left, top = _MARGIN + cell * (index % _COLUMNS), 20 + _MARGIN + (cell - 30) * (index // _COLUMNS)
         scale = _SIZE / budgets[task]
@@ -24,16 +22,17 @@ def draw(curves: Mapping[str, Mapping[str, Sequence[int]]], budgets: Mapping[str
             f'<text x="{_SIZE}" y="{_SIZE + 16}" text-anchor="end">{budgets[task]} requests</text>'
         )
         for colour, found in zip(_COLOURS, by_crawler.values(), strict=False):
-            points = " ".join(
-                f"{step * scale:.0f},{_SIZE - count * scale:.0f}" for step, count in enumerate([0, *found])
-            )
+            steps = enumerate([0, *found])
+            points = " ".join(f"{step * scale:.0f},{_SIZE - count * scale:.0f}" for step, count in steps)
             parts.append(f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2"/>')
-            parts.append(
-                f'<text x="{_SIZE + 4}" y="{_SIZE + 4 - found[-1] * scale:.0f}" fill="{colour}">{found[-1]}</text>'
-            )
+            parts.append(_label(str(found[-1]), _SIZE + 4, _SIZE + 4 - found[-1] * scale, colour))
         parts.append("</g>")
     height = 50 + (cell - 30) * -(-len(curves) // _COLUMNS)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {cell * _COLUMNS} {height}" font-family="sans-serif" '
         f'font-size="12"><rect width="100%" height="100%" fill="white"/>{"".join(parts)}</svg>\n'
     )
+
+
+def _label(text: str, x: float, y: float, colour: str) -> str:
+    return f'<text x="{x:.0f}" y="{y:.0f}" font-weight="bold" fill="{colour}">{escape(text)}</text>'

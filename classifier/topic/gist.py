@@ -59,7 +59,8 @@ def weighed_gist(words: Sequence[str], weights: Floats) -> Gist:
     stems: dict[str, float] = {}
     for word, weight in zip(map(stem, words), weights.tolist(), strict=True):
         stems[word] = max(stems.get(word, 0.0), weight)
-    known, meaning = rows >= 0, np.zeros(related.vectors.shape[1])
+    known = rows >= 0
+    meaning: Floats = np.zeros(related.vectors.shape[1])
     # The few English words of a foreign or technical text would give it a false meaning.
     if weights[known].sum() > _KNOWN_SHARE * weights.sum():
         meaning = unit(weights[known] @ related.vectors[rows[known]])

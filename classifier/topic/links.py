@@ -20,7 +20,7 @@ _BATCH = 2000
 
 
 class Phrases(NamedTuple):
-    """Short texts as weighed words. The first four have an entry for each word, and the last for each text."""
+    """Short texts as weighed words. `meanings` has a row for each text, the rest an entry for each word."""
 
     owners: Integers
     stems: list[str]
