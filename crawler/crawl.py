@@ -1,5 +1,6 @@
 """A running crawl: it hands out requests, and takes their replies. Each call is one transaction."""
 
+import json
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +9,7 @@ from typing import Any
 from sqlalchemy.exc import DBAPIError
 
 from classifier.model import Model
+from crawler.notices import notices
 from crawler.options import Plan
 from crawler.steps.bounds import Bounds
 from crawler.steps.dispatch import Dispatcher
@@ -24,6 +26,9 @@ from storage.crawling.ledger import Ledger
 from storage.store import Store
 
 _SECONDS_BETWEEN_LOOKS_AT_OTHERS = 0.25
+_SECONDS_BETWEEN_RECOUNTS = 10
+_SECONDS_WORTH_A_NOTICE = 60
+_LONGEST_WAIT_SECONDS = 3600
 
 
 class Crawl:
@@ -43,8 +48,13 @@ class Crawl:
         self._recorder = Recorder(ledger, pace, bounds, self._expander, self._judge, self._report)
         self._dispatcher = Dispatcher(ledger, plan, pace, bounds, self._report)
         self._results: list[dict[str, Any]] = []
-        self.progress = Progress(ledger.name, plan.max_pages, *ledger.totals())
+        self.progress = Progress(ledger.name, plan.max_pages, 0, 0)
+        self._recount()
+        self._announced_wake_at: float | None = None
+        self.parking = self._dispatcher.watch.parking
         self.is_over = False
+        self.obstacle: str | None = None
+        """Why it is over though it has links and budget left."""
         self.wake_at: float | None = None
         """When `next_tasks` should be called again, if no reply comes before."""
 
@@ -52,6 +62,7 @@ class Crawl:
         """Plant the seeds, and pick up whatever an earlier run left. Call it inside a transaction."""
         frontier = self._ledger.frontier
         self._ledger.leases.reclaim()
+        self._ledger.leases.requeue_held(self._plan.max_pages_per_host)
         frontier.reopen()
         for seed_id in frontier.add(dict.fromkeys(self._seeds, "topic"), None).values():
             if not (seed := frontier.owner(frontier.get(seed_id))).is_seed:
@@ -63,10 +74,15 @@ class Crawl:
         self._ledger.hosts.refresh()
 
     def next_tasks(self) -> list[Task]:
+        if self._dispatcher.watch.outages.is_hopeless(time.time()):
+            self.obstacle, self.is_over = "no site has answered for some minutes", True
+            return []
         with self._transaction():
             tasks = self._lease()
             if not self._dispatcher.in_flight and self.wake_at is None:
                 tasks = self._wind_up()
+        if not self._dispatcher.in_flight and self.wake_at is not None:
+            self._consider_waiting(self.wake_at)
         return tasks
 
     def receive(self, task: Task, reply: Reply) -> None:
@@ -75,6 +91,7 @@ class Crawl:
         with self._transaction():
             self._dispatcher.release(task, reply, now)
             if task.entry_id is not None:
+                self.parking.observe(task.url, reply, reading)
                 self._recorder.record(self._ledger.frontier.get(task.entry_id), reply, reading, now)
                 self._settle()
 
@@ -94,7 +111,26 @@ class Crawl:
         self._reported.clear()
         self._results += results
         self.progress.pages += len(results)
-        self.progress.on_topic += sum(result["on_topic"] for result in results)
+        self.progress.finds += sum(result["is_find"] for result in results)
+        if time.monotonic() > self._recount_at:
+            self._recount()
+
+    def _recount(self) -> None:
+        """Adding up results misses other workers' pages, and counts twice one that was tried again."""
+        self.progress.pages, _, self.progress.finds = self._ledger.totals()
+        # Counting takes longer as the crawl grows.
+        self._recount_at = time.monotonic() + _SECONDS_BETWEEN_RECOUNTS + self.progress.pages / 1000
+
+    def _consider_waiting(self, wake_at: float) -> None:
+        seconds = wake_at - time.time()
+        if seconds < _SECONDS_WORTH_A_NOTICE or wake_at == self._announced_wake_at:
+            return
+        self._announced_wake_at = wake_at
+        moment = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(min(wake_at, 2**32)))
+        if seconds > _LONGEST_WAIT_SECONDS:
+            self.obstacle, self.is_over = f"no site may be asked before {moment}", True
+        else:
+            notices.warning("Waiting: no site may be asked before %s.", moment)
 
     def _report(self, entry: Entry) -> None:
         self._reported.append(entry.url)
@@ -135,7 +171,10 @@ class Crawl:
 
     def _follow_new_rules(self) -> None:
         """If the frontier was planned under other rules, plan it again from the stored pages."""
-        rules = [self._plan.follow, self._plan.max_depth, len(self._seeds), sorted(self.bounds.scope.sites)]
+        plan, sites = self._plan, sorted(self.bounds.scope.sites)
+        rules = json.dumps(
+            [plan.follow, plan.tunnel, plan.max_depth, plan.include, plan.exclude, len(self._seeds), sites]
+        )
         record = crawls.find_crawl(self._ledger.session, self._ledger.name)
         if record and record.options.get("planned_under") != rules:
             crawls.save_options(self._ledger.session, record.id, record.options | {"planned_under": rules})

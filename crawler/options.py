@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Literal, Self, get_args
 
 from classifier.errors import InputError
+from crawler.web.limits import DEFAULT_DELAY_SECONDS
 from crawler.web.scope import ScopeKind
 
 Follow = Literal["on-topic", "all"]
@@ -28,7 +29,7 @@ class Plan:
     max_pages: int = 1000
     max_depth: int | None = None
     follow: Follow = "on-topic"
-    delay: float = 1.0
+    delay: float = DEFAULT_DELAY_SECONDS
     tunnel: int = 0
     include: Sequence[str] = ()
     exclude: Sequence[str] = ()
@@ -72,6 +73,12 @@ class CrawlOptions:
         ):
             if (value := getattr(self, name)) is not None and not least <= value < math.inf:
                 raise InputError(f"{name.replace('_', '-')} must be {least} or more, not {value}.")
+        for pattern in (*(self.include or ()), *(self.exclude or ())):
+            try:
+                re.compile(pattern)
+            except (re.error, OverflowError) as error:
+                hint = "Write .* for any text, and \\? for a question mark."
+                raise InputError(f"{pattern!r} is not a regular expression: {error}. {hint}") from None
         if self.name is not None and not (self.name.strip() and self.name.isprintable()):
             raise InputError(f"{self.name!r} cannot be the name of a crawl.")
         if self.about is not None and not self.about.strip():
@@ -99,7 +106,9 @@ class CrawlOptions:
 def _converted(name: str, value: Any) -> Any:
     if not isinstance(value, str):
         return tuple(value) if isinstance(value, list) else value
-    if name in ("seeds", "topic", "like", "include", "exclude"):
+    if name in ("include", "exclude"):
+        return (value,)
+    if name in ("seeds", "topic", "like"):
         parts = _BETWEEN_SEEDS.split(value) if name == "seeds" else value.split(",")
         return tuple(part.strip() for part in parts if part.strip())
     if name == "render":

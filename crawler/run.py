@@ -15,14 +15,18 @@ from classifier.topic import Topic, build_topic
 from crawler.crawl import Crawl
 from crawler.identity import lasting_path, made_name, stated_topic
 from crawler.inputs import read_examples, read_seeds
+from crawler.notices import notices
 from crawler.options import CrawlOptions, Plan
+from crawler.rendering.installation import find_browser
+from crawler.rescored import refuse_outdated_command
 from crawler.steps.messages import Pace
 from crawler.summary import CrawlSummary, StopReason, seed_problem
 from crawler.web.tls import trusted_roots
+from crawler.widening import wider_options
 from storage import crawls
 from storage.crawling.entry import PENDING
 from storage.crawling.ledger import Ledger
-from storage.store import open_store
+from storage.store import StoreLockedError, open_store
 
 
 class _Setup(NamedTuple):
@@ -39,6 +43,7 @@ class Run:
 
     def __init__(self, options: CrawlOptions, pace: Pace) -> None:
         setup = _prepare(options)
+        self.plan = setup.plan
         self.summary: CrawlSummary | None = None
         self.failure: BaseException | None = None
         self._finished = False
@@ -63,6 +68,8 @@ class Run:
             return
         self._finished = True
         with self._resources:
+            if isinstance(self.failure, StoreLockedError):
+                return  # Waiting once more would not help. The next run takes the leases, as after a kill.
             try:
                 with self._ledger.transaction():
                     self._ledger.leases.leave()
@@ -85,7 +92,8 @@ class Run:
         unfetched = ledger.count_unfetched()
         queued = sum(unfetched.pop(state, 0) for state in PENDING)
         reason: StopReason = "interrupted" if not self.crawl.is_over else "budget" if queued else "finished"
-        pages, on_topic = ledger.totals()
+        reason = "unavailable" if self.crawl.obstacle else reason
+        pages, on_topic, finds = ledger.totals()
         record = crawls.find_crawl(ledger.session, ledger.name)
         return CrawlSummary(
             name=ledger.name,
@@ -95,6 +103,7 @@ class Run:
             max_pages=self.crawl.progress.max_pages,
             pages=pages,
             on_topic=on_topic,
+            finds=finds,
             errors=ledger.count_errors(),
             new_pages=pages - self.earlier_pages,
             seconds=time.monotonic() - self._started_at,
@@ -102,6 +111,10 @@ class Run:
             queued=queued,
             held=unfetched,
             seeds=tuple(ledger.seed_outcomes()),
+            parked=tuple(self.crawl.parking.parked),
+            unreachable=tuple(ledger.unreachable_hosts()),
+            wider=wider_options(ledger, self.plan, unfetched) if reason == "finished" else (),
+            obstacle=self.crawl.obstacle,
         )
 
     def _discard_if_empty(self, summary: CrawlSummary) -> bool:
@@ -134,6 +147,8 @@ def _prepare(options: CrawlOptions) -> _Setup:
             )
         raise InputError("Give at least one seed URL, or the name of a crawl to resume.")
     plan = options.plan(record.options if record else {})
+    if plan.render:
+        find_browser()
     model = load_model(plan.model)
     topic = stated_topic(options, model)
     name = options.name or made_name(seeds, topic)
@@ -141,9 +156,12 @@ def _prepare(options: CrawlOptions) -> _Setup:
     if record is None:
         new_topic = _build_topic(options, topic, model, plan) if topic else None
         return _Setup(name, seeds, plan, model, new_topic, asdict(plan) | {"topic": topic})
+    refuse_outdated_command(record, options, seeds, topic, plan)
     if topic and topic != record.options["topic"]:
         raise InputError(f"The crawl {name} has another topic ({record.topic_description}). Use a new name.")
     seeds = tuple(dict.fromkeys(record.seeds + seeds))
+    if added := len(seeds) - len(record.seeds):
+        notices.warning("The crawl %s exists, and goes on with more seeds: %d.", name, added)
     return _Setup(name, seeds, plan, model, None, record.options | asdict(plan))
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from storage.crawling.ledger import SeedOutcome
 
-StopReason = Literal["finished", "budget", "interrupted", "failed"]
+StopReason = Literal["finished", "budget", "interrupted", "unavailable", "failed"]
 
 
 @dataclass
@@ -16,7 +16,8 @@ class Progress:
     name: str
     max_pages: int
     pages: int
-    on_topic: int
+    finds: int
+    """On-topic pages that are neither listings nor duplicates."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class CrawlSummary:
     max_pages: int
     pages: int
     on_topic: int
+    finds: int
     errors: int
     new_pages: int
     seconds: float
@@ -38,11 +40,22 @@ class CrawlSummary:
     held: Counter[str]
     """The URLs that were not followed, by reason."""
     seeds: tuple[SeedOutcome, ...]
+    parked: tuple[str, ...]
+    unreachable: tuple[str, ...]
+    """The hosts that did not answer, and have links waiting."""
+    wider: tuple[str, ...]
+    """The options that would give a finished crawl more links."""
+    obstacle: str | None
+    """Why a crawl is `unavailable`."""
 
 
 def seed_problem(seed: SeedOutcome) -> str | None:
     if seed.held_for == "robots":
         return "the site's robots.txt forbids it"
+    if seed.held_for == "parked":
+        return "its site is parked"
+    if seed.held_for == "host-limit":
+        return "its host has had its share of pages"
     if seed.status is not None and seed.status >= 400:
         return f"the site answered HTTP {seed.status}"
     return seed.error

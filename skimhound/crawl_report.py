@@ -1,57 +1,71 @@
 """What `skimhound crawl` tells the user, while it runs and at the end."""
 
+import logging
 import os
 import shlex
 import subprocess
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from rich.console import Console
 from rich.live import Live
 from rich.spinner import Spinner
 from rich.text import Text
 
-from classifier.urls import host_of
+from classifier.urls import origin_of
+from crawler.notices import notices
 from crawler.options import CrawlOptions
 from crawler.spiders.launch import run_crawl
 from crawler.summary import CrawlSummary, Progress, seed_problem
-from skimhound.terminal import say
+from skimhound.output import counted
+from skimhound.terminal import printable, say
 
 _SECONDS_BETWEEN_LOG_LINES = 10
 _MAX_SEED_NOTES = 5
+_MAX_NAMED_SITES = 20
 _HELD = {
-    "topic": "only on off-topic pages",
     "scope": "out of scope",
-    "depth": "too deep",
+    "topic": "only on off-topic pages",
     "robots": "forbidden by robots.txt",
+    "depth": "beyond the depth limit",
+    "excluded": "by --include or --exclude",
+    "host-limit": "by --max-pages-per-host",
+    "parked": "on parked sites",
     "unreachable": "on sites that did not answer",
+    "trap": "like others that brought no new text",
     "nofollow": "marked nofollow",
     "document": "to documents or media",
     "address": "to private addresses",
 }
-_WIDER = {"topic": ("--follow", "all"), "scope": ("--scope", "web")}
+_ALWAYS_COUNTED = ("scope", "topic", "robots", "depth")
 
 
 def crawl_with_progress(
     options: CrawlOptions, scrapy_settings: Mapping[str, str] | None = None
 ) -> CrawlSummary:
     display = _Display()
+    notices.addHandler(display)
     try:
         return run_crawl(options, scrapy_settings, display.update)
     finally:
+        notices.removeHandler(display)
         display.stop()
 
 
-class _Display:
+class _Display(logging.Handler):
     """A live line on a terminal; elsewhere, a plain line now and then."""
 
     def __init__(self) -> None:
+        super().__init__()
         self._console = Console(stderr=True)
         self._spinner = Spinner("dots")
         self._live = Live(self._spinner, console=self._console, transient=True, redirect_stdout=False)
         self._first_pages: int | None = None
         self._is_announced = False
         self._started_at = self._logged_at = 0.0
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._console.print(Text(printable(record.getMessage())), soft_wrap=True)
 
     def update(self, progress: Progress) -> None:
         now = time.monotonic()
@@ -65,7 +79,7 @@ class _Display:
             self._console.print(Text(f"{'Resuming' if self._first_pages else 'Crawl'} {progress.name}"))
         rate = (progress.pages - self._first_pages) / max(now - self._started_at, 0.001)
         done = f"{progress.pages:,} of {progress.max_pages:,} pages"
-        line = f"{done}, {progress.on_topic:,} on topic, {rate:.1f} a second"
+        line = f"{done}, {counted(progress.finds, 'find')}, {rate:.1f} a second"
         if self._console.is_terminal:
             self._spinner.update(text=Text(line))
         elif now - self._logged_at >= _SECONDS_BETWEEN_LOG_LINES:
@@ -79,38 +93,49 @@ class _Display:
 
 def print_summary(summary: CrawlSummary) -> None:
     _print_seed_notes(summary)
-    left = _count(summary.queued, "link")
+    left = counted(summary.queued, "link")
     say(
         {
             "finished": "Finished: no links are left to follow.",
-            "budget": f"Stopped: the budget of {_count(summary.max_pages, 'page')} is spent; {left} left.",
+            "budget": f"Stopped: the budget of {counted(summary.max_pages, 'page')} is spent; {left} left.",
+            "unavailable": f"Stopped: {summary.obstacle}; {left} left.",
         }.get(summary.stop_reason, f"Interrupted, with {left} left.")
     )
-    errors = f", {_count(summary.errors, 'error')}" if summary.errors else ""
+    errors = f", {counted(summary.errors, 'error')}" if summary.errors else ""
     say(
-        f"{_count(summary.pages, 'page')}, {summary.on_topic:,} on topic ({summary.topic}){errors}."
-        f" This run: {_count(summary.new_pages, 'page')} in {summary.seconds:.1f} s."
+        f"{counted(summary.pages, 'page')}, {counted(summary.finds, 'find')} ({summary.topic}){errors}."
+        f" This run: {counted(summary.new_pages, 'page')} in {summary.seconds:.1f} s."
     )
-    if summary.categories:
-        say(
-            "Top categories: "
-            + ", ".join(f"{name} {n:,}" for name, n in summary.categories.most_common(5))
-            + "."
-        )
-    if summary.held:
-        say(
-            "Links not followed: "
-            + ", ".join(f"{n:,} {_HELD[why]}" for why, n in summary.held.most_common())
-            + "."
-        )
+    if others := summary.on_topic - summary.finds:
+        say(f"On topic too, as listings or duplicates: {others:,}.")
+    if top := summary.categories.most_common(5):
+        say(f"Top categories: {', '.join(f'{name} {n:,}' for name, n in top)}.")
+    always = _ALWAYS_COUNTED if summary.stop_reason == "finished" else ()
+    if reasons := [why for why in _HELD if summary.held[why] or why in always]:
+        say(f"Links held back: {', '.join(f'{summary.held[why]:,} {_HELD[why]}' for why in reasons)}.")
+    if summary.parked:
+        say(f"Parked, for answering 401, 403 or a challenge page again and again: {_some(summary.parked)}.")
+    if summary.unreachable:
+        say(f"Did not answer: {_some(summary.unreachable)}.")
     say(f"See the results: {_command('results', summary)}")
+    _print_next_step(summary)
+
+
+def _print_next_step(summary: CrawlSummary) -> None:
     if summary.stop_reason == "budget":
         larger = 2 * max(summary.max_pages, summary.pages)
         say(f"Go on: {_command('crawl', summary, '--max-pages', str(larger))}")
-    elif summary.stop_reason == "interrupted":
+    elif summary.stop_reason != "finished":
         say(f"Resume: {_command('crawl', summary)}")
-    elif wider := next((flags for why, flags in _WIDER.items() if summary.held[why]), None):
-        say(f"Go wider: {_command('crawl', summary, *wider)}")
+    elif summary.held["unreachable"] or summary.held["parked"]:
+        say(f"Try those sites again: {_command('crawl', summary)}")
+    if summary.wider:
+        say(f"Go wider: {_command('crawl', summary, *summary.wider)}")
+
+
+def _some(names: Sequence[str]) -> str:
+    rest = len(names) - _MAX_NAMED_SITES
+    return ", ".join(names[:_MAX_NAMED_SITES]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
 def _print_seed_notes(summary: CrawlSummary) -> None:
@@ -120,20 +145,16 @@ def _print_seed_notes(summary: CrawlSummary) -> None:
             notes.append(f"The seed {seed.url} was not fetched: {problem}.")
         elif seed.final_url and _site(seed.final_url) != _site(seed.url):
             notes.append(
-                f"The seed {seed.url} redirects to {host_of(seed.final_url)}, which is now in scope."
+                f"The seed {seed.url} redirects to {origin_of(seed.final_url)}, which is now in scope."
             )
     for note in notes[:_MAX_SEED_NOTES]:
         say(note)
     if len(notes) > _MAX_SEED_NOTES:
-        say(f"Likewise for {_count(len(notes) - _MAX_SEED_NOTES, 'more seed')}.")
+        say(f"Likewise for {counted(len(notes) - _MAX_SEED_NOTES, 'more seed')}.")
 
 
 def _site(url: str) -> str:
-    return host_of(url).removeprefix("www.")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return origin_of(url).partition("//")[2].removeprefix("www.")
 
 
 def _command(name: str, summary: CrawlSummary, *flags: str) -> str:

@@ -14,6 +14,10 @@ from storage.session import Session
 from storage.sqlite import SQLite
 
 
+class StoreLockedError(SkimhoundError):
+    """Another program holds the write lock."""
+
+
 class Store:
     """Threads may share a store. Each takes its own connection, from `engine` or `session`."""
 
@@ -33,7 +37,15 @@ class Store:
             raise self.explain(error) from error
 
     def explain(self, error: DBAPIError) -> SkimhoundError:
-        return SkimhoundError(f"The store {self.location} cannot be used: {error.orig}.")
+        code, store = getattr(error.orig, "sqlite_errorname", ""), f"The store {self.location}"
+        then = "and run the same command again: what was stored is kept"
+        if code.startswith("SQLITE_BUSY"):
+            return StoreLockedError(f"{store} is locked by another program. Close that, {then}.")
+        if code == "SQLITE_FULL":
+            return SkimhoundError(f"{store} cannot be written: the disk is full. Make room, {then}.")
+        if code.startswith("SQLITE_IOERR"):
+            return SkimhoundError(f"{store} met a disk I/O error. The disk may be full. Make room, {then}.")
+        return SkimhoundError(f"{store} cannot be used: {error.orig}.")
 
     def checkpoint(self) -> None:
         # What cannot be moved now is safe in the log.

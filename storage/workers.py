@@ -2,12 +2,16 @@
 
 import secrets
 
+from classifier.errors import SkimhoundError
 from storage.session import Session
 
 
 def join(session: Session, crawl_id: int) -> str:
     worker_id = secrets.token_hex(6)
-    session.dialect.lock_worker(worker_id)
+    try:
+        session.dialect.lock_worker(worker_id)
+    except OSError as error:
+        raise SkimhoundError(f"No lock file can be made beside the store: {error}.") from error
     session.run("INSERT INTO _workers (id, crawl_id) VALUES (:id, :crawl)", id=worker_id, crawl=crawl_id)
     return worker_id
 

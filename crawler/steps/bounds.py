@@ -1,6 +1,8 @@
 """The rules that keep a URL from being requested, as far as they need no network."""
 
+import re
 from collections.abc import Sequence
+from urllib.parse import unquote
 
 from classifier.page import Link, Page
 from classifier.urls import looks_like_document, origin_of
@@ -17,6 +19,8 @@ class Bounds:
         self.addresses = AddressPolicy(seeds)
         """For the downloader, which checks what each name resolves to."""
         self._seed_addresses = AddressPolicy(seeds)
+        self._include = [re.compile(pattern) for pattern in plan.include if pattern]
+        self._exclude = [re.compile(pattern) for pattern in plan.exclude if pattern]
         self._reachable: Cache[tuple[str, str], bool] = Cache(10_000)
 
     def refusal(self, page: Page, link: Link) -> HeldFor | None:
@@ -27,7 +31,20 @@ class Bounds:
             return "scope"
         if not self.may_lead(page.url, link.url):
             return "address"
-        return "nofollow" if link.nofollow or page.nofollow else None
+        if link.nofollow or page.nofollow:
+            return "nofollow"
+        return "excluded" if self.excludes(link.url) else None
+
+    def excludes(self, url: str) -> bool:
+        """A pattern may spell the URL with or without its percent signs."""
+        if not (self._include or self._exclude):
+            return False
+        spellings = {url, unquote(url)}
+        is_included, is_excluded = (
+            any(pattern.search(spelling) for pattern in patterns for spelling in spellings)
+            for patterns in (self._include, self._exclude)
+        )
+        return is_excluded or (bool(self._include) and not is_included)
 
     def may_lead(self, source: str, target: str) -> bool:
         """A private address needs to be a seed's, but a page on this machine may lead to another."""

@@ -5,17 +5,20 @@ A row is leased only when it can be sent at once, so that each choice uses all t
 
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 
+from classifier.urls import origin_of
 from crawler.options import Plan
+from crawler.sites.watch import SiteWatch
 from crawler.steps.bounds import Bounds
 from crawler.steps.messages import Pace, Reply, Task
-from crawler.steps.robots_gate import RobotsGate
-from storage.crawling.entry import PAID_PRIORITY, Entry, HeldFor
+from storage.crawling.entry import PAID_PRIORITY, PROBE_PRIORITY, Entry, HeldFor
 from storage.crawling.ledger import Ledger
 from storage.crawling.pages import Fetch
 
 PROBE_TIMEOUT_SECONDS = 10.0
-_MAX_RETRY_AFTER_SECONDS = 3600
+# One page in this many goes to the host that has had the fewest, whatever its links' ranks.
+_FAIR_TURN = 4
 
 
 class Dispatcher:
@@ -27,9 +30,12 @@ class Dispatcher:
         self._pace = pace
         self._bounds = bounds
         self._report = report
-        self._gate = RobotsGate(pace)
+        self.watch = SiteWatch(ledger, pace)
+        self._gate = self.watch.gate
         self._open: Counter[int] = Counter()
         self._busy: set[int] = set()
+        self._alone: set[Task] = set()
+        """The open requests beside which their host gets no new one."""
         self._robots_redirects: list[Task] = []
         self.budget_left = plan.max_pages
         self.refusals = 0
@@ -45,38 +51,70 @@ class Dispatcher:
         tasks, self._robots_redirects = self._robots_redirects, []
         self.budget_left = self._plan.max_pages - leases.spent()
         self.wake_at = leases.requeue_due(now)
+        if task := self._witness_task(now):
+            tasks.append(self._opened(task))
         while self.in_flight < self._pace.concurrency:
             floor = 0 if self.budget_left > 0 else PAID_PRIORITY
-            host_id = hosts.best_ready(now, floor, self._busy)
+            host_id = self._choose_host(now, floor)
             if host_id is None:
                 moments = (self.wake_at, hosts.next_ready_at(floor, self._busy))
                 self.wake_at = min((moment for moment in moments if moment is not None), default=None)
                 break
             if task := self._task_for(self._ledger.frontier.best_on(host_id), now):
-                tasks.append(task)
-                self._open[host_id] += 1
-                one_at_a_time = task.robots_of or self._delay(task.url)
-                if one_at_a_time or self._open[host_id] >= self._pace.concurrency_per_host:
-                    self._busy.add(host_id)
+                tasks.append(self._opened(task))
         return tasks
 
     def release(self, task: Task, reply: Reply, now: float) -> None:
         """A request has ended. Counting the delay from here keeps it whole, however late it was sent."""
-        pause = _retry_after(reply)
-        if task.robots_of:
-            if onward := self._gate.redirected(task, reply):
-                self._robots_redirects.append(onward)
-                return
-            pause = max(pause, self._gate.receive(task.robots_of, reply, now))
+        was_alone = task in self._alone
+        self._alone.discard(task)
+        if task.robots_of and (onward := self._gate.redirected(task, reply)):
+            self._robots_redirects.append(onward)
+            self._alone.add(onward)
+            return
+        pause = self.watch.observe(task, reply, now)
         if pause := max(pause, self._delay(task.robots_of or task.url)):
             self._ledger.hosts.pause(task.host_id, now + pause)
-        self._busy.discard(task.host_id)
         self._open -= Counter([task.host_id])
+        if was_alone or all(other.host_id != task.host_id for other in self._alone):
+            self._busy.discard(task.host_id)
+
+    def _opened(self, task: Task) -> Task:
+        self._open[task.host_id] += 1
+        if task.robots_of or self._delay(task.url) or self.watch.needs_care(task.url):
+            self._alone.add(task)
+        if task in self._alone or self._open[task.host_id] >= self._pace.concurrency_per_host:
+            self._busy.add(task.host_id)
+        return task
+
+    def _choose_host(self, now: float, floor: float) -> int | None:
+        hosts = self._ledger.hosts
+        best = hosts.best_ready(now, floor, self._busy)
+        if best is None:
+            return None
+        if best.priority < PROBE_PRIORITY and self.budget_left % _FAIR_TURN == 0:
+            best = hosts.least_served(now, floor, self._busy) or best
+        # Or else a few slow hosts would come to hold every connection.
+        if self._open[best.id] and 2 * self.in_flight >= self._pace.concurrency:
+            may_pass = best.priority < PROBE_PRIORITY or self.budget_left > self._pace.concurrency
+            best = (hosts.best_ready(now, floor, self._open) if may_pass else None) or best
+        return best.id
+
+    def _witness_task(self, now: float) -> Task | None:
+        witness = self.watch.outages.witness
+        if (
+            not witness
+            or self._open[witness.host_id]
+            or not self._ledger.hosts.is_ready(witness.host_id, now)
+        ):
+            return None
+        self.watch.outages.witness = None
+        return replace(self._gate.task_for(*witness), is_witness=True)
 
     def _task_for(self, entry: Entry, now: float) -> Task | None:
         url = entry.request_url
-        if not self._bounds.scope.allows(url):
-            return self._refuse(entry, "scope")
+        if reason := self._refusal(entry):
+            return self._refuse(entry, reason)
         self._bounds.clear_for_request(url)
         permit = self._gate.permit(url, now)
         if permit is None:
@@ -88,6 +126,18 @@ class Dispatcher:
             return self._refuse(entry, "robots")
         self.budget_left -= self._ledger.leases.take(entry, now + self._delay(url))
         return Task(url, entry.host_id, entry.id, timeout=None if entry.wanted else PROBE_TIMEOUT_SECONDS)
+
+    def _refusal(self, entry: Entry) -> HeldFor | None:
+        url, limit = entry.request_url, self._plan.max_pages_per_host
+        if not self._bounds.scope.allows(url):
+            return "scope"
+        if not entry.is_seed and self._bounds.excludes(url):
+            return "excluded"
+        if entry.paid:
+            return None
+        if self.watch.parking.is_parked(origin_of(url)):
+            return "parked"
+        return "host-limit" if limit and self._ledger.hosts.requested(entry.host_id) >= limit else None
 
     def _refuse(self, entry: Entry, reason: HeldFor, error: str | None = None) -> Task | None:
         entry.move("held", reason)
@@ -102,8 +152,3 @@ class Dispatcher:
 
     def _delay(self, url: str) -> float:
         return max(self._plan.delay, self._gate.crawl_delay(url))
-
-
-def _retry_after(reply: Reply) -> float:
-    seconds = reply.headers.get("retry-after", "").strip() if reply.status in (429, 503) else ""
-    return min(float(seconds), _MAX_RETRY_AFTER_SECONDS) if seconds.isdecimal() else 0

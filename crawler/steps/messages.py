@@ -18,6 +18,8 @@ class Task:
     robots_of: str | None = None
     redirects: int = 0
     timeout: float | None = None
+    is_witness: bool = False
+    """It is sent only to see whether any site answers."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,11 @@ class Reply:
         if self.status is None:
             return self.error_may_pass
         return self.status in (408, 429) or self.status >= 500
+
+    @property
+    def concerns_whole_site(self) -> bool:
+        """A temporary failure that other pages would probably meet too."""
+        return self.is_temporary_failure and self.status in (None, 429, 502, 503, 504)
 
     def location(self, requested_url: str) -> str | None:
         target = self.headers.get("location")

@@ -49,12 +49,12 @@ class Recorder:
         entry.tries += 1
         if not reply.is_temporary_failure or entry.tries >= self._pace.tries:
             self._finish(entry, fetch)
-        elif entry.wanted:
+        elif entry.wanted or reply.concerns_whole_site:
             entry.retry_at = now + self._pace.back_off(entry.tries)
             entry.move("deferred")
             self._frontier.save(entry)
         else:
-            # A thin page does not wait for retries. The probe has the rest of its tries if it is ever wanted.
+            # No thin page waits for a broken one, which has the rest of its tries if it is ever wanted.
             self._finish(entry, fetch, held_for="topic")
 
     def _finish(self, entry: Entry, fetch: Fetch, held_for: HeldFor | None = None) -> None:
@@ -90,7 +90,7 @@ class Recorder:
         entry.same_as_id = target.id
         if entry.is_seed:
             self._expander.want_as_seed(target)
-        elif entry.wanted and self._expander.want(target, entry.parent_id, entry.depth):
+        elif entry.wanted and self._expander.want(target, entry.parent_id, entry.depth, entry.detour):
             self._frontier.save(target)
         note = "It redirects to a page that has its own row."
         self._finish(entry, Fetch(reply.status, skipped_for=note, duplicate_of_id=target.id))
@@ -98,7 +98,7 @@ class Recorder:
     def _take_over(self, entry: Entry, target: Entry) -> None:
         """This row fetches the target, which must then not be fetched again."""
         if target.wanted:
-            self._expander.want(entry, target.parent_id, target.depth)
+            self._expander.want(entry, target.parent_id, target.depth, target.detour)
         entry.move("queued")
         target.same_as_id = entry.id
         target.move("done")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from classifier.urls import origin_of
-from crawler.steps.messages import Pace, Reply, Task
+from crawler.steps.messages import Reply, Task
 from crawler.web.limits import MAX_REDIRECTS
 from crawler.web.robots import RobotsRules
 
@@ -21,10 +21,8 @@ class Permit:
 
 
 class RobotsGate:
-    def __init__(self, pace: Pace) -> None:
-        self._pace = pace
+    def __init__(self) -> None:
         self._permits: dict[str, Permit] = {}
-        self._failures: dict[str, int] = {}
 
     def permit(self, url: str, now: float) -> Permit | None:
         """None means that `task_for(url)` must be done first."""
@@ -43,20 +41,24 @@ class RobotsGate:
         target = reply.location(task.url) if reply.is_redirect and task.redirects < MAX_REDIRECTS else None
         return replace(task, url=target, redirects=task.redirects + 1) if target else None
 
-    def receive(self, origin: str, reply: Reply, now: float) -> float:
-        """Take the last reply after redirects. Gives the seconds to wait before the host is asked again."""
-        failures = self._failures.pop(origin, 0) + 1
-        if reply.is_temporary_failure and failures < self._pace.tries:
-            self._failures[origin] = failures
-            return self._pace.back_off(failures)
+    def receive(self, origin: str, reply: Reply, now: float) -> None:
+        """Take the last reply, after redirects and retries."""
         rules = RobotsRules.from_reply(reply.status, reply.body)
         if rules.unreachable:
-            failure = reply.error or f"its robots.txt answered HTTP {reply.status}"
-            permit = Permit(rules, now + _FAILURE_LASTS_SECONDS, failure)
+            self.close(origin, reply.error or f"its robots.txt answered HTTP {reply.status}", now)
         else:
-            permit = Permit(rules, now + _RULES_LAST_SECONDS)
+            self._keep(origin, Permit(rules, now + _RULES_LAST_SECONDS))
+
+    def close(self, origin: str, failure: str, now: float) -> None:
+        self._keep(origin, Permit(RobotsRules(unreachable=True), now + _FAILURE_LASTS_SECONDS, failure))
+
+    def ask_again(self, origin: str) -> None:
+        """Let no page through until robots.txt has answered once more."""
+        if (permit := self._permits.get(origin)) and not permit.failure:
+            self._permits[origin] = replace(permit, expires_at=0)
+
+    def _keep(self, origin: str, permit: Permit) -> None:
         self._permits.pop(origin, None)
         self._permits[origin] = permit
         if len(self._permits) > _MAX_ORIGINS:
             del self._permits[next(iter(self._permits))]
-        return 0

@@ -23,6 +23,19 @@ from skimhound.commands.options import db_option, model_option
     help="The seeds' hosts (the default), their whole domains, or anywhere.",
 )
 @click.option("--max-pages", type=int, metavar="N", help="The budget of the whole crawl. Default: 1000.")
+@click.option("--max-pages-per-host", type=int, metavar="N", help="Request at most N pages of one host.")
+@click.option(
+    "--include",
+    metavar="REGEX",
+    multiple=True,
+    help="Follow only URLs in which this regular expression is found. Repeatable.",
+)
+@click.option(
+    "--exclude",
+    metavar="REGEX",
+    multiple=True,
+    help="Follow no URL in which this regular expression is found. Repeatable.",
+)
 @click.option("--max-depth", type=int, metavar="N", help="Follow at most N links from a seed.")
 @click.option(
     "--follow",
@@ -50,7 +63,8 @@ def crawl(model_path: str | None, settings: tuple[str, ...], **given: Any) -> No
     from crawler.options import CrawlOptions
     from skimhound.crawl_report import crawl_with_progress, print_summary
 
-    options = CrawlOptions(model=model_path, **given)
+    patterns = {name: given[name] or None for name in ("include", "exclude")}
+    options = CrawlOptions(model=model_path, **given | patterns)
     summary = crawl_with_progress(options, dict(map(_setting, settings)))
     print_summary(summary)
 

@@ -4,6 +4,7 @@ Choosing a host first, and then a URL within it, keeps a lease cheap however lar
 """
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from classifier.urls import host_of
 from storage.crawling.cache import Cache
@@ -14,6 +15,11 @@ _REFRESH = """UPDATE _hosts SET best_priority = (
                   ORDER BY priority DESC LIMIT 1)
               WHERE """
 _WITH_WORK = "FROM _hosts WHERE crawl_id = :crawl AND best_priority >= :floor AND id NOT IN :values"
+
+
+class ReadyHost(NamedTuple):
+    id: int
+    priority: float
 
 
 class Hosts:
@@ -43,13 +49,20 @@ class Hosts:
         self._session.run_many(_REFRESH + "id = :id", [{"id": host_id} for host_id in self._touched])
         self._touched.clear()
 
-    def best_ready(self, now: float, floor: float, busy: Iterable[int]) -> int | None:
+    def best_ready(self, now: float, floor: float, busy: Iterable[int]) -> ReadyHost | None:
         """Of the hosts that may be asked now, the one with the best URL, if its priority reaches `floor`."""
-        self.refresh()
-        sql = f"""SELECT id {_WITH_WORK} AND next_allowed_at <= :now
-                  ORDER BY best_priority DESC, next_allowed_at LIMIT 1"""
-        rows = self._session.rows_among(sql, busy, crawl=self._crawl_id, floor=floor, now=now)
-        return rows[0][0] if rows else None
+        return self._first_ready("best_priority DESC, next_allowed_at", now, floor, busy)
+
+    def least_served(self, now: float, floor: float, busy: Iterable[int]) -> ReadyHost | None:
+        return self._first_ready("requested, best_priority DESC", now, floor, busy)
+
+    def is_ready(self, host_id: int, now: float) -> bool:
+        sql = "SELECT next_allowed_at <= :now FROM _hosts WHERE id = :id"
+        return bool(self._session.value(sql, id=host_id, now=now))
+
+    def requested(self, host_id: int) -> int:
+        """The host's share of the budget."""
+        return int(self._session.value("SELECT requested FROM _hosts WHERE id = :id", id=host_id))
 
     def next_ready_at(self, floor: float, busy: Iterable[int]) -> float | None:
         self.refresh()
@@ -63,3 +76,9 @@ class Hosts:
                  next_allowed_at = CASE WHEN next_allowed_at > :until THEN next_allowed_at ELSE :until END
                  WHERE id = :id"""
         self._session.run(sql, id=host_id, until=until, pages=pages)
+
+    def _first_ready(self, order: str, now: float, floor: float, busy: Iterable[int]) -> ReadyHost | None:
+        self.refresh()
+        sql = f"SELECT id, best_priority {_WITH_WORK} AND next_allowed_at <= :now ORDER BY {order} LIMIT 1"
+        rows = self._session.rows_among(sql, busy, crawl=self._crawl_id, floor=floor, now=now)
+        return ReadyHost(*rows[0]) if rows else None

@@ -1,5 +1,7 @@
 """The budget, and the rows that are out with a worker or put off until later."""
 
+from collections.abc import Sequence
+
 from storage import workers
 from storage.crawling.entry import Entry
 from storage.crawling.frontier import Frontier
@@ -38,6 +40,31 @@ class Leases:
                  WHERE crawl_id = :crawl AND state = 'deferred' AND retry_at <= :now RETURNING host_id"""
         self._hosts.touch(row[0] for row in self._session.rows(sql, crawl=self._crawl_id, now=now))
         return self.requeue_due(now)
+
+    def pardon(self, entry_ids: Sequence[int]) -> None:
+        """Give rows their tries back. Those that had run out of them are queued again."""
+        if not entry_ids:
+            return
+        self._session.rows_among("UPDATE _frontier SET tries = 0 WHERE id IN :values", entry_ids)
+        sql = """UPDATE _frontier SET state = 'queued', retry_at = NULL
+                 WHERE id IN :values AND (state = 'deferred' OR state = 'done' AND EXISTS (
+                     SELECT 1 FROM _fetches f WHERE f.id = _frontier.id AND COALESCE(f.status, 599) >= 408))
+                 RETURNING host_id"""
+        self._hosts.touch(row[0] for row in self._session.rows_among(sql, entry_ids))
+
+    def requeue_unreachable(self, host_id: int) -> None:
+        sql = """UPDATE _frontier SET state = 'queued', held_for = NULL
+                 WHERE host_id = :host AND wanted AND held_for = 'unreachable'"""
+        self._session.run(sql, host=host_id)
+        self._hosts.touch([host_id])
+
+    def requeue_held(self, host_limit: int | None) -> None:
+        """For a new run: queue what waited for a parked site, or for a host that now has room."""
+        sql = """UPDATE _frontier SET state = 'queued', held_for = NULL
+                 WHERE crawl_id = :crawl AND wanted AND (held_for = 'parked' OR held_for = 'host-limit'
+                     AND host_id IN (SELECT id FROM _hosts WHERE crawl_id = :crawl AND requested < :limit))"""
+        self._session.run(sql, crawl=self._crawl_id, limit=host_limit or 2**62)
+        self._hosts.touch_all()
 
     def reclaim(self) -> int:
         """Queue what dead workers had leased. Gives the number of rows that living ones still have."""

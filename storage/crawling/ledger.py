@@ -10,6 +10,7 @@ from storage.crawling.frontier import Frontier
 from storage.crawling.hosts import Hosts
 from storage.crawling.leases import Leases
 from storage.crawling.pages import Pages
+from storage.crawling.refusals import Refusals
 from storage.session import Session
 
 
@@ -19,6 +20,12 @@ class SeedOutcome(NamedTuple):
     status: int | None
     error: str | None
     final_url: str | None
+
+
+class Totals(NamedTuple):
+    pages: int
+    on_topic: int
+    finds: int
 
 
 class Ledger:
@@ -32,6 +39,7 @@ class Ledger:
         self.frontier = Frontier(session, crawl_id, self.hosts)
         self.leases = Leases(session, crawl_id, self.frontier, self.hosts)
         self.pages = Pages(session, crawl_id)
+        self.refusals = Refusals(session, crawl_id)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -49,14 +57,25 @@ class Ledger:
         """A page's row of the `results` view."""
         sql = "SELECT * FROM results WHERE url = :url AND crawl = :name"
         row: dict[str, Any] = self.session.rows(sql, url=url, name=self.name)[0]._asdict()
-        flags = {name: bool(row[name]) for name in ("on_topic", "is_probe")}
+        flags = {name: bool(row[name]) for name in ("on_topic", "is_probe", "is_listing", "is_find")}
         return row | flags | {name: json.loads(row[name] or "[]") for name in ("terms", "alternatives")}
 
-    def totals(self) -> tuple[int, int]:
-        """The pages that have a result, and how many of them are on topic."""
-        sql = "SELECT pages, on_topic FROM crawls WHERE name = :name"
-        pages, on_topic = self.session.rows(sql, name=self.name)[0]
-        return pages, on_topic
+    def totals(self) -> Totals:
+        sql = "SELECT pages, on_topic, finds FROM crawls WHERE name = :name"
+        return Totals(*self.session.rows(sql, name=self.name)[0])
+
+    def held_urls(self, reason: str, *, on_followed_pages: bool) -> list[str]:
+        """Some of them. `on_followed_pages` keeps to those that nothing else seems to hold back."""
+        followed = "AND (u.wanted OR parent.expanded)" if on_followed_pages else ""
+        sql = f"""SELECT COALESCE(u.redirect_url, u.url)
+                  FROM _frontier u JOIN _frontier parent ON parent.id = u.parent_id
+                  WHERE u.crawl_id = :crawl AND u.held_for = :reason {followed} LIMIT 5000"""
+        return [row[0] for row in self.session.rows(sql, crawl=self.crawl_id, reason=reason)]
+
+    def unreachable_hosts(self) -> list[str]:
+        sql = """SELECT DISTINCT h.name FROM _frontier u JOIN _hosts h ON h.id = u.host_id
+                 WHERE u.crawl_id = :crawl AND u.held_for = 'unreachable' AND NOT u.is_seed ORDER BY 1"""
+        return [row[0] for row in self.session.rows(sql, crawl=self.crawl_id)]
 
     def count_errors(self) -> int:
         sql = "SELECT COUNT(*) FROM _fetches WHERE crawl_id = :crawl AND (error IS NOT NULL OR status >= 400)"

@@ -1,0 +1,47 @@
+"""A site that keeps turning the crawler away is left alone for the rest of the run."""
+
+from classifier.urls import origin_of
+from crawler.notices import notices
+from crawler.steps.messages import Reply
+from crawler.steps.reading import Reading
+from storage.crawling.refusals import Refusals
+
+REFUSALS_TO_PARK = 8
+_CHALLENGE = "check for robots"
+
+
+class Parking:
+    def __init__(self, refusals: Refusals) -> None:
+        self._refusals = refusals
+        self._streaks = refusals.load()
+        # Each run asks a parked site once more, as the user may have settled the matter.
+        self._on_trial = set(self.parked)
+
+    @property
+    def parked(self) -> list[str]:
+        return sorted(origin for origin, streak in self._streaks.items() if streak >= REFUSALS_TO_PARK)
+
+    def is_parked(self, origin: str) -> bool:
+        return self._streaks.get(origin, 0) >= REFUSALS_TO_PARK and origin not in self._on_trial
+
+    def is_wary(self, origin: str) -> bool:
+        """Whether the site should get only one request at a time."""
+        return self._streaks.get(origin, 0) > 1
+
+    def observe(self, url: str, reply: Reply, reading: Reading | str | None) -> None:
+        origin = origin_of(url)
+        if self.is_parked(origin):
+            return
+        is_page = isinstance(reading, Reading)
+        reason = reading.verdict.reason if isinstance(reading, Reading) else None
+        if reply.status in (401, 403) or _CHALLENGE in (reason or ""):
+            self._count(origin, self._streaks.get(origin, 0) + 1)
+        elif is_page and self._streaks.get(origin):
+            self._count(origin, 0)
+
+    def _count(self, origin: str, streak: int) -> None:
+        self._streaks[origin] = streak
+        self._on_trial.discard(origin)
+        self._refusals.save(origin, streak)
+        if self.is_parked(origin):
+            notices.warning("Parked %s: it keeps answering 401, 403 or a challenge page.", origin)

@@ -1,0 +1,61 @@
+"""Draws the consequences of each reply for its site."""
+
+from classifier.urls import origin_of
+from crawler.sites.outages import Outages
+from crawler.sites.parking import Parking
+from crawler.sites.retry_after import retry_after
+from crawler.sites.setbacks import Setbacks
+from crawler.steps.messages import Pace, Reply, Task
+from crawler.steps.robots_gate import RobotsGate
+from storage.crawling.ledger import Ledger
+
+
+class SiteWatch:
+    def __init__(self, ledger: Ledger, pace: Pace) -> None:
+        self._leases = ledger.leases
+        self._setbacks = Setbacks(pace.tries)
+        self.gate = RobotsGate()
+        self.outages = Outages(pace.tries)
+        self.parking = Parking(ledger.refusals)
+
+    def needs_care(self, url: str) -> bool:
+        """Whether the site should get only one request at a time."""
+        origin = origin_of(url)
+        return self._setbacks.is_strained(origin) or self.parking.is_wary(origin)
+
+    def observe(self, task: Task, reply: Reply, now: float) -> float:
+        """Gives the seconds for which the host is to be left alone."""
+        if task.robots_of:
+            pause = self._after_robots(task.robots_of, task, reply, now)
+        else:
+            pause = self._after_page(origin_of(task.url), task, reply, now)
+        return max(pause, retry_after(reply, now))
+
+    def _after_robots(self, origin: str, task: Task, reply: Reply, now: float) -> float:
+        if reply.is_temporary_failure:
+            if pause := self.outages.failed(origin, now, as_witness=task.is_witness):
+                return pause
+            self._leases.pardon(self._setbacks.end(origin, was_down=True))
+        elif reply.status is not None:
+            if self.outages.answered(origin, task.host_id, now):
+                self._leases.pardon(self._setbacks.end(origin, was_down=True))
+                self._leases.requeue_unreachable(task.host_id)
+            self._setbacks.passed_check(origin)
+        self.gate.receive(origin, reply, now)
+        return 0
+
+    def _after_page(self, origin: str, task: Task, reply: Reply, now: float) -> float:
+        assert task.entry_id is not None
+        if not reply.is_temporary_failure:
+            if reply.status is not None:
+                was_down = self.outages.answered(origin, task.host_id, now)
+                self._leases.pardon(self._setbacks.end(origin, was_down=was_down))
+            return 0
+        pause = self._setbacks.failed(origin, task.entry_id, reply, now)
+        if self._setbacks.is_hopeless(origin, now):
+            self._leases.pardon(self._setbacks.end(origin, was_down=True))
+            self.gate.close(origin, reply.error or f"the site keeps answering HTTP {reply.status}", now)
+            return 0
+        if self._setbacks.calls_for_check(origin, reply):
+            self.gate.ask_again(origin)
+        return pause
