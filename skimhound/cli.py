@@ -10,7 +10,21 @@ import click
 from classifier.errors import InputError, SkimhoundError
 from skimhound.terminal import say
 
-COMMANDS = ("demo", "crawl", "results", "crawls", "classify", "train", "evaluate", "cluster", "serve")
+COMMANDS = (
+    "demo",
+    "crawl",
+    "results",
+    "documents",
+    "sites",
+    "why",
+    "rescore",
+    "crawls",
+    "classify",
+    "train",
+    "evaluate",
+    "cluster",
+    "serve",
+)
 
 
 class _Commands(click.Group):

@@ -8,6 +8,7 @@ from sqlalchemy import inspect
 
 from classifier.errors import InputError
 from storage import workers
+from storage.search import drop_outdated_texts
 from storage.session import Session, timestamp
 from storage.store import Store
 
@@ -90,6 +91,7 @@ def delete_crawl(store: Store, name: str) -> None:
             "_crawls WHERE id = :crawl",
         ):
             session.run(f"DELETE FROM {rows}", crawl=crawl.id)
+        drop_outdated_texts(session)
 
 
 def _tables_by_crawl(session: Session) -> list[str]:

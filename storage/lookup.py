@@ -4,9 +4,10 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from classifier.page import Summary
+from classifier.page import Page, Summary
 from classifier.urls import normalize_url
 from classifier.verdict import Alternative, Verdict
+from storage.crawling.pages import Pages
 from storage.records import unpack_page
 from storage.store import Store
 
@@ -32,6 +33,14 @@ def stored_verdict(store: Store, url: str) -> dict[str, Any] | None:
     values["alternatives"] = tuple(Alternative(**item) for item in json.loads(values["alternatives"]))
     values["terms"] = tuple(json.loads(values["terms"]))
     return Verdict(**values).to_dict()
+
+
+def stored_page(store: Store, url: str) -> Page | None:
+    """The latest page at a URL, with its links."""
+    sql = f"SELECT f.id, f.crawl_id {_PAGE_OF_URL} WHERE u.url = :url ORDER BY f.fetched_at DESC LIMIT 1"
+    with store.session() as session:
+        rows = session.rows(sql, url=normalize_url(url))
+        return Pages(session, rows[0].crawl_id).load(rows[0].id).page if rows else None
 
 
 def stored_summaries(store: Store, urls: Iterable[str]) -> list[Summary]:

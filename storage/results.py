@@ -1,14 +1,19 @@
-"""What the reading commands show. It all comes from the public views, so plain SQL can get it too."""
+"""What the reading commands show. Rows are those of the public views, so plain SQL can get them too."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import MappingResult, text
+from sqlalchemy import CursorResult, MappingResult, text
 
 from classifier.errors import InputError
+from storage.search import parse_search, update_index
+from storage.session import Session
 from storage.store import Store
+from storage.views import IS_FIND, RESULT_COLUMNS, RESULT_JOINS
 
 _NAMES_IN_MESSAGE = 20
 
@@ -17,8 +22,15 @@ _NAMES_IN_MESSAGE = 20
 class Selection:
     crawl: str
     on_topic_only: bool = False
+    finds_only: bool = False
     category: str | None = None
+    search: str | None = None
+    """As the user typed it."""
+    min_relevance: float | None = None
+    since: datetime | None = None
+    """First seen or changed at this moment or later."""
     limit: int | None = None
+    offset: int = 0
 
 
 def list_crawls(store: Store) -> tuple[list[str], list[dict[str, Any]]]:
@@ -52,19 +64,60 @@ def choose_category(store: Store, crawl: str, typed: str) -> str:
     raise InputError(f'No page of this crawl has the category "{typed}". Its pages have: {known}.')
 
 
+def count_results(store: Store, selection: Selection) -> int:
+    """Whatever its limit and offset."""
+    with store.session() as session:
+        source, parameters = _source(session, selection)
+        return int(session.value(f"SELECT COUNT(*) FROM {source}", **parameters))
+
+
 @contextmanager
 def read_results(store: Store, selection: Selection) -> Iterator[MappingResult]:
-    """Stream rows of the `results` view, most relevant first."""
-    sql = "SELECT * FROM results WHERE crawl = :crawl"
-    if selection.on_topic_only:
-        sql += " AND on_topic"
-    if selection.category is not None:
-        sql += " AND category = :category"
-    sql += " ORDER BY relevance DESC NULLS LAST, fetched_at, url"
-    if selection.limit is not None:
-        sql += " LIMIT :limit"
-    with (
-        store.session() as session,
-        session.connection.execute(text(sql), vars(selection), execution_options={"yield_per": 500}) as rows,
-    ):
+    """Stream rows of the `results` view: finds first, then by relevance or by the match to a search."""
+    with store.session() as session:
+        source, parameters = _source(session, selection)
+        order = "COALESCE(-v.relevance, 1)" if selection.search is None else store.dialect.BEST_MATCH_FIRST
+        # The rows are chosen first, so that only those are joined to their pages.
+        sql = f"""SELECT {RESULT_COLUMNS}
+                  FROM (SELECT f.id, {IS_FIND} AS is_find, {order} AS place FROM {source}
+                        ORDER BY 2 DESC, 3, 1 LIMIT :limit OFFSET :offset) chosen
+                  JOIN _fetches f ON f.id = chosen.id {RESULT_JOINS}
+                  ORDER BY chosen.is_find DESC, chosen.place, chosen.id"""
+        with _streamed(session, sql, parameters) as rows:
+            yield rows.mappings()
+
+
+@contextmanager
+def read_documents(store: Store, crawl: str) -> Iterator[MappingResult]:
+    """Stream rows of the `documents` view, best rank first."""
+    sql = "SELECT * FROM documents WHERE crawl = :crawl ORDER BY rank DESC, url"
+    with store.session() as session, _streamed(session, sql, {"crawl": crawl}) as rows:
         yield rows.mappings()
+
+
+def _source(session: Session, selection: Selection) -> tuple[str, dict[str, Any]]:
+    """What follows FROM, and its parameters. For a search, it brings the index up to date."""
+    parameters = asdict(selection) | {"limit": sys.maxsize if selection.limit is None else selection.limit}
+    fetches = "_fetches f"
+    if selection.search is not None:
+        parameters["search"] = session.dialect.search_expression(parse_search(selection.search))
+        update_index(session, selection.crawl)
+        fetches = session.dialect.MATCHING_FETCHES
+    if selection.since is not None:
+        parameters["since"] = selection.since.astimezone(UTC).isoformat("T", "milliseconds")[:-6] + "Z"
+    conditions = {
+        "f.crawl_id = (SELECT id FROM _crawls WHERE name = :crawl)": True,
+        "v.on_topic": selection.on_topic_only,
+        IS_FIND: selection.finds_only,
+        "v.category = :category": selection.category is not None,
+        "v.relevance >= :min_relevance": selection.min_relevance is not None,
+        "(f.first_seen_at >= :since OR (SELECT changed_at FROM _pages WHERE id = f.id) >= :since)": (
+            selection.since is not None
+        ),
+    }
+    where = " AND ".join(condition for condition, applies in conditions.items() if applies)
+    return f"{fetches} LEFT JOIN _verdicts v ON v.id = f.id WHERE {where}", parameters
+
+
+def _streamed(session: Session, sql: str, parameters: dict[str, Any]) -> CursorResult[Any]:
+    return session.connection.execute(text(sql), parameters, execution_options={"yield_per": 500})

@@ -5,14 +5,42 @@ import json
 import sqlite3
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, Engine, create_engine, event
 
 BUSY_SECONDS = 30
 
+_OUTDATE_TEXT = "UPDATE _indexed SET page_id = NULL WHERE page_id = old.id"
+# An upsert on the page would override OR IGNORE.
+_NOTE_TEXT = "INSERT INTO _unindexed VALUES (new.id) ON CONFLICT DO NOTHING"
+# The triggers touch plain tables only, so a crawl pays next to nothing for the index.
+FULL_TEXT_SCHEMA = (
+    """CREATE VIRTUAL TABLE _search USING fts5(title, text, content = '',
+       tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'")""",
+    f"CREATE TRIGGER _page_added AFTER INSERT ON _pages BEGIN {_NOTE_TEXT}; END",
+    f"""CREATE TRIGGER _page_changed AFTER UPDATE OF title, text ON _pages
+        WHEN new.title != old.title OR new.text != old.text BEGIN {_OUTDATE_TEXT}; {_NOTE_TEXT}; END""",
+    f"""CREATE TRIGGER _page_deleted AFTER DELETE ON _pages
+        BEGIN {_OUTDATE_TEXT}; DELETE FROM _unindexed WHERE page_id = old.id; END""",
+)
+
+
+class Phrase(NamedTuple):
+    words: tuple[str, ...]
+    """Letters, marks and digits only."""
+    is_prefix: bool
+
 
 class SQLite:
+    ADD_TEXT = "INSERT INTO _search (rowid, title, text) VALUES (:id, :title, :text)"
+    CLEAR_TEXTS = "INSERT INTO _search (_search) VALUES ('delete-all')"
+    # CROSS JOIN keeps the search outermost. Otherwise it may be run once for each page.
+    MATCHING_FETCHES = """_search CROSS JOIN _indexed i ON i.id = _search.rowid AND _search MATCH :search
+                          CROSS JOIN _fetches f ON f.id = i.page_id"""
+    BEST_MATCH_FIRST = "bm25(_search, 5, 1)"
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self._locks: dict[str, FileLock] = {}
@@ -49,6 +77,9 @@ class SQLite:
 
     def pack(self, values: Iterable[int | str]) -> object:
         return json.dumps(list(values))
+
+    def search_expression(self, phrases: Iterable[Phrase]) -> str:
+        return " ".join(f'"{" ".join(words)}"{"*" * is_prefix}' for words, is_prefix in phrases)
 
     def lock_worker(self, worker_id: str) -> None:
         """The system releases the lock when the process dies, however it dies."""

@@ -38,10 +38,10 @@ def crawls(db: str, name: str | None, delete: str | None, output_format: str) ->
             row["name"],
             shortened(row["topic"]),
             row["pages"],
-            row["on_topic"],
+            row["finds"],
             row["updated_at"][:16].replace("T", " "),
             row["stop_reason"] or "running, or killed",
         )
         for row in rows
     )
-    write_table(("name", "topic", "pages", "on topic", "last run (utc)", "state"), lines)
+    write_table(("name", "topic", "pages", "finds", "last run (utc)", "state"), lines)

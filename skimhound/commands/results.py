@@ -1,55 +1,70 @@
-import sys
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import click
 
+from classifier.errors import InputError
 from skimhound.commands.batch_options import format_option
 from skimhound.commands.options import db_option
-from skimhound.output import counted, shortened, write_records, write_table
+from skimhound.commands.reading import announce, limit_option, name_option, write_rows
+from skimhound.moments import parse_moment
+from skimhound.output import shortened, write_table
 from skimhound.terminal import say
 
-ROWS_ON_SCREEN = 40
+_PAGES_THAT_TAKE_A_WHILE = 2000
 
 
 @click.command()
 @db_option
-@click.option("--name", metavar="NAME", help="The crawl. Default: the latest.")
-@click.option("--on-topic", is_flag=True, help="Only the pages that are on topic.")
-@click.option("--category", metavar="CATEGORY", help="Only the pages of this category.")
+@name_option
 @click.option(
-    "--limit",
-    type=click.IntRange(0, sys.maxsize),
-    metavar="N",
-    help=f"The first N pages; 0 for all. Default: all, or {ROWS_ON_SCREEN} in a table on a terminal.",
+    "--finds", "finds_only", is_flag=True, help="Only on-topic pages, without listings and duplicates."
 )
+@click.option("--on-topic", "on_topic_only", is_flag=True, help="Only the pages that are on topic.")
+@click.option("--category", metavar="CATEGORY", help="Only the pages of this category.")
+@click.option("--search", metavar="WORDS", help='Only pages with all these words, "a phrase" or a prefix*.')
+@click.option(
+    "--min-relevance", type=click.FloatRange(0, 1), metavar="X", help="Only pages at least this relevant."
+)
+@click.option(
+    "--since",
+    metavar="WHEN",
+    help="Only pages first seen or changed since a date, a time, or a span like 7d.",
+)
+@limit_option
 @format_option
 def results(
-    db: str, name: str | None, on_topic: bool, category: str | None, limit: int | None, output_format: str
+    db: str,
+    name: str | None,
+    category: str | None,
+    since: str | None,
+    limit: int | None,
+    output_format: str,
+    **filters: Any,
 ) -> None:
-    """Show what a crawl found, most relevant first."""
+    """Show what a crawl found: finds first, and the most relevant first."""
     from storage.results import Selection, choose_category, choose_crawl, read_results
+    from storage.search import parse_search, unindexed_ids
     from storage.store import open_store
 
-    cut_for_screen = limit is None and output_format == "table" and sys.stdout.isatty()
+    if math.isnan(filters["min_relevance"] or 0):
+        raise InputError("--min-relevance must be a number from 0 to 1.")
+    moment = None if since is None else parse_moment(since)
+    is_search = filters["search"] is not None and parse_search(filters["search"])
     with open_store(db) as store:
         crawl = choose_crawl(store, name)
         if category is not None:
             category = choose_category(store, crawl["name"], category)
-        say(
-            f"{'The latest crawl' if name is None else 'Crawl'}: {crawl['name']} (topic: {crawl['topic']}). "
-            f"{counted(crawl['pages'], 'page')}, {crawl['on_topic']:,} on topic."
-        )
-        selection = Selection(crawl["name"], on_topic, category, limit or None)
+        announce(crawl, is_latest=name is None)
+        if is_search:
+            with store.session() as session:
+                new_pages = len(unindexed_ids(session, crawl["name"]))
+            if new_pages >= _PAGES_THAT_TAKE_A_WHILE:
+                say(f"Indexing {new_pages:,} new pages. Later searches will not wait for this.")
+        selection = Selection(crawl["name"], category=category, since=moment, limit=limit or None, **filters)
         with read_results(store, selection) as rows:
-            if output_format != "table":
-                write_records(rows, list(rows.keys()), output_format)
-            elif cut_for_screen:
-                write_results_table(rows.fetchmany(ROWS_ON_SCREEN))
-                if rows.fetchone():
-                    say(f"These are the first {ROWS_ON_SCREEN}. For all of them, add --limit 0.")
-            else:
-                write_results_table(rows)
+            write_rows(rows, list(rows.keys()), output_format, limit, write_results_table, "No page matches.")
 
 
 def write_results_table(rows: Iterable[Mapping[Any, Any]], origin: str = "") -> None:
@@ -57,7 +72,7 @@ def write_results_table(rows: Iterable[Mapping[Any, Any]], origin: str = "") -> 
     lines = (
         (
             row["relevance"],
-            "yes" if row["on_topic"] else "no",
+            _standing(row),
             row["category"] or _why_no_category(row),
             row["method"],
             shortened(row["title"] or row["error"] or row["reason"]),
@@ -65,7 +80,15 @@ def write_results_table(rows: Iterable[Mapping[Any, Any]], origin: str = "") -> 
         )
         for row in rows
     )
-    write_table(("relevance", "on topic", "category", "method", "title", "url"), lines)
+    write_table(("relevance", "find", "category", "method", "title", "url"), lines)
+
+
+def _standing(row: Mapping[str, Any]) -> str:
+    if row["duplicate_of"]:
+        return "duplicate"
+    if row["on_topic"]:
+        return "listing" if row["is_listing"] else "yes"
+    return "no"
 
 
 def _why_no_category(row: Mapping[str, Any]) -> str:
@@ -73,6 +96,4 @@ def _why_no_category(row: Mapping[str, Any]) -> str:
         return "(failed)"
     if row["status"] >= 300:
         return f"(HTTP {row['status']})"
-    if row["duplicate_of"]:
-        return "(duplicate)"
     return "(cannot tell)" if row["method"] else "(not classified)"

@@ -101,4 +101,6 @@ def test_look_ups_give_the_latest_and_a_deleted_crawl_leaves_nothing(db):
         with pytest.raises(InputError, match="no crawl named"):
             delete_crawl(store, "first")
     tables = query(db, "SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'alembic_version'")
-    assert not any(query(db, f"SELECT * FROM {table['name']}") for table in tables)
+    # The full-text index keeps its settings, even when it is empty.
+    names = {table["name"] for table in tables} - {"_search_config", "_search_data"}
+    assert not any(query(db, f"SELECT * FROM {name}") for name in names)

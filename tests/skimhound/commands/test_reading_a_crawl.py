@@ -66,7 +66,7 @@ def test_the_demo_follows_its_topic_and_no_other(crawled):
     recipes = {path for path in demo_pages() if path.startswith("/kitchen/")}
     assert {path for path, row in rows.items() if row["on_topic"]} - {"/"} == recipes | {"/gallery.html"}
     assert set(rows) - recipes == {"/", "/gallery.html", "/sport/index.html", "/money/index.html"}
-    assert re.search(rf"yes +{FOOD} +links .* /gallery\.html", crawled[1])
+    assert re.search(rf"(yes|listing) +{FOOD} +links .* /gallery\.html", crawled[1])
     assert re.search(r"no +Sports & Fitness +text .* /sport/index\.html", crawled[1])
 
 
@@ -77,12 +77,12 @@ def test_results_takes_the_latest_crawl_and_says_so():
     assert "\x1b" not in result.stdout
 
 
-def test_results_are_the_view_by_relevance():
+def test_results_are_the_view_with_finds_first_and_then_by_relevance():
     rows = results()
     assert list(rows[0]) == [name for _, name, *_ in query("PRAGMA table_info(results)")]
     assert [(len(rows),)] == query("SELECT count(*) FROM results WHERE crawl = 'sport'")
-    relevances = [row["relevance"] or 0 for row in rows]
-    assert relevances == sorted(relevances, reverse=True)
+    places = [(row["is_find"], row["relevance"] or 0) for row in rows]
+    assert places == sorted(places, reverse=True)
 
 
 def test_results_can_be_narrowed():
@@ -118,14 +118,14 @@ def test_unknown_names_list_the_known_ones():
     assert_refused(run("results", "--category", "Soup"), FOOD)
 
 
-@pytest.mark.parametrize("command", ["results", "crawls", "demo"])
+@pytest.mark.parametrize("command", ["results", "crawls", "sites", "documents", "rescore", "demo"])
 def test_a_file_that_is_no_store_is_left_alone(command):
     Path("notes.txt").write_text("my notes")
     assert_refused(run(command, "--db", "notes.txt"), "not a Skimhound store")
     assert Path("notes.txt").read_text() == "my notes"
 
 
-@pytest.mark.parametrize("command", ["results", "crawls"])
+@pytest.mark.parametrize("command", ["results", "crawls", "sites", "documents", "rescore"])
 def test_reading_creates_no_store(command):
     assert_refused(run(command, "--db", "missing.db"), "no store at missing.db")
     assert not Path("missing.db").exists()
@@ -147,7 +147,7 @@ def test_documented_pandas_example(capsys):
     assert FOOD in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("view", ["results", "texts", "crawls"])
+@pytest.mark.parametrize("view", ["results", "texts", "crawls", "documents"])
 def test_every_column_of_a_view_is_documented(view):
     section = (PROJECT / "docs" / "sql.md").read_text("utf-8").split(f"### {view}\n")[1].split("\n#")[0]
     columns = [name for _, name, *_ in query(f"PRAGMA table_info({view})")]

@@ -1,0 +1,1 @@
+"""Says why a crawl did or did not fetch a URL, from what the store holds."""

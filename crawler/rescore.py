@@ -1,0 +1,169 @@
+"""Judges a crawl's stored pages again, under another model or topic. It makes no request."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from classifier.errors import InputError
+from classifier.model import Model
+from classifier.model_file import load_model
+from classifier.page import Link, Page, Summary
+from classifier.topic import Topic, build_topic, restore_topic
+from classifier.verdict import MAX_PROBES
+from crawler.following.assessment import assess
+from crawler.identity import lasting_path, stated_topic
+from crawler.options import CrawlOptions, Plan
+from crawler.steps.bounds import Bounds
+from crawler.steps.expansion import Expander
+from crawler.steps.judging import Judge
+from crawler.steps.probes import Prober
+from storage import crawls
+from storage.crawling.ledger import Ledger
+from storage.crawling.pages import LinkedPage, Standing
+from storage.files.sources import read_sources
+from storage.lookup import stored_page
+from storage.rescoring import (
+    Judged,
+    forget_link_ranks,
+    is_running,
+    judged_pages,
+    keeping_refusals,
+    stored_page_ids,
+)
+from storage.session import Session
+from storage.store import Store
+
+OnProgress = Callable[[int, int], None]
+"""Takes the pages judged so far, and how many there are."""
+
+
+@dataclass(frozen=True)
+class Changes:
+    topic: str
+    model: str
+    pages: int
+    new_categories: int
+    finds: int
+    gained: list[str]
+    """The URLs that have become finds."""
+    lost: list[str]
+    queued: int
+
+
+def rescore_crawl(store: Store, name: str, options: CrawlOptions, on_progress: OnProgress) -> Changes:
+    """Of `options`, the model and the topic count. It is one transaction, so all or nothing."""
+    with store.session() as session:
+        _idle_crawl(session, name)  # At once, not after a wait for the running crawl's lock.
+        with session.transaction():
+            crawl = _idle_crawl(session, name)
+            plan = CrawlOptions(model=options.model and lasting_path(options.model)).plan(crawl.options)
+            model = load_model(plan.model)
+            stated = stated_topic(options, model)
+            topic = _new_topic(store, options, model) if stated else _kept_topic(crawl, model)
+            if topic and stated:
+                crawls.save_topic(session, crawl.id, topic.to_dict(), topic.description)
+            crawls.save_options(session, crawl.id, _options_after(crawl, plan, stated))
+            before = judged_pages(session, crawl.id)
+            ledger = Ledger(session, crawl.id, name)
+            try:
+                _Rescorer(ledger, crawl.seeds, plan, model, topic).run(before, on_progress)
+                ledger.leases.leave()
+            finally:
+                ledger.leases.unlock()
+            ledger.hosts.touch_all()
+            pairs = list(zip(before, judged_pages(session, crawl.id), strict=True))
+            return Changes(
+                topic=topic.description if topic and stated else crawl.topic_description,
+                model=model.name,
+                pages=len(pairs),
+                new_categories=sum(old.category != new.category for old, new in pairs),
+                finds=sum(new.is_find for _, new in pairs),
+                gained=[new.url for old, new in pairs if new.is_find and not old.is_find],
+                lost=[new.url for old, new in pairs if old.is_find and not new.is_find],
+                queued=ledger.count_unfetched()["queued"],
+            )
+
+
+class _Rescorer:
+    def __init__(
+        self, ledger: Ledger, seeds: tuple[str, ...], plan: Plan, model: Model, topic: Topic | None
+    ) -> None:
+        self._ledger = ledger
+        self._model = model
+        self._topic = topic
+        self._bounds = bounds = Bounds(plan, seeds)
+        for seed in ledger.frontier.seeds():
+            bounds.scope.add(seed.request_url)
+        forget_link_ranks(ledger.session, ledger.crawl_id)
+        self._expander = Expander(ledger, plan, bounds)
+        self._judge = Judge(ledger, plan, model, self._expander, Prober(ledger, bounds), lambda _: None)
+
+    def run(self, pages: Sequence[Judged], on_progress: OnProgress) -> None:
+        for done, page in enumerate(pages):
+            on_progress(done, len(pages))
+            self._judge_again(page)
+        # So that `why`, `sites` and `documents` answer for the new topic before the crawl is resumed.
+        with keeping_refusals(self._ledger.session, self._ledger.crawl_id):
+            self._expander.start_over()
+            self._judge.settle()
+
+    def _judge_again(self, old: Judged) -> None:
+        entry, linked = self._ledger.frontier.get(old.id), self._ledger.pages.load(old.id)
+        first = self._model.classify_page(linked.page)
+        summaries = self._summaries(old.id, linked, first.wanted_links)
+        verdict, relevance, on_topic, is_listing = assess(
+            self._model, self._topic, linked.page, summaries, first
+        )
+        standing = Standing(on_topic, bool(first.wanted_links) and not entry.wanted, is_listing)
+        self._ledger.pages.save_verdict(old.id, verdict, relevance, standing)
+
+    def _summaries(self, page_id: int, linked: LinkedPage, wanted: Sequence[Link]) -> list[Summary]:
+        """Of the links that a thin page wants, the first that lead to stored pages."""
+        urls = [link.url for link in wanted if not self._bounds.refusal(linked.page, link)]
+        if not urls:
+            return []
+        stored = stored_page_ids(self._ledger.session, (linked.target_ids[url] for url in urls))
+        chosen: dict[int, str] = {}
+        for url in urls:
+            target_id = stored.get(linked.target_ids[url], page_id)
+            if target_id != page_id and len(chosen) < MAX_PROBES:
+                chosen.setdefault(target_id, url)
+        pages = self._ledger.pages.load_without_links(chosen)
+        return [pages[target_id].summary(url) for target_id, url in chosen.items()]
+
+
+def _idle_crawl(session: Session, name: str) -> crawls.CrawlRecord:
+    crawl = crawls.find_crawl(session, name)
+    if crawl is None:
+        raise InputError(f"There is no crawl named {name}.")
+    if is_running(session, crawl.id):
+        raise InputError(f"The crawl {name} is running. Stop it before you rescore it.")
+    return crawl
+
+
+def _new_topic(store: Store, options: CrawlOptions, model: Model) -> Topic:
+    examples: list[Page] = []
+    for row in read_sources(options.like):
+        try:
+            page = stored_page(store, row.url) if row.needs_fetch else row.page()
+            if page is None:
+                raise InputError("It is not in the store, and rescore makes no request. Give a saved copy.")
+        except InputError as error:
+            raise InputError(f"{row.place}: {error}") from None
+        examples.append(page)
+    return build_topic(model, categories=options.topic, about=options.about or "", examples=examples)
+
+
+def _kept_topic(crawl: crawls.CrawlRecord, model: Model) -> Topic | None:
+    try:
+        return restore_topic(crawl.topic, model) if crawl.topic else None
+    except InputError as error:
+        raise InputError(
+            f"The crawl's topic does not suit this model, so give a topic too. {error}"
+        ) from None
+
+
+def _options_after(crawl: crawls.CrawlRecord, plan: Plan, stated: dict[str, Any]) -> dict[str, Any]:
+    chosen = {"model": plan.model, "topic": stated or crawl.options["topic"]}
+    is_changed = any(crawl.options.get(name) != value for name, value in chosen.items())
+    return crawl.options | chosen | ({"rescored": True} if is_changed else {})

@@ -1,0 +1,59 @@
+import time
+from typing import Any
+
+import click
+
+from skimhound.commands.batch_options import format_option
+from skimhound.commands.options import db_option
+from skimhound.commands.reading import announced_crawl, name_option, resuming_command
+from skimhound.output import counted, write_records, write_table
+from skimhound.terminal import say
+
+_SECONDS_BETWEEN_LOG_LINES = 10
+_CHANGES_IN_TABLE = 10
+
+
+@click.command()
+@db_option
+@name_option
+@click.option("--model", metavar="FILE", help="A model made by `train`. Default: the crawl's own.")
+@click.option("--topic", metavar="CATEGORY", multiple=True, help="A category of the model. Repeatable.")
+@click.option("--about", metavar="WORDS", help="The topic, in a few words.")
+@click.option("--like", metavar="SOURCE", multiple=True, help="Example files or stored URLs. Repeatable.")
+@format_option
+def rescore(db: str, name: str | None, output_format: str, **given: Any) -> None:
+    """Judge a crawl's stored pages again, with another model or topic and no network."""
+    from crawler.options import CrawlOptions
+    from crawler.rescore import rescore_crawl
+    from storage.store import open_store
+
+    options = CrawlOptions(**given)
+    with open_store(db) as store:
+        crawl: str = announced_crawl(store, name)["name"]
+        changes = rescore_crawl(store, crawl, options, _ProgressLog())
+        store.checkpoint()
+    say(f"Rescored {counted(changes.pages, 'page')} (topic: {changes.topic}; model: {changes.model}).")
+    say(
+        f"Now {counted(changes.finds, 'find')}: {len(changes.gained):,} gained, {len(changes.lost):,} lost. "
+        f"{counted(changes.new_categories, 'page')} changed category."
+    )
+    urls = {"gained": changes.gained, "lost": changes.lost}
+    if output_format == "table":
+        write_table(("find", "url"), [(kind, url) for kind in urls for url in urls[kind][:_CHANGES_IN_TABLE]])
+        if max(map(len, urls.values())) > _CHANGES_IN_TABLE:
+            say(f"These are the first {_CHANGES_IN_TABLE} of each kind.")
+    else:
+        records = ({"find": kind, "url": url} for kind in urls for url in urls[kind])
+        write_records(records, ("find", "url"), output_format)
+    if changes.queued:
+        say(f"{counted(changes.queued, 'link')} to follow. Go on: {resuming_command(crawl, db)}")
+
+
+class _ProgressLog:
+    def __init__(self) -> None:
+        self._logged_at = time.monotonic()
+
+    def __call__(self, done: int, total: int) -> None:
+        if time.monotonic() - self._logged_at >= _SECONDS_BETWEEN_LOG_LINES:
+            self._logged_at = time.monotonic()
+            say(f"{done:,} of {total:,} pages")

@@ -1,0 +1,82 @@
+"""Full-text search. A crawl only notes which pages are new, and a search first adds them to the index."""
+
+import re
+import time
+import unicodedata
+from itertools import count
+
+from classifier.errors import InputError
+from storage.session import Session
+from storage.sqlite import Phrase
+
+_BATCH = 250
+# A crawl that waits for the store tries again ten times a second.
+_SECONDS_LEFT_TO_A_CRAWL = 0.12
+_MAX_WORDS = 200
+# Thai, Lao, Burmese, Khmer, Han, kana and Hangul. Each character is indexed alone, and a word is a phrase.
+_UNSPACED = re.compile(
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f]+"
+)
+_INVISIBLE = re.compile("[\u00ad\u200c\u200d\u2060\ufe0e\ufe0f]")
+_QUOTED_OR_BARE = re.compile(r'["“”]([^"“”]*)["“”]|([^\s"“”]+)')
+
+
+def parse_search(typed: str) -> list[Phrase]:
+    """Quotes make a phrase, and a closing * a prefix. Nothing else has a special meaning."""
+    phrases = []
+    for quoted, bare in _QUOTED_OR_BARE.findall(typed):
+        text = _searchable(quoted or bare)
+        words = "".join(char if unicodedata.category(char)[0] in "LMN" else " " for char in text).split()
+        if words:
+            phrases.append(Phrase(tuple(words), is_prefix=bare.endswith("*")))
+    if not phrases:
+        raise InputError(f"There is no word to search for in {typed[:80]!r}.")
+    if sum(len(phrase.words) for phrase in phrases) > _MAX_WORDS:
+        raise InputError(f"A search can have at most {_MAX_WORDS} words.")
+    return phrases
+
+
+def unindexed_ids(session: Session, crawl: str) -> list[int]:
+    sql = """SELECT q.page_id FROM _unindexed q CROSS JOIN _fetches f
+             WHERE f.id = q.page_id AND f.crawl_id = (SELECT id FROM _crawls WHERE name = :crawl)"""
+    return [row[0] for row in session.rows(sql, crawl=crawl)]
+
+
+def update_index(session: Session, crawl: str) -> None:
+    """In short transactions, so that a running crawl goes on and an interruption loses little."""
+    ids = unindexed_ids(session, crawl)
+    for start in range(0, len(ids), _BATCH):
+        if start and session.value("SELECT COUNT(*) FROM _workers"):
+            time.sleep(_SECONDS_LEFT_TO_A_CRAWL)
+        with session.transaction():
+            _index(session, ids[start : start + _BATCH])
+
+
+def drop_outdated_texts(session: Session) -> None:
+    """The index keeps no texts, so it can forget one only by starting again."""
+    if session.value("SELECT id FROM _indexed WHERE page_id IS NULL LIMIT 1") is not None:
+        session.run("INSERT INTO _unindexed SELECT page_id FROM _indexed WHERE page_id IS NOT NULL")
+        session.run("DELETE FROM _indexed")
+        session.run(session.dialect.CLEAR_TEXTS)
+
+
+def _index(session: Session, page_ids: list[int]) -> None:
+    # Another search may have taken some of them meanwhile.
+    sql = """SELECT p.id, p.title, p.text FROM _unindexed q JOIN _pages p ON p.id = q.page_id
+             WHERE q.page_id IN :values"""
+    ids = count(session.value("SELECT COALESCE(MAX(id), 0) + 1 FROM _indexed"))
+    rows = [
+        {"id": next(ids), "page": page_id, "title": _searchable(title), "text": _searchable(text)}
+        for page_id, title, text in session.rows_among(sql, page_ids)
+    ]
+    session.run_many("INSERT INTO _indexed (id, page_id) VALUES (:id, :page)", rows)
+    session.run_many("DELETE FROM _unindexed WHERE page_id = :page", rows)
+    session.run_many(session.dialect.ADD_TEXT, rows)
+
+
+def _searchable(text: str) -> str:
+    if text.isascii():
+        return text
+    # NFKC would join ™ to its word, as letters.
+    text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text).replace("™", " ")).casefold()
+    return _UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", text)
