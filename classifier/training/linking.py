@@ -19,7 +19,7 @@ from classifier.verdict import MAX_PROBES
 _ENOUGH_PAGES = 100
 _ENOUGH_THIN_PAGES = 10
 # How hard what is learnt is pulled towards "a link is about its own category".
-_PULL = 0.5
+_PULL = 0.1
 
 
 class HeldOutPage(NamedTuple):
