@@ -35,12 +35,11 @@ class _Text:
     @cached_property
     def keys(self) -> list[int]:
         """The whole text, the URL that it claims, and pairs of min-hashes, which near copies mostly share."""
-        least = [self.phrases[self.phrases % (2 * _BANDS) == part][:1] for part in range(2 * _BANDS)]
-        bands = [
-            np.concatenate(pair).astype("<u4").tobytes() for pair in zip(least[::2], least[1::2], strict=True)
-        ]
+        lowest = self.phrases[: 32 * _BANDS].tolist()
+        least = {phrase % (2 * _BANDS): phrase for phrase in reversed(lowest)}
+        bands = [f"{least.get(band)} {least.get(band + _BANDS)}".encode() for band in range(_BANDS)]
         claimed = (self.page.canonical_url or self.page.url).encode()
-        return [key_of(data) for data in (self.page.text.encode(errors="replace"), claimed, *bands) if data]
+        return [key_of(data) for data in (self.page.text.encode(errors="replace"), claimed, *bands)]
 
 
 class Copies:

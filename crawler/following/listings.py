@@ -1,6 +1,7 @@
 """Tells a listing, which is there to lead to other pages, from a page that has something to say itself."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from classifier.page import Link, Page
@@ -8,12 +9,19 @@ from classifier.page import Link, Page
 # Sizes are in characters.
 _TEASER = 600
 _OWN_PROSE = 1200
-_ANCHOR_START = 12
+_RUNNING_TEXT = 120
+_ANCHOR_START = 4
+_AFTER_A_HEADWORD = re.compile(r"\s*(?:$|[:|·–—(]|- )")
 _FEWEST_ENTRIES = 3
 _LISTING_URL = re.compile(
     r"/(?:tags?|categor(?:y|ies)|topics?|authors?|archives?|sections?)(?:/|$)|/page/\d|[?&](?:paged?|tag)=",
     re.IGNORECASE,
 )
+# In a discussion, these stand between the posts as headlines do between teasers.
+_AUTHOR_OR_ACTION = re.compile(
+    r"/(?:u|users?|members?|profiles?|people|memberlist|reply|quote|login)(?:[/.?]|$)", re.IGNORECASE
+)
+_INDEX_HEADING = re.compile(r"\b(?:index|contents|site ?map)$", re.IGNORECASE)
 _NAVIGATION_URL = re.compile(
     r"/(?:tags?|tagged|authors?|keywords?|labels?)/|[?&]tag="
     r"|/(?:(?:gen|book|site|py-mod|a-?z-?)index|site-?map|a-(?:to-)?z)(?![a-z])",
@@ -32,16 +40,22 @@ def entries_of(page: Page) -> list[Link]:
 
 def is_listing(page: Page) -> bool:
     """Nearly all of its main text is links, or teasers that stand between links."""
-    anchors = [link.anchor for link in entries_of(page) if link.anchor]
-    fewest = 1 if _LISTING_URL.search(page.url) else _FEWEST_ENTRIES
-    if len(anchors) < fewest or not page.text:
+    entries = [link for link in entries_of(page) if link.anchor]
+    fewest = 1 if _LISTING_URL.search(page.url) else 2 if page.link_share >= 0.7 else _FEWEST_ENTRIES
+    if len(entries) < fewest or not page.text:
         return False
-    size = len(page.text)
-    if page.link_share >= 0.5 and size * (1 - page.link_share) < _OWN_PROSE:
+    size, paragraphs = len(page.text), page.text.split("\n\n")
+    lengths = list(map(len, paragraphs))
+    running = sum(length for length in lengths if length >= _RUNNING_TEXT)
+    if _is_mostly_links(page, min(running, size * (1 - page.link_share))):
         return True
-    introduction, *gaps = _gaps_between_entries(page.text, anchors)
+    if sum(length for length in lengths if length > _TEASER) > 0.3 * size or size > 3 * _TEASER * len(
+        entries
+    ):
+        return False
+    introduction, *gaps = _gaps_between_entries(paragraphs, entries)
     prose = introduction + sum(gap for gap in gaps if gap > _TEASER)
-    return len(gaps) >= fewest and prose < 0.3 * size and (prose < _OWN_PROSE or prose < 0.05 * size)
+    return len(gaps) >= fewest and prose < 0.3 * size and (prose < _OWN_PROSE or prose < size / 6)
 
 
 def is_bare_listing(page: Page) -> bool:
@@ -49,14 +63,45 @@ def is_bare_listing(page: Page) -> bool:
     return len(page.text) * (1 - page.link_share) < _TEASER / 2 and is_listing(page)
 
 
-def _gaps_between_entries(text: str, anchors: Sequence[str]) -> list[int]:
-    """The size of the text before, between and after the paragraphs that a link makes up or leads."""
-    whole = set(anchors)
-    starts = {anchor[:_ANCHOR_START] for anchor in anchors if len(anchor) >= _ANCHOR_START}
+def _is_mostly_links(page: Page, prose: float) -> bool:
+    """The larger the share of its links, the longer an introduction it may have."""
+    size, share = len(page.text), page.link_share
+    if share >= 0.45 and prose < max(5 * _OWN_PROSE * share**3, size / 6):
+        return True
+    says_so = looks_like_navigation(page.url) or any(map(_INDEX_HEADING.search, page.headings[:1]))
+    return says_so and share >= 0.15 and prose < size / 4
+
+
+def _gaps_between_entries(paragraphs: Sequence[str], entries: Sequence[Link]) -> list[int]:
+    """The size of the text before, between and after the paragraphs that a link makes up, leads or ends."""
+    unplaced = Counter(
+        link.anchor
+        for link in entries
+        # A date or a count is no headline.
+        if 2 * sum(map(str.isalpha, link.anchor)) > len(link.anchor)
+        and not _AUTHOR_OR_ACTION.search(link.url)
+    )
+    by_start: dict[str, list[str]] = {}
+    for anchor in unplaced:
+        by_start.setdefault(anchor[:_ANCHOR_START], []).append(anchor)
+    read_more = [anchor for anchor, count in unplaced.most_common(1) if count >= _FEWEST_ENTRIES]
     gaps = [0]
-    for paragraph in text.split("\n\n"):
-        if paragraph in whole or (len(paragraph) <= _TEASER and paragraph[:_ANCHOR_START] in starts):
+    for paragraph in paragraphs:
+        found = [
+            anchor for anchor in by_start.get(paragraph[:_ANCHOR_START], ()) if _leads(anchor, paragraph)
+        ]
+        found += filter(paragraph.endswith, read_more)
+        if len(paragraph) <= _TEASER and (placed := next(filter(unplaced.__getitem__, found), None)):
+            unplaced[placed] -= 1
             gaps.append(0)
         else:
             gaps[-1] += len(paragraph)
     return gaps
+
+
+def _leads(anchor: str, paragraph: str) -> bool:
+    """As a headline or a headword does, and not as the subject of a sentence."""
+    is_headline = anchor.count(" ") >= 3
+    return paragraph.startswith(anchor) and (
+        is_headline or bool(_AFTER_A_HEADWORD.match(paragraph, len(anchor)))
+    )

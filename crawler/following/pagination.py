@@ -11,18 +11,34 @@ _NEXT = re.compile(
     re.IGNORECASE,
 )
 _PAGE_NUMBER = re.compile(r"(?:[/?&_-](?:page|paged|pg|seite|pagina)[/=_-]?)(\d{1,6})(?!\d)", re.IGNORECASE)
+_LAST_NUMBER = re.compile(r"(?<=/)\d+$")
 _ENDING = re.compile(r"(?:/index)?\.\w{3,4}$|[/?&]+$")
 
 
 def next_pages(page: Page) -> list[Link]:
     stem, number = _place(page.url)
-    return [link for link in page.links if _NEXT.fullmatch(link.anchor) or _comes_after(stem, number, link)]
+    path = stem.partition("?")[0]
+    onward = [
+        link
+        for link in page.links
+        if _NEXT.fullmatch(link.anchor)
+        or (link.url.startswith(path) and _place(link.url) == (stem, number + 1))
+    ]
+    return onward or _by_number(page, path)
 
 
-def _comes_after(stem: str, number: int, link: Link) -> bool:
-    if not link.url.startswith(stem.partition("?")[0]):
-        return False
-    return _place(link.url) == (stem, number + 1) or (link.anchor == "2" and number == 1)
+def _by_number(page: Page, path: str) -> list[Link]:
+    """In a row of page numbers, this page's own is the one that is missing."""
+    numbered = {
+        int(link.anchor): link
+        for link in page.links
+        if len(link.anchor) <= 4
+        and link.anchor.isdecimal()
+        and link.url.startswith(_LAST_NUMBER.sub("", path))
+    }
+    after_gaps = [number for number in sorted(numbered) if number > 1 and number - 1 not in numbered]
+    after_one = [number for number in after_gaps if number - 2 in numbered]
+    return [numbered[number] for number in (after_one or after_gaps)[:1]]
 
 
 def _place(url: str) -> tuple[str, int]:

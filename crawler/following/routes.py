@@ -30,7 +30,7 @@ class Routes:
 
 
 def plan_routes(
-    entry: Entry, page: Page, standing: Standing, topic: Topic | None, *, follows_all: bool
+    entry: Entry, page: Page, standing: Standing, topic: Topic | None, relevance: float, *, follows_all: bool
 ) -> Routes:
     is_trusted = entry.is_seed or follows_all
     leads_on = is_trusted or standing.on_topic
@@ -38,7 +38,8 @@ def plan_routes(
     if topic is None or not standing.is_listing:
         return Routes(0 if leads_on else astray)
     onward = next_pages(page)
-    if not leads_on:
+    # A few headlines are weak evidence, so a list that was on topic a page ago has the benefit of the doubt.
+    if not (leads_on or (entry.detour == NEXT_PAGE and relevance >= topic.threshold / 2)):
         stand_ins = {link.url: Link(link.url, entry.clue) for link in onward if entry.detour == NEXT_PAGE}
         return Routes(astray, dict.fromkeys(stand_ins, 0), stand_ins)
     entries = entries_of(page)

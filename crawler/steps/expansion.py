@@ -21,6 +21,7 @@ _NAVIGATION_DAMPING = 0.25
 class Expander:
     def __init__(self, ledger: Ledger, plan: Plan, bounds: Bounds) -> None:
         self._frontier = ledger.frontier
+        self._pages = ledger.pages
         self._bounds = bounds
         self.ranker = Ranker(ledger)
         self.traps = Traps(ledger)
@@ -60,10 +61,17 @@ class Expander:
         vote = not parent.expanded
         parent.expanded = True
         self._frontier.save(parent)
-        routes = plan_routes(parent, linked.page, standing, topic, follows_all=self._follows_all)
+        routes = plan_routes(
+            parent, linked.page, standing, topic, relevance or 0.0, follows_all=self._follows_all
+        )
         pairs = self._open_targets(parent, linked, routes)
-        to_rank = [(routes.stand_ins.get(link.url, link), target) for link, target in pairs]
-        self.ranker.rank(topic, linked.page, relevance or 0.0, to_rank, vote=vote)
+        ordinary = [pair for pair in pairs if pair[0].url not in routes.stand_ins]
+        self.ranker.rank(topic, linked.page, relevance or 0.0, ordinary, vote=vote)
+        onward = [
+            (routes.stand_ins[link.url], target) for link, target in pairs if link.url in routes.stand_ins
+        ]
+        if topic and onward:  # One dull page does not drag down the rest of its list.
+            self.ranker.rank(topic, linked.page, max(relevance or 0.0, topic.threshold), onward, vote=vote)
         cut_ids = self.traps.weigh([target for _, target in pairs])
         changed: list[Entry] = []
         ranked: list[Entry] = []
@@ -134,6 +142,10 @@ class Expander:
                 pairs.setdefault(target.id, (link, target))
         return list(pairs.values())
 
+    def _lacks_probes(self, entry: Entry) -> bool:
+        standing = self._pages.standing(entry.id)
+        return standing is not None and standing.lacks_probes
+
     def _note_if_spent(self, target: Entry) -> None:
         is_settled = target.wanted and target.detour <= 0 and (target.vouched or target.paid)
         if self._max_depth is None and (is_settled or target.held_for in ("scope", "document")):
@@ -156,7 +168,7 @@ class Expander:
                 return False
             target.held_for = reason
             return True
-        if is_cut and target.paid and not target.wanted:
+        if is_cut and target.paid and not target.wanted and self._lacks_probes(target):
             return False  # Or else thin pages would go on for ever, each a probe of the one before.
         has_changed = self.want(target, parent.id, parent.depth + 1, detour)
         if vouches:
