@@ -166,4 +166,6 @@ def _kept_topic(crawl: crawls.CrawlRecord, model: Model) -> Topic | None:
 def _options_after(crawl: crawls.CrawlRecord, plan: Plan, stated: dict[str, Any]) -> dict[str, Any]:
     chosen = {"model": plan.model, "topic": stated or crawl.options["topic"]}
     is_changed = any(crawl.options.get(name) != value for name, value in chosen.items())
-    return crawl.options | chosen | ({"rescored": True} if is_changed else {})
+    # The next run plans again too, as a crawl that has no topic cannot be planned here.
+    kept = {name: value for name, value in crawl.options.items() if name != "planned_under"}
+    return kept | chosen | ({"rescored": True} if is_changed else {})

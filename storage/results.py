@@ -54,7 +54,9 @@ def choose_crawl(store: Store, name: str | None) -> dict[str, Any]:
 
 def choose_category(store: Store, crawl: str, typed: str) -> str:
     """The category as the crawl spells it."""
-    sql = "SELECT DISTINCT category FROM results WHERE crawl = :crawl AND category IS NOT NULL ORDER BY 1"
+    sql = """SELECT DISTINCT v.category FROM _fetches f JOIN _verdicts v ON v.id = f.id
+             JOIN _crawls c ON c.id = f.crawl_id
+             WHERE c.name = :crawl AND v.category IS NOT NULL ORDER BY 1"""
     with store.session() as session:
         categories: list[str] = [category for (category,) in session.rows(sql, crawl=crawl)]
     for category in categories:
