@@ -9,15 +9,16 @@ from storage.crawling.ledger import Ledger
 
 def wider_options(ledger: Ledger, plan: Plan, held: Counter[str]) -> tuple[str, ...]:
     """As they are typed. The smallest step comes first, and there is none if nothing would help."""
-    flags = _first_step(ledger, plan, held)
+    flags = () if held["host-limit"] else _first_step(ledger, plan, held)
+    limit = plan.max_pages_per_host
+    if limit and (flags or held["host-limit"]) and (most := ledger.hosts.most_requested()) >= limit:
+        flags += ("--max-pages-per-host", str(2 * most))
     if flags and (spent := ledger.leases.spent()) >= plan.max_pages:
         flags += ("--max-pages", str(2 * spent))
     return flags
 
 
 def _first_step(ledger: Ledger, plan: Plan, held: Counter[str]) -> tuple[str, ...]:
-    if held["host-limit"] and plan.max_pages_per_host:
-        return "--max-pages-per-host", str(2 * plan.max_pages_per_host)
     deeper = () if plan.max_depth is None else ("--max-depth", str(plan.max_depth + 1))
     if held["depth"]:
         return deeper

@@ -113,8 +113,10 @@ class Dispatcher:
 
     def _task_for(self, entry: Entry, now: float) -> Task | None:
         url = entry.request_url
-        if reason := self._refusal(entry):
-            return self._refuse(entry, reason)
+        if not self._bounds.scope.allows(url):
+            return self._refuse(entry, "scope")
+        if not entry.is_seed and self._bounds.excludes(url):
+            return self._refuse(entry, "excluded")
         self._bounds.clear_for_request(url)
         permit = self._gate.permit(url, now)
         if permit is None:
@@ -124,19 +126,18 @@ class Dispatcher:
             return self._refuse(entry, "unreachable", permit.failure)
         if not permit.rules.allows(url):
             return self._refuse(entry, "robots")
+        if reason := self._share_refusal(entry):
+            return self._refuse(entry, reason)
         self.budget_left -= self._ledger.leases.take(entry, now + self._delay(url))
         return Task(url, entry.host_id, entry.id, timeout=None if entry.wanted else PROBE_TIMEOUT_SECONDS)
 
-    def _refusal(self, entry: Entry) -> HeldFor | None:
-        url, limit = entry.request_url, self._plan.max_pages_per_host
-        if not self._bounds.scope.allows(url):
-            return "scope"
-        if not entry.is_seed and self._bounds.excludes(url):
-            return "excluded"
+    def _share_refusal(self, entry: Entry) -> HeldFor | None:
+        """Why its site gets no more of the budget."""
         if entry.paid:
             return None
-        if self.watch.parking.is_parked(origin_of(url)):
+        if self.watch.parking.is_parked(origin_of(entry.request_url)):
             return "parked"
+        limit = self._plan.max_pages_per_host
         return "host-limit" if limit and self._ledger.hosts.requested(entry.host_id) >= limit else None
 
     def _refuse(self, entry: Entry, reason: HeldFor, error: str | None = None) -> Task | None:

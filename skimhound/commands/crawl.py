@@ -63,8 +63,8 @@ def crawl(model_path: str | None, settings: tuple[str, ...], **given: Any) -> No
     from crawler.options import CrawlOptions
     from skimhound.crawl_report import crawl_with_progress, print_summary
 
-    patterns = {name: given[name] or None for name in ("include", "exclude")}
-    options = CrawlOptions(model=model_path, **given | patterns)
+    given |= {name: given[name] or None for name in ("include", "exclude")}
+    options = CrawlOptions(model=model_path, **given)
     summary = crawl_with_progress(options, dict(map(_setting, settings)))
     print_summary(summary)
 

@@ -64,6 +64,10 @@ class Hosts:
         """The host's share of the budget."""
         return int(self._session.value("SELECT requested FROM _hosts WHERE id = :id", id=host_id))
 
+    def most_requested(self) -> int:
+        sql = "SELECT MAX(requested) FROM _hosts WHERE crawl_id = :crawl"
+        return int(self._session.value(sql, crawl=self._crawl_id))
+
     def next_ready_at(self, floor: float, busy: Iterable[int]) -> float | None:
         self.refresh()
         sql = f"SELECT MIN(next_allowed_at) {_WITH_WORK}"
