@@ -87,7 +87,11 @@ class Traps:
             return True
         others = {pattern for pattern in patterns - {_key(entry.url)} if pattern is not None}
         runs = self._patterns.stale_runs(others)
-        return any(runs.get(pattern, 0) < STALE_PAGES_TO_CUT for pattern in others)
+        return any(
+            runs.get(pattern, 0) < STALE_PAGES_TO_CUT
+            and not self._patterns.is_barren(pattern, STALE_PAGES_TO_CUT)
+            for pattern in others
+        )
 
     def weigh(self, targets: Sequence[Entry]) -> set[int]:
         """Set each entry's pattern and damping. Gives the ids of those whose pattern is cut."""

@@ -6,7 +6,7 @@ from storage.crawling.hosts import Hosts
 from storage.session import Session
 
 _PAGES_PER_KEY = 3
-_UNFETCHED = """crawl_id = :crawl AND pattern = :pattern AND pattern IS NOT NULL AND NOT paid
+_UNFETCHED = """crawl_id = :crawl AND pattern = :pattern AND paid = FALSE
                 AND NOT is_seed AND NOT awaited"""
 
 
@@ -58,6 +58,15 @@ class Patterns:
         sql = """SELECT pattern, stale_run FROM _patterns
                  WHERE crawl_id = :crawl AND pattern IN :values AND stale_run > 0"""
         return {row[0]: row[1] for row in self._session.rows_among(sql, patterns, crawl=self._crawl_id)}
+
+    def is_barren(self, pattern: int, urls: int) -> bool:
+        """Whether so many of its URLs were tried, and each was an error, a file or forbidden."""
+        sql = """SELECT COUNT(*) FROM (
+                     SELECT 1 FROM _frontier
+                     WHERE pattern = :pattern AND crawl_id = :crawl AND wanted AND state IN ('done', 'held')
+                     AND NOT EXISTS (SELECT 1 FROM _patterns WHERE crawl_id = :crawl AND pattern = :pattern)
+                     LIMIT :urls) AS tried"""
+        return bool(self._session.value(sql, crawl=self._crawl_id, pattern=pattern, urls=urls) == urls)
 
     def load(self, pattern: int) -> tuple[int, bytes]:
         sql = "SELECT stale_run, phrases FROM _patterns WHERE crawl_id = :crawl AND pattern = :pattern"

@@ -12,9 +12,9 @@ def upgrade() -> None:
     op.add_column("_frontier", sa.Column("pattern", sa.BigInteger))
     op.add_column("_frontier", sa.Column("vouched", sa.Boolean, nullable=False, server_default=sa.false()))
     op.add_column("_frontier", sa.Column("is_stale", sa.Boolean))
-    unfetched = sa.text("pattern IS NOT NULL AND NOT paid")
+    where = sa.text("pattern IS NOT NULL")
     op.create_index(
-        "_frontier_by_pattern", "_frontier", ["pattern"], sqlite_where=unfetched, postgresql_where=unfetched
+        "_frontier_by_pattern", "_frontier", ["pattern", "paid"], sqlite_where=where, postgresql_where=where
     )
     op.create_table(
         "_patterns",

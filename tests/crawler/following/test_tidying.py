@@ -10,7 +10,7 @@ from crawler.following.pagination import next_pages
 from crawler.following.traps import STALE_PAGES_TO_CUT, pattern_of
 from tests.support.crawling import HEALTH, crawl, health, results
 from tests.support.news_site import listing, prose, story, story_path
-from tests.support.site import html
+from tests.support.site import Reply, html
 
 ONE_AT_A_TIME = {"CONCURRENT_REQUESTS": 1}
 
@@ -68,13 +68,12 @@ def test_a_wrong_canonical_and_numbered_articles_lose_nothing(db, site):
 
 
 def test_an_archive_of_200_pages_is_read_to_its_end(db, site):
-    """Its pages say next to nothing new, and only every tenth leads to a new story."""
+    """Its pages say next to nothing new, but each leads to a new story."""
     for n in range(1, 201):
-        number = n // 10
         pager = [(f"/archive?page={n + 1}", "Next")] if n < 200 else []
         page = listing("Archive", [("health", 0)], pager, teasers=False)
-        site.pages[f"/archive?page={n}"] = page.replace(story_path("health", 0), story_path("health", number))
-        site.pages[story_path("health", number)] = story("health", number)
+        site.pages[f"/archive?page={n}"] = page.replace(story_path("health", 0), story_path("health", n))
+        site.pages[story_path("health", n)] = story("health", n)
     crawl(db, site.url("/archive?page=1"))
     assert set(site.pages) <= set(site.paths)
 
@@ -83,12 +82,14 @@ def trap(path):
     if path.startswith("/calendar/"):
         year, month = divmod(number := int(path.rpartition("/")[2]), 12)
         days = " ".join(f"{year}-{month + 1}-{day}" for day in range(1, 29))
-        links = [f"/calendar/{number + step}" for step in (-1, 1)]
+        links = [f"/calendar/{number + step}" for step in (-1, 1)] + [f"/export?month={number}"]
         return html(f"{calendar.month_name[month + 1]} {year}", f"No events. {days}", links)
     if path.startswith("/search"):
         return html(
             "Search", f"{HEALTH} You asked for {path}", [f"{path}&{name}{len(path)}=1" for name in "ab"]
         )
+    if path.startswith("/export"):
+        return Reply("BEGIN:VCALENDAR", content_type="text/calendar")
     if path.startswith("/photo"):
         return f'<a href="/photo?n={int(path.rpartition("=")[2]) + 1}"><img src="/next.png"></a>'
     return html("Loop", HEALTH, ["docs/", "help/"])
