@@ -141,9 +141,7 @@ def main() -> None:
     names = sys.argv[1:] or list(PARTS)
     if not PARTS.keys() >= set(names):
         sys.exit(f"The parts are: {', '.join(PARTS)}.")
-    print(
-        "| Work | Accuracy | No fallback | First three | ECE | Answered | LinearSVC | fastText |"
-    )
+    print("| Work | Accuracy | No fallback | First three | ECE | Answered | LinearSVC | fastText |")
     for name in names:
         PARTS[name]()
 

@@ -7,7 +7,7 @@ from classifier.arrays import Floats, Integers
 from classifier.scorers import Centroids
 from classifier.training.vocabulary import Matrix
 
-_PULL = 0.5
+_PULL = 0.4
 _STEPS = 16
 _STEP_DAMPING = 0.05
 
@@ -22,8 +22,10 @@ def plain_centroids(matrix: Matrix, labels: Integers, categories: int) -> Centro
     return Centroids(class_means(matrix, labels, categories), np.ones(categories), np.zeros(categories))
 
 
-def refined_centroids(matrix: Matrix, labels: Integers, categories: int) -> Centroids:
-    return centroids_from(*refine(matrix, labels, categories))
+def refined_centroids(
+    matrix: Matrix, labels: Integers, categories: int, row_weights: Floats | None = None
+) -> Centroids:
+    return centroids_from(*refine(matrix, labels, categories, row_weights))
 
 
 def centroids_from(weights: Floats, offsets: Floats) -> Centroids:
@@ -31,7 +33,9 @@ def centroids_from(weights: Floats, offsets: Floats) -> Centroids:
     return Centroids(np.ascontiguousarray(directions, np.float32), lengths, offsets)
 
 
-def refine(matrix: Matrix, labels: Integers, categories: int) -> tuple[Floats, Floats]:
+def refine(
+    matrix: Matrix, labels: Integers, categories: int, row_weights: Floats | None
+) -> tuple[Floats, Floats]:
     """Start at the class means. Move each towards its own far pages, and away from others that are near.
 
     The loss is the squared shortfall from a margin, with a pull back to the start, which is what keeps
@@ -41,6 +45,8 @@ def refine(matrix: Matrix, labels: Integers, categories: int) -> tuple[Floats, F
     sides = np.where(members, 1, -1).astype(np.float32)
     rarity = len(labels) / categories / np.maximum(members.sum(axis=0), 1)
     stakes = np.where(members, rarity, 1).astype(np.float32)
+    if row_weights is not None:
+        stakes *= row_weights[:, None]
     means = class_means(matrix, labels, categories)
     start = means - means.mean(axis=1, keepdims=True)
     # The last row of `moves` and of each direction belongs to the offsets.

@@ -14,12 +14,12 @@ DEFAULT_DIMENSIONS = {"mft": 2000, "lsi": 100}
 
 DEFAULT_BLOCKS: Mapping[str, float] = {
     "words": 1.0,
-    "tokens": 0.7,
-    "pairs": 0.7,
-    "opening": 0.3,
-    "title": 0.3,
-    "headings": 0.3,
-    "url": 0.3,
+    "tokens": 0.6,
+    "pairs": 0.8,
+    "opening": 0.4,
+    "title": 0.4,
+    "headings": 0.4,
+    "url": 0.4,
     "url-shape": 0.3,
 }
 

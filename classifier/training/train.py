@@ -1,7 +1,6 @@
 """Train a model on labelled pages."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -15,18 +14,20 @@ from classifier.reading import Reading
 from classifier.scorers import Scorer
 from classifier.training.anchors import with_anchor_text
 from classifier.training.calibrating import fit_calibration
-from classifier.training.centroids import class_means
+from classifier.training.centroids import class_means, refined_centroids
 from classifier.training.doubting import fit_doubts
 from classifier.training.fitting import fit_scorer
 from classifier.training.linking import HeldOutPage, fit_fallback
 from classifier.training.recipe import Recipe
 from classifier.training.shortening import brief_of, has_summary, opening_of
-from classifier.training.tying import is_english, tie_words, with_unseen_words
+from classifier.training.tying import Ties, is_english, tie_words, with_unseen_words
 from classifier.training.vocabulary import Matrix, fit_vectorizer, stack
 from classifier.weighting.terms import Terms, count_terms
 from classifier.weighting.vectorizer import Vector, Vectorizer
 
 _FOLDS = 3
+# At full weight, summaries cost whole pages a point of accuracy.
+_SUMMARY_WEIGHT = 0.15
 # Enough pages to fit the few numbers of the calibration and the fallback.
 _MAX_OPENINGS = 2000
 
@@ -42,7 +43,10 @@ def train_model(
         raise InputError(f"Training needs pages in at least two categories, and found {found}.")
     targets = np.array([categories.index(label) for label in labels])
     terms = [count_terms(page) for page in with_anchor_text(pages, recipe.anchors)]
-    vectorizer, fit_to = _prepare(terms, recipe)
+    vectorizer, ties = fit_vectorizer(terms, recipe), None
+    if _is_refined(recipe) and is_english(vectorizer):
+        vectorizer = with_unseen_words(vectorizer)
+        ties = tie_words(vectorizer)
     vectors = [vectorizer.vectorize(item) for item in terms]
     matrix = stack(vectors, len(vectorizer.keys))
     if recipe.anchors != "none":
@@ -50,13 +54,7 @@ def train_model(
         terms = [count_terms(page) for page in pages]
         vectors = [vectorizer.vectorize(item) for item in terms]
     briefs = [vectorizer.vectorize(count_terms(brief_of(page, row))) for row, page in enumerate(pages)]
-    brief_matrix = stack(briefs, len(vectorizer.keys))
-    teaches_briefly = np.array([recipe.classifier == "refined" and has_summary(page) for page in pages])
-
-    def fit(rows: Flags) -> Scorer:
-        # Learning each page's summary too is what makes a bare title enough for a verdict.
-        examples = sparse.vstack([matrix[rows], brief_matrix[rows & teaches_briefly]], "csr")
-        return fit_to(examples, np.r_[targets[rows], targets[rows & teaches_briefly]], len(categories))
+    fit = _fitter(recipe, ties, (matrix, stack(briefs, len(vectorizer.keys))), pages, targets)
 
     scorer = fit(np.ones(len(pages), bool))
     folds = _deal(targets)
@@ -97,15 +95,32 @@ def train_model(
     )
 
 
-def _prepare(
-    terms: Sequence[Terms], recipe: Recipe
-) -> tuple[Vectorizer, Callable[[Matrix, Integers, int], Scorer]]:
-    """The vectorizer, and the function that fits a scorer to its vectors."""
-    vectorizer = fit_vectorizer(terms, recipe)
-    if recipe.classifier == "refined" and recipe.reduction == "none" and is_english(vectorizer):
-        vectorizer = with_unseen_words(vectorizer)
-        return vectorizer, tie_words(vectorizer).refined_centroids
-    return vectorizer, partial(fit_scorer, recipe=recipe)
+def _is_refined(recipe: Recipe) -> bool:
+    return recipe.classifier == "refined" and recipe.reduction == "none"
+
+
+def _fitter(
+    recipe: Recipe,
+    ties: Ties | None,
+    matrices: tuple[Matrix, Matrix],
+    pages: Sequence[Page],
+    targets: Integers,
+) -> Callable[[Flags], Scorer]:
+    """A function that fits a scorer to some of the pages. `matrices` has them whole, and in brief."""
+    (whole, brief), categories = matrices, int(targets.max()) + 1
+    has_brief = np.array(list(map(has_summary, pages)))
+
+    def fit(rows: Flags) -> Scorer:
+        if not _is_refined(recipe):
+            return fit_scorer(whole[rows], targets[rows], categories, recipe)
+        # Learning each page's summary too is what makes a bare title enough for a verdict.
+        briefly = rows & has_brief
+        examples = sparse.vstack([whole[rows], brief[briefly]], "csr")
+        weights = np.repeat([1, _SUMMARY_WEIGHT], [rows.sum(), briefly.sum()])
+        refine = ties.refined_centroids if ties else refined_centroids
+        return refine(examples, np.r_[targets[rows], targets[briefly]], categories, weights)
+
+    return fit
 
 
 def _calibrate(groups: Sequence[dict[int, Reading]], targets: Integers) -> Calibration:

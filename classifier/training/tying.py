@@ -48,13 +48,18 @@ class Ties:
     """From features to the rows of `vectors`."""
     vectors: Floats
 
-    def refined_centroids(self, matrix: Matrix, labels: Integers, categories: int) -> Centroids:
+    def refined_centroids(
+        self, matrix: Matrix, labels: Integers, categories: int, row_weights: Floats
+    ) -> Centroids:
         meanings = matrix @ self.words @ self.vectors
         scale = _STRENGTH / max(float(np.linalg.norm(meanings, axis=1).mean()), 1e-6)
         # Unseen words have empty columns, which would only slow the refinement down.
         used = np.flatnonzero(np.bincount(matrix.indices, minlength=matrix.shape[1]))
         weights, offsets = refine(
-            sparse.hstack([matrix[:, used], sparse.csr_array(meanings * scale)], "csr"), labels, categories
+            sparse.hstack([matrix[:, used], sparse.csr_array(meanings * scale)], "csr"),
+            labels,
+            categories,
+            row_weights,
         )
         folded = self.words @ (self.vectors @ weights[len(used) :] * scale)
         folded[used] += weights[: len(used)]

@@ -42,7 +42,10 @@ class Vectorizer:
     def idf(self) -> Floats:
         # A word on every training page would weigh nothing, and two-page corpora have no others.
         pages = np.maximum(self.document_frequencies, 1)
-        return np.maximum(np.log(self.page_count / pages), 0.01).astype(np.float32)
+        idf = np.maximum(np.log(self.page_count / pages), 0.01).astype(np.float32)
+        # In the other blocks common features, such as "my" or "I am", tell what kind of page it is.
+        idf[self.word_count :] **= 0.5
+        return idf
 
     def vectorize(self, terms: Terms) -> Vector:
         numbers = self.numbers(terms.tokens)
