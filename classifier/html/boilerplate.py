@@ -77,9 +77,11 @@ def is_site_header(header: LexborNode) -> bool:
     return header.css_first("h1, h2, main") is None and len(header.css("a")) >= _MENU_LINKS
 
 
-def is_contents(attributes: Mapping[str, str | None]) -> bool:
-    """A table of contents is furniture beside an article, and all there is on a chapter's first page."""
-    return "toc" in f"{attributes.get('class')} {attributes.get('id')}".lower().split()
+def lists_other_pages(node: LexborNode) -> bool:
+    """A table of an article's own sections is furniture. One of a chapter's pages is what it has to offer."""
+    if "toc" not in f"{node.attrs.get('class')} {node.id}".lower().split():
+        return False
+    return node.css_first('a[href]:not([href*="#"])') is not None
 
 
 @lru_cache(maxsize=1 << 14)

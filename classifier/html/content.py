@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from selectolax.lexbor import LexborNode
 
-from classifier.html.boilerplate import Furniture, is_contents, is_notice
+from classifier.html.boilerplate import Furniture, is_notice
 from classifier.html.outline import BREAK, Outline, Span, outline_of
 from classifier.page import SHORT_PROSE
 
@@ -157,8 +157,6 @@ def _wraps_content(node: LexborNode, furniture: Furniture, prose_elsewhere: int)
     if size <= prose_elsewhere:
         return False
     if node.css_first("h1, main") is not None:
-        return True
-    if is_contents(node.attributes):
         return True
     paragraphs = sum(len(paragraph.text()) for paragraph in node.css("p")[:500])
     return paragraphs > max(2 * prose_elsewhere, _WRAPPED_PROSE)

@@ -9,7 +9,13 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from classifier.html.boilerplate import Furniture, furniture_by_attributes, is_chapter, is_site_header
+from classifier.html.boilerplate import (
+    Furniture,
+    furniture_by_attributes,
+    is_chapter,
+    is_site_header,
+    lists_other_pages,
+)
 
 BREAK = "\x1e"
 """Stands between blocks. It is white space to `str.split`, so it never shows in text."""
@@ -91,7 +97,7 @@ def outline_of(root: LexborNode, not_furniture: Container[int] = ()) -> Outline:
                     elif (
                         (furniture := furniture_by_attributes(attributes))
                         and node.mem_id not in not_furniture
-                        and not is_chapter(node)
+                        and not (is_chapter(node) or lists_other_pages(node))
                     ):
                         kind = _FURNITURE if furniture is Furniture.SURE else _LIKELY_FURNITURE
             elif kind >= _LIKELY_FURNITURE and node.mem_id in not_furniture:

@@ -21,6 +21,7 @@ Stems = Mapping[str, float]
 
 # The rest of a long page's words weigh little, and would take most of the time.
 _PAGE_WORDS = 250
+_LEAD_TOKENS = 80
 _KNOWN_SHARE = 0.2
 # Of a text's tokens, the share of stop words that shows its language.
 _ENGLISH_SHARE = 0.25
@@ -46,7 +47,9 @@ def gist_of(page: Page, weighting: Weighting) -> Gist:
     if empty_words := _foreign_stop_words(terms, weighting):
         weighting = replace(weighting, stop_words=weighting.stop_words | empty_words)
     found, weights = weighting.weigh(terms)
-    weights = weights * rarity(rows[found])
+    # A page names its subject in its first lines. Tokens are numbered as they first appear.
+    in_lead = found <= terms.sequence[:_LEAD_TOKENS].max(initial=-1)
+    weights = weights * rarity(rows[found]) * (1 + in_lead)
     best = np.argsort(-weights, kind="stable")[:_PAGE_WORDS]
     words = [terms.tokens[index] for index in found[best].tolist()]
     gist = weighed_gist(words, weights[best])

@@ -46,7 +46,8 @@ def likeness_to_examples(examples: Sequence[Gist]) -> Likeness:
     seen = np.mean(pairs or [_USUAL_LIKENESS], axis=0)
     by_stems, by_meaning = ((seen * (count - 1) + _USUAL_LIKENESS) / count).tolist()
     # One or two examples show little of their topic, and a crawl that is too strict ends at once.
-    leniency = 1.3 / count
+    # Many show it well, and the links that they rank best lead to its nearest neighbours too.
+    leniency = 1.3 / count - 0.5 * max(1 - 3 / count, 0)
     if sum(bool(example.meaning.any()) for example in examples) * 2 <= count:
         return Likeness(Gist(stems, 0 * mean.meaning), 1.75, 0.0, leniency - 1.58 * _log(by_stems) - 0.2)
     offset = leniency - 1.85 * _log(by_stems) + 1.64 * by_meaning - 5.48

@@ -23,7 +23,7 @@ from classifier.training.shortening import brief_of, has_summary, opening_of
 from classifier.training.tying import Ties, is_english, tie_words, with_unseen_words
 from classifier.training.vocabulary import Matrix, fit_vectorizer, stack
 from classifier.weighting.terms import Terms, count_terms
-from classifier.weighting.vectorizer import Vector, Vectorizer
+from classifier.weighting.vectorizer import Vector
 
 _FOLDS = 3
 # At full weight, summaries cost whole pages a point of accuracy.

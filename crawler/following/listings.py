@@ -21,7 +21,7 @@ _LISTING_URL = re.compile(
 _AUTHOR_OR_ACTION = re.compile(
     r"/(?:u|users?|members?|profiles?|people|memberlist|reply|quote|login)(?:[/.?]|$)", re.IGNORECASE
 )
-_INDEX_HEADING = re.compile(r"\b(?:index|contents|site ?map)$", re.IGNORECASE)
+_INDEX_HEADING = re.compile(r"\b(?:index|contents|site ?map)\W*$", re.IGNORECASE)
 _NAVIGATION_URL = re.compile(
     r"/(?:tags?|tagged|authors?|keywords?|labels?)/|[?&]tag="
     r"|/(?:(?:gen|book|site|py-mod|a-?z-?)index|site-?map|a-(?:to-)?z)(?![a-z])",

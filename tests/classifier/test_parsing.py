@@ -167,3 +167,10 @@ def test_a_manual_loses_its_navigation_and_keeps_its_contents():
 )
 def test_a_name_that_only_mentions_furniture_cuts_nothing(box):
     assert "Kept" in parse_html(f"<section><h1>Manual</h1>{PROSE}<{box}>Kept").text
+
+
+@pytest.mark.parametrize(("href", "is_content"), [("nests.html", True), ("#nests", False)])
+def test_a_table_of_contents_is_content_if_it_lists_other_pages(href, is_content):
+    page = parse_html(f"<h1>Herons</h1><div class=toc><a href={href}>Nesting</a></div>{PROSE}", URL)
+    assert ("Nesting" in page.text) == is_content
+    assert [link.in_menu for link in page.links] == [False] * is_content
