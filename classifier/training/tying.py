@@ -12,15 +12,15 @@ from classifier.arrays import Floats, Integers
 from classifier.related import load_related_words
 from classifier.scorers import Centroids
 from classifier.training.centroids import centroids_from, refine
-from classifier.training.vocabulary import Matrix
+from classifier.training.vocabulary import SMALL_CORPUS, Matrix
 from classifier.weighting.features import BLOCK_SHIFT, BLOCKS
 from classifier.weighting.vectorizer import Vectorizer
 
 # The vectors are for English. In another language, the few words that they know would mislead.
 _ENGLISH_SHARE = 0.7
 _TIED_BLOCKS = [BLOCKS.index(name) for name in ("words", "opening", "title", "url")]
-_STRENGTH = 0.4
-"""The length of a page's meaning, beside its vector of length 1."""
+# The length of a page's meaning, beside its vector of length 1. With few pages, it must carry more.
+_STRENGTH, _SMALL_CORPUS_STRENGTH = 0.4, 1.0
 
 
 def is_english(vectorizer: Vectorizer) -> bool:
@@ -47,12 +47,13 @@ class Ties:
     words: Matrix
     """From features to the rows of `vectors`."""
     vectors: Floats
+    strength: float
 
     def refined_centroids(
         self, matrix: Matrix, labels: Integers, categories: int, row_weights: Floats
     ) -> Centroids:
         meanings = matrix @ self.words @ self.vectors
-        scale = _STRENGTH / max(float(np.linalg.norm(meanings, axis=1).mean()), 1e-6)
+        scale = self.strength / max(float(np.linalg.norm(meanings, axis=1).mean()), 1e-6)
         # Unseen words have empty columns, which would only slow the refinement down.
         used = np.flatnonzero(np.bincount(matrix.indices, minlength=matrix.shape[1]))
         weights, offsets = refine(
@@ -72,5 +73,8 @@ def tie_words(vectorizer: Vectorizer) -> Ties:
     columns = np.flatnonzero(np.isin(blocks, _TIED_BLOCKS))
     rows = related.rows(vectorizer.lexicon)[vectorizer.keys[columns] - (blocks[columns] << BLOCK_SHIFT)]
     places = columns[rows >= 0], rows[rows >= 0]
-    ones = np.ones(len(places[0]), np.float32)
-    return Ties(sparse.csr_array((ones, places), shape=(len(blocks), len(related.words))), related.vectors)
+    is_small = vectorizer.page_count < SMALL_CORPUS
+    # A few pages cannot show which words are common, so the web's own figures say.
+    weights = related.idf[places[1]] if is_small else np.ones(len(places[1]), np.float32)
+    words = sparse.csr_array((weights, places), shape=(len(blocks), len(related.words)))
+    return Ties(words, related.vectors, _SMALL_CORPUS_STRENGTH if is_small else _STRENGTH)

@@ -25,13 +25,13 @@ Matrix = Any
 # The list counts two words as empty that tell topics apart.
 STOP_WORDS = frozenset(ENGLISH_STOP_WORDS) - {"system", "interest"}
 # In a corpus this small, a word on one page is still a good share of what is known.
-_SMALL_CORPUS = 300
+SMALL_CORPUS = 300
 
 
 def fit_vectorizer(pages: Sequence[Terms], recipe: Recipe) -> Vectorizer:
     if recipe.reduction != "none":
         recipe = replace(recipe, blocks=WORDS_ONLY)
-    min_pages = 1 if len(pages) < _SMALL_CORPUS else 2
+    min_pages = 1 if len(pages) < SMALL_CORPUS else 2
     weighting = Weighting(recipe.weighting, STOP_WORDS)
     criteria = [weighting.criteria(terms) for terms in pages]
     if recipe.weighting == "afcc":

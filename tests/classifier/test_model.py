@@ -10,6 +10,7 @@ from classifier.errors import InputError, ModelError
 from classifier.html.parsing import parse_html
 from classifier.model_file import BUILT_IN_FILE, load_model, model_bytes
 from classifier.page import Page, Summary
+from classifier.related import RELATED_FILE
 from classifier.training.train import train_model
 
 GALLERY = parse_html(
@@ -106,9 +107,27 @@ def test_an_altered_model_file_is_refused(small_model, tmp_path, change, cause):
 
 
 def test_the_built_in_model_is_small_and_knows_its_subjects(built_in):
-    assert len((resources.files("classifier") / BUILT_IN_FILE).read_bytes()) <= 10_000_000
+    files = [resources.files("classifier") / name for name in (BUILT_IN_FILE, RELATED_FILE)]
+    assert sum(len(file.read_bytes()) for file in files) <= 10_000_000
     assert len(built_in.categories) == 23
     assert (
         built_in.classify("<title>Malaria vaccine</title><p>Doctors give patients three doses.").category
         == "Health"
+    )
+
+
+def test_a_word_that_no_training_page_has_counts_through_related_words():
+    texts = ["heron nest feather", "owl wing beak", "garlic sauce butter", "oven flour dough"]
+    model = train_model([Page(text=text) for text in texts], ["birds"] * 2 + ["cooking"] * 2, name="few")
+    assert [model.classify(word).best_guess for word in ("pigeons eagle", "baking pastry")] == [
+        "birds",
+        "cooking",
+    ]
+
+
+def test_a_title_that_says_nothing_gives_way_to_linked_pages(built_in):
+    page = parse_html("<title>Home</title><a href=/a><img></a>", "http://site.test/")
+    assert (
+        built_in.refine(page, [Summary("http://site.test/a", "Lemon cake recipe")]).category
+        == "Food & Dining"
     )
