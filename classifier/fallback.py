@@ -98,7 +98,8 @@ def probe_order(page: Page) -> tuple[Link, ...]:
     links = [link for link in page.links if not link.nofollow and not looks_like_document(link.url)]
     content = [link for link in links if not link.in_menu]
     first, rest = content[:3], content[3:]
-    return (*first, *rest[-2:], *rest[:-2], *(link for link in links if link.in_menu))
+    # A menu is the same on every page, so it speaks only for one that has nothing else.
+    return (*first, *rest[-2:], *rest[:-2]) if content or not is_bare(page) else tuple(links)
 
 
 def votes(linked_logits: Sequence[Floats]) -> Floats:

@@ -63,8 +63,11 @@ class Doubts:
         is_sure = _lead(logits) >= (_SURE_OF_SHORT_PAGE if words < _SHORT_PAGE else _SURE)
         if words >= _FEW_WORDS and known < self.least_known_share * words and not is_sure:
             return _FEW_KNOWN
-        if words < _SHORT_PAGE:
-            return _TOO_LITTLE if known < _FEW_WORDS and _lead(logits) < _LEAD_ON_FEW_WORDS else None
+        if words < _SHORT_PAGE and known < _FEW_WORDS and _lead(logits) < _LEAD_ON_FEW_WORDS:
+            return _TOO_LITTLE
+        # A page far shorter than the training pages cannot be expected to stand out as they do.
+        if words < min(_SHORT_PAGE, self.usual_words / 2):
+            return None
         needed = self.least_strength * sqrt(min(words / self.usual_words, 1))
         return _NO_FIT if is_alone and strength(own) < needed else None
 

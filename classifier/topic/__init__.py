@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,10 @@ import numpy as np
 from classifier.arrays import logistic
 from classifier.errors import InputError
 from classifier.model import Model
-from classifier.page import Link, Page
+from classifier.page import Link, Page, Summary
 from classifier.topic.gist import Gist, gist_of, mean_gist, weighed_gist
 from classifier.topic.likeness import Likeness, likeness_to_examples, likeness_to_words
-from classifier.topic.links import link_logits, link_words, read_phrases
+from classifier.topic.links import link_logits, link_words, read_phrases, with_teasers
 from classifier.verdict import Verdict
 from classifier.weighting.tokens import separate
 
@@ -21,6 +22,8 @@ __all__ = ["Topic", "build_topic", "match_categories", "restore_topic"]
 _CATEGORY_WORDS = 1000
 _BEST_ENTRIES = 3
 _HEADLINE_WORDS = 3
+# In log-odds. A headline cannot be as like a topic as the page that it leads to.
+_FEW_WORDS_ALLOWANCE = 1.0
 _DECIDING_WORDS = 6
 
 
@@ -37,14 +40,18 @@ class Topic:
     """What its links should be like."""
     threshold: float = 0.5
 
-    def relevance(self, page: Page, verdict: Verdict) -> float:
-        """From 0 to 1. Words and examples describe one topic together; categories then narrow it."""
+    def relevance(self, page: Page, verdict: Verdict, summaries: Sequence[Summary] = ()) -> float:
+        """From 0 to 1. Words and examples describe one topic together; categories then narrow it.
+
+        A thin page is as relevant as its own words are, or as the `summaries` of its linked pages together.
+        """
         parts = [self._category_relevance(verdict)] if self.categories else []
         if self.likenesses:
-            # A thin page's own words are few, so the deciding words of its linked pages stand in.
-            shown = page if verdict.method == "text" else Page(title=page.title, text=" ".join(verdict.terms))
-            gist = gist_of(shown, self.model.vectorizer.weighting)
-            parts.append(float(np.mean([likeness.relevance(gist) for likeness in self.likenesses])))
+            said = [] if summaries and not page.text else [page]
+            if summaries:
+                linked = [f"{item.title} {item.description} {' '.join(item.headings)}" for item in summaries]
+                said.append(Page(title=page.title, text=" ".join([page.text, *linked])))
+            parts.append(max(map(self._likeness, said)))
         return round(min(parts), 4)
 
     def link_affinity(self, links: Sequence[Link]) -> Sequence[float]:
@@ -52,16 +59,23 @@ class Topic:
         affinities: list[float] = logistic(link_logits(self.gist, links)).tolist()
         return affinities
 
-    def listing_relevance(self, links: Sequence[Link]) -> float:
-        """A listing is as relevant as its best entries: the best few together, or the best headline alone."""
-        order = np.argsort(-link_logits(self.gist, links), kind="stable")[:_BEST_ENTRIES].tolist()
-        entries = [
-            f"{link_words(links[index].url, links[index].anchor)} {links[index].context}" for index in order
-        ]
-        pages = [Page(text=" ".join(entries))]
-        if order and len(links[order[0]].anchor.split()) >= _HEADLINE_WORDS:
-            pages.append(Page(text=entries[0]))
-        return max(self.relevance(page, self.model.classify_page(page)) for page in pages)
+    def listing_relevance(self, links: Sequence[Link], text: str = "") -> float:
+        """A listing is as relevant as its best entries: the best few together, or one with enough words.
+
+        Its `text` gives each entry's teaser.
+        """
+        entries = with_teasers(links, text)
+        order = np.argsort(-link_logits(self.gist, entries), kind="stable")[:_BEST_ENTRIES].tolist()
+        best = [entries[index] for index in order]
+        said = [f"{link_words(link.url, link.anchor)} {link.context}" for link in best]
+        is_telling = [len(f"{link.anchor} {link.context}".split()) >= _HEADLINE_WORDS for link in best]
+        pages = [Page(text=words) for words in (" ".join(said), *compress(said, is_telling))]
+        parts = []
+        if self.categories:
+            parts.append(max(self._category_relevance(self.model.classify_page(page)) for page in pages))
+        if self.likenesses:
+            parts.append(max(self._likeness(page, _FEW_WORDS_ALLOWANCE) for page in pages))
+        return round(min(parts), 4)
 
     def deciding_words(self, text: str) -> list[str]:
         """The words of `text` that speak most for the topic, as it spells them."""
@@ -82,6 +96,10 @@ class Topic:
             "categories": list(self.categories),
             "likenesses": likenesses,
         }
+
+    def _likeness(self, page: Page, allowance: float = 0.0) -> float:
+        gist = gist_of(page, self.model.vectorizer.weighting)
+        return float(np.mean([likeness.relevance(gist, allowance) for likeness in self.likenesses]))
 
     def _category_relevance(self, verdict: Verdict) -> float:
         """The wanted categories against their strongest rival, so that 0.5 is where the verdict turns."""

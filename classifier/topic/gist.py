@@ -1,5 +1,7 @@
 """The gist of a text, in two forms: its stems, in any language, and its meaning, for English words."""
 
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -27,6 +29,7 @@ _KNOWN_SHARE = 0.2
 _ENGLISH_SHARE = 0.25
 _FOREIGN_SHARE = 0.05
 _STEM_LENGTH = 6
+_ACCENTS = re.compile("[\u0300-\u036f]")
 _STEMMER = Stemmer.Stemmer("english", 0)
 
 
@@ -125,6 +128,11 @@ def dot(first: Stems, second: Stems) -> float:
 def stem(word: str) -> str:
     """A word that English lacks is cut short, which serves most languages that inflect by endings."""
     stemmed = str(_STEMMER.stemWord(word))
+    if not word.isascii():
+        # Accents change with the ending, as from Vogel to Vögel.
+        word = stemmed = (
+            _ACCENTS.sub("", unicodedata.normalize("NFD", stemmed)) if word[0] < "\u0590" else word
+        )
     return stemmed if load_related_words().rows([word, stemmed]).max() >= 0 else stemmed[:_STEM_LENGTH]
 
 

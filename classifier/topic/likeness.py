@@ -26,9 +26,10 @@ class Likeness(NamedTuple):
     meaning_weight: float
     offset: float
 
-    def relevance(self, page: Gist) -> float:
+    def relevance(self, page: Gist, allowance: float) -> float:
         stems, meaning = self.gist.likeness(page)
-        return float(logistic(self.stems_weight * _log(stems) + self.meaning_weight * meaning + self.offset))
+        logit = self.stems_weight * _log(stems) + self.meaning_weight * meaning + self.offset
+        return float(logistic(logit + allowance))
 
 
 def likeness_to_words(words: Gist) -> Likeness:

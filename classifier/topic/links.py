@@ -1,7 +1,7 @@
 """What a link's words promise before it is followed. All of a page's links are weighed at once."""
 
 from collections.abc import Sequence
-from itertools import repeat
+from itertools import pairwise, repeat
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -17,6 +17,7 @@ from classifier.weighting.tokens import is_word, tokenize
 _BETWEEN = "0between0"
 _PAGE_ENDINGS = (".html", ".htm", ".php", ".aspx", ".asp", ".jsp", ".shtml")
 _BATCH = 2000
+_TEASER = 300
 
 
 class Phrases(NamedTuple):
@@ -72,6 +73,15 @@ def link_words(url: str, anchor: str) -> str:
     )
     values = [unquote(item.partition("=")[2]) for item in query.split("&")]
     return " ".join([anchor, next(named, ""), *values])
+
+
+def with_teasers(links: Sequence[Link], text: str) -> list[Link]:
+    """A link that is a paragraph of its own gets the next one as its context, unless that is a link too."""
+    anchors, paragraphs = {link.anchor for link in links}, text.split("\n\n")
+    teasers = {
+        first: second for first, second in pairwise(paragraphs) if first in anchors and second not in anchors
+    }
+    return [link._replace(context=link.context or teasers.get(link.anchor, "")[:_TEASER]) for link in links]
 
 
 def link_logits(topic: Gist, links: Sequence[Link]) -> Floats:

@@ -35,7 +35,7 @@ def assess(
     listing = is_listing(page)
     if topic is None:
         return Assessment(verdict, None, False, listing)
-    relevance = float(topic.relevance(page, verdict))
+    relevance = float(topic.relevance(page, verdict, summaries))
     if listing:
-        relevance = max(relevance, round(float(topic.listing_relevance(entries_of(page))), 4))
+        relevance = max(relevance, topic.listing_relevance(entries_of(page), page.text))
     return Assessment(verdict, relevance, relevance >= topic.threshold, listing)

@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 
+from classifier.fallback import is_bare
 from classifier.page import Link, Page
 
 # Sizes are in characters.
@@ -13,6 +15,8 @@ _RUNNING_TEXT = 120
 _ANCHOR_START = 4
 _AFTER_A_HEADWORD = re.compile(r"\s*(?:$|[:|·–—(]|- )")
 _FEWEST_ENTRIES = 3
+_FEW_ENTRIES = 6
+_SENTENCES = 100
 _LISTING_URL = re.compile(
     r"/(?:tags?|categor(?:y|ies)|topics?|authors?|archives?|sections?)(?:/|$)|/page/\d|[?&](?:paged?|tag)=",
     re.IGNORECASE,
@@ -35,18 +39,26 @@ def looks_like_navigation(url: str) -> bool:
 
 
 def entries_of(page: Page) -> list[Link]:
-    return [link for link in page.links if not link.in_menu]
+    """A page that is only a menu lists what its menu does."""
+    entries = [link for link in page.links if not link.in_menu]
+    return list(page.links) if not entries and is_bare(page) else entries
 
 
 def is_listing(page: Page) -> bool:
     """Nearly all of its main text is links, or teasers that stand between links."""
     entries = [link for link in entries_of(page) if link.anchor]
     fewest = 1 if _LISTING_URL.search(page.url) else 2 if page.link_share >= 0.7 else _FEWEST_ENTRIES
-    if len(entries) < fewest or not page.text:
+    if len(entries) < fewest:
+        return False
+    if all(link.in_menu for link in entries):
+        return True
+    if not page.text:
         return False
     size, paragraphs = len(page.text), page.text.split("\n\n")
     lengths = list(map(len, paragraphs))
     running = sum(length for length in lengths if length >= _RUNNING_TEXT)
+    if _is_short_article(paragraphs, entries):
+        return False
     if _is_mostly_links(page, min(running, size * (1 - page.link_share))):
         return True
     if sum(length for length in lengths if length > _TEASER) > 0.3 * size or size > 3 * _TEASER * len(
@@ -61,6 +73,14 @@ def is_listing(page: Page) -> bool:
 def is_bare_listing(page: Page) -> bool:
     """A listing with no teasers, whose few words say little of what it leads to."""
     return len(page.text) * (1 - page.link_share) < _TEASER / 2 and is_listing(page)
+
+
+def _is_short_article(paragraphs: Sequence[str], entries: Sequence[Link]) -> bool:
+    """It says something of its own, and then offers a few links and nothing more, as under "See also"."""
+    anchors = {link.anchor for link in entries}
+    own = list(takewhile(lambda paragraph: paragraph not in anchors, paragraphs))
+    has_prose = sum(map(len, own[1:])) >= _SENTENCES
+    return len(entries) <= _FEW_ENTRIES and has_prose and anchors.issuperset(paragraphs[len(own) :])
 
 
 def _is_mostly_links(page: Page, prose: float) -> bool:

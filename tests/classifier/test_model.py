@@ -39,7 +39,7 @@ def test_text_without_spaces_is_classified(small_model):
 def test_a_thin_page_asks_for_its_links_and_is_refined_by_them(small_model):
     first = small_model.classify_page(GALLERY)
     assert first.category is None and first.reason
-    assert [link.url.removeprefix("http://site.test") for link in first.wanted_links] == ["/a", "/b", "/menu"]
+    assert [link.url.removeprefix("http://site.test") for link in first.wanted_links] == ["/a", "/b"]
     summaries = [
         Summary("http://site.test/a", "Garlic sauce"),
         Summary("http://site.test/b", headings=("Dough",)),
