@@ -11,6 +11,8 @@ from sqlalchemy.exc import DBAPIError
 from classifier.model import Model
 from crawler.notices import notices
 from crawler.options import Plan
+from crawler.sitemaps.parsing import parse_sitemap
+from crawler.sitemaps.reader import SitemapReader
 from crawler.steps.bounds import Bounds
 from crawler.steps.dispatch import Dispatcher
 from crawler.steps.expansion import Expander
@@ -46,7 +48,11 @@ class Crawl:
         self._expander = Expander(ledger, plan, bounds)
         self._judge = Judge(ledger, plan, model, self._expander, Prober(ledger, bounds), self._report)
         self._recorder = Recorder(ledger, pace, bounds, self._expander, self._judge, self._report)
-        self._dispatcher = Dispatcher(ledger, plan, pace, bounds, self._report)
+        self._sitemaps = SitemapReader(ledger, pace, bounds, self._expander)
+        self._sitemaps_to_plant = self._sitemaps_to_follow_again = False
+        self._dispatcher = Dispatcher(
+            ledger, plan, pace, bounds, self._recorder.reviser, self._sitemaps, self._report
+        )
         self._results: list[dict[str, Any]] = []
         self.progress = Progress(ledger.name, plan.max_pages, 0, 0)
         self._recount()
@@ -58,18 +64,23 @@ class Crawl:
         self.wake_at: float | None = None
         """When `next_tasks` should be called again, if no reply comes before."""
 
-    def begin(self) -> None:
+    def begin(self, *, refresh: bool = False) -> None:
         """Plant the seeds, and pick up whatever an earlier run left. Call it inside a transaction."""
         frontier = self._ledger.frontier
         self._ledger.leases.reclaim()
-        self._ledger.leases.requeue_held(self._plan.max_pages_per_host)
-        frontier.reopen()
+        self._ledger.refreshes.withdraw_due()
+        frontier.reopen(failed_seeds=not refresh)
         for seed_id in frontier.add(dict.fromkeys(self._seeds, "topic"), None).values():
             if not (seed := frontier.owner(frontier.get(seed_id))).is_seed:
                 self._expander.want_as_seed(seed)
         for seed in frontier.seeds():
             self.bounds.scope.add(seed.request_url)
         self._follow_new_rules()
+        self._settle()
+        if refresh:  # Only now, so that what new rules let through does not pass for new links.
+            self._begin_refresh()
+        self._ledger.leases.requeue_held(self._plan.max_pages_per_host)
+        self._sitemaps_to_plant = self._plan.sitemaps
         self._settle()
         self._ledger.hosts.refresh()
 
@@ -86,6 +97,9 @@ class Crawl:
         return tasks
 
     def receive(self, task: Task, reply: Reply) -> None:
+        if task.is_sitemap:
+            self._receive_sitemap(task, reply)
+            return
         now = time.time()
         reading = None if task.entry_id is None else read_reply(self._model, task.url, reply)
         with self._transaction():
@@ -100,6 +114,32 @@ class Crawl:
         results, self._results = self._results, []
         return results
 
+    def _begin_refresh(self) -> None:
+        refreshes, now = self._ledger.refreshes, time.time()
+        if refreshes.is_resumable(now):
+            notices.warning("Resuming the refresh that was cut short.")
+        else:
+            refreshes.start(now, all_pages=self._plan.follow == "all")
+            if self._plan.sitemaps:
+                self._ledger.sitemaps.forget_files()
+        refreshes.queue_due()
+        self._ledger.leases.charge_to(refreshes)
+        self._dispatcher.keep_to_refresh()
+        self._expander.is_refreshing = True
+        self._seeds_answered = False
+        self.progress.max_pages, self.progress.refreshed = self._dispatcher.budget, refreshes.spent()
+
+    def _receive_sitemap(self, task: Task, reply: Reply) -> None:
+        assert task.entry_id is not None
+        now = time.time()
+        sitemap = parse_sitemap(reply.body, task.url) if 200 <= (reply.status or 0) < 300 else None
+        with self._transaction():
+            self._dispatcher.release(task, reply, now)
+            self._sitemaps.record(
+                self._ledger.frontier.get(task.entry_id), reply, sitemap, self._judge.topic, now
+            )
+            self._settle()
+
     @contextmanager
     def _transaction(self) -> Iterator[None]:
         try:
@@ -110,8 +150,11 @@ class Crawl:
             raise self._store.explain(error) from error
         self._reported.clear()
         self._results += results
-        self.progress.pages += len(results)
-        self.progress.finds += sum(result["is_find"] for result in results)
+        if self.progress.refreshed is None:
+            self.progress.pages += len(results)
+            self.progress.finds += sum(result["is_find"] for result in results)
+        else:
+            self.progress.refreshed = self._dispatcher.budget - self._dispatcher.budget_left
         if time.monotonic() > self._recount_at:
             self._recount()
 
@@ -168,14 +211,26 @@ class Crawl:
         ):
             self._judge.form_topic()
         self._judge.settle(may_wait=may_wait)
+        if self._seeds_answered and not self._judge.awaits_topic:
+            self._settle_sitemaps()
+            if self._expander.to_revisit:
+                self._judge.settle(may_wait=may_wait)
+
+    def _settle_sitemaps(self) -> None:
+        """They wait for the seeds, which say where the sites are and may give the topic."""
+        if self._sitemaps_to_follow_again:
+            self._sitemaps.follow_again(self._judge.topic)
+        if self._sitemaps_to_plant and self._ledger.leases.spent() < self._dispatcher.budget:
+            self._sitemaps.plant()
+        self._sitemaps_to_plant = self._sitemaps_to_follow_again = False
 
     def _follow_new_rules(self) -> None:
         """If the frontier was planned under other rules, plan it again from the stored pages."""
         plan, sites = self._plan, sorted(self.bounds.scope.sites)
-        rules = json.dumps(
-            [plan.follow, plan.tunnel, plan.max_depth, plan.include, plan.exclude, len(self._seeds), sites]
-        )
+        limits = [plan.follow, plan.tunnel, plan.max_depth, plan.include, plan.exclude, plan.sitemaps]
+        rules = json.dumps([*limits, len(self._seeds), sites])
         record = crawls.find_crawl(self._ledger.session, self._ledger.name)
         if record and record.options.get("planned_under") != rules:
             crawls.save_options(self._ledger.session, record.id, record.options | {"planned_under": rules})
             self._expander.start_over()
+            self._sitemaps_to_follow_again = plan.sitemaps

@@ -35,6 +35,12 @@ class Plan:
     exclude: Sequence[str] = ()
     max_pages_per_host: int | None = None
     render: bool = False
+    sitemaps: bool = False
+    refresh_pages: int | None = None
+
+    @property
+    def refresh_budget(self) -> int:
+        return self.refresh_pages or self.max_pages
 
 
 @dataclass(frozen=True)
@@ -59,6 +65,9 @@ class CrawlOptions:
     exclude: tuple[str, ...] | None = None
     max_pages_per_host: int | None = None
     render: bool | None = None
+    sitemaps: bool | None = None
+    refresh: bool = False
+    refresh_pages: int | None = None
 
     def __post_init__(self) -> None:
         for name, choices in (("scope", get_args(ScopeKind)), ("follow", get_args(Follow))):
@@ -70,6 +79,7 @@ class CrawlOptions:
             ("delay", 0),
             ("tunnel", 0),
             ("max_pages_per_host", 1),
+            ("refresh_pages", 1),
         ):
             if (value := getattr(self, name)) is not None and not least <= value < math.inf:
                 raise InputError(f"{name.replace('_', '-')} must be {least} or more, not {value}.")
@@ -79,6 +89,8 @@ class CrawlOptions:
             except (re.error, OverflowError) as error:
                 hint = "Write .* for any text, and \\? for a question mark."
                 raise InputError(f"{pattern!r} is not a regular expression: {error}. {hint}") from None
+        if self.refresh_pages is not None and not self.refresh:
+            raise InputError("refresh-pages is the budget of a refresh, so give refresh too.")
         if self.name is not None and not (self.name.strip() and self.name.isprintable()):
             raise InputError(f"{self.name!r} cannot be the name of a crawl.")
         if self.about is not None and not self.about.strip():
@@ -111,9 +123,9 @@ def _converted(name: str, value: Any) -> Any:
     if name in ("seeds", "topic", "like"):
         parts = _BETWEEN_SEEDS.split(value) if name == "seeds" else value.split(",")
         return tuple(part.strip() for part in parts if part.strip())
-    if name == "render":
-        return value.lower() not in ("", "0", "false", "no")
-    if name in ("max_pages", "max_depth", "delay", "tunnel", "max_pages_per_host"):
+    if name in ("render", "sitemaps", "refresh"):
+        return value.lower() not in ("", "0", "false", "no", "off")
+    if name in ("max_pages", "max_depth", "delay", "tunnel", "max_pages_per_host", "refresh_pages"):
         try:
             return float(value) if name == "delay" else int(value)
         except ValueError:

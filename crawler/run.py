@@ -44,6 +44,7 @@ class Run:
     def __init__(self, options: CrawlOptions, pace: Pace) -> None:
         setup = _prepare(options)
         self.plan = setup.plan
+        self._is_refresh = options.refresh
         self.summary: CrawlSummary | None = None
         self.failure: BaseException | None = None
         self._finished = False
@@ -58,7 +59,7 @@ class Run:
                 self._ledger = Ledger(session, crawl_id, setup.name)
                 resources.callback(self._ledger.leases.unlock)
                 self.crawl = Crawl(self._store, self._ledger, setup.plan, pace, setup.model, setup.seeds)
-                self.crawl.begin()
+                self.crawl.begin(refresh=options.refresh)
             self.earlier_pages = self.crawl.progress.pages
             self._resources = resources.pop_all()
 
@@ -91,6 +92,11 @@ class Run:
         ledger = self._ledger
         unfetched = ledger.count_unfetched()
         queued = sum(unfetched.pop(state, 0) for state in PENDING)
+        if self._is_refresh:
+            queued = ledger.refreshes.count_left()
+            ledger.refreshes.withdraw_due()
+            if self.crawl.is_over and not self.crawl.obstacle:
+                ledger.refreshes.end()
         reason: StopReason = "interrupted" if not self.crawl.is_over else "budget" if queued else "finished"
         reason = "unavailable" if self.crawl.obstacle else reason
         pages, on_topic, finds = ledger.totals()
@@ -113,8 +119,12 @@ class Run:
             seeds=tuple(ledger.seed_outcomes()),
             parked=tuple(self.crawl.parking.parked),
             unreachable=tuple(ledger.unreachable_hosts()),
-            wider=wider_options(ledger, self.plan, unfetched) if reason == "finished" else (),
+            wider=wider_options(ledger, self.plan, unfetched)
+            if reason == "finished" and not self._is_refresh
+            else (),
             obstacle=self.crawl.obstacle,
+            refresh=ledger.refreshes.report() if self._is_refresh else None,
+            sitemaps=ledger.sitemaps.report() if self.plan.sitemaps else None,
         )
 
     def _discard_if_empty(self, summary: CrawlSummary) -> bool:
@@ -129,6 +139,8 @@ class Run:
 def _no_seed_error(summary: CrawlSummary) -> SkimhoundError | None:
     problems = [seed_problem(seed) for seed in summary.seeds]
     if not all(problems):
+        return None
+    if (news := summary.refresh) and (news.new or news.changed or news.unchanged or news.vanished):
         return None
     others = f" (and {len(problems) - 1} more)" if len(problems) > 1 else ""
     return SkimhoundError(f"No seed could be fetched. {summary.seeds[0].url}: {problems[0]}{others}.")
@@ -153,6 +165,11 @@ def _prepare(options: CrawlOptions) -> _Setup:
     topic = stated_topic(options, model)
     name = options.name or made_name(seeds, topic)
     record = record or _find(options.db, name)
+    if record is None and options.refresh:
+        raise InputError(
+            f"There is no such crawl to refresh in {options.db}. Give the seeds and the topic that began it, "
+            "or its name."
+        )
     if record is None:
         new_topic = _build_topic(options, topic, model, plan) if topic else None
         return _Setup(name, seeds, plan, model, new_topic, asdict(plan) | {"topic": topic})

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from storage.crawling.ledger import SeedOutcome
+from storage.crawling.refreshes import RefreshReport
+from storage.crawling.sitemaps import SitemapReport
 
 StopReason = Literal["finished", "budget", "interrupted", "unavailable", "failed"]
 
@@ -18,6 +20,8 @@ class Progress:
     pages: int
     finds: int
     """On-topic pages that are neither listings nor duplicates."""
+    refreshed: int | None = None
+    """In a refresh, what it has spent. `max_pages` is then its budget."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,18 @@ class CrawlSummary:
     """The options that would give a finished crawl more links."""
     obstacle: str | None
     """Why a crawl is `unavailable`."""
+    refresh: RefreshReport | None = None
+    """With it, `max_pages` and `queued` are the refresh's."""
+    sitemaps: SitemapReport | None = None
+
+
+def refresh_news(report: RefreshReport) -> str:
+    rest = {"still missing": report.missing, "failed": report.failed, "not checked": report.unchecked}
+    return (
+        f"Refresh: {report.new:,} new (finds: {report.new_finds:,}), {report.changed:,} changed, "
+        f"{report.unchanged:,} unchanged, {report.vanished:,} vanished"
+        f"{''.join(f', {count:,} {words}' for words, count in rest.items() if count)}."
+    )
 
 
 def seed_problem(seed: SeedOutcome) -> str | None:

@@ -16,9 +16,11 @@ from classifier.urls import origin_of
 from crawler.notices import notices
 from crawler.options import CrawlOptions
 from crawler.spiders.launch import run_crawl
-from crawler.summary import CrawlSummary, Progress, seed_problem
+from crawler.summary import CrawlSummary, Progress, refresh_news, seed_problem
 from skimhound.output import counted
 from skimhound.terminal import printable, say
+from storage.crawling.refreshes import RefreshReport
+from storage.crawling.sitemaps import SitemapReport
 
 _SECONDS_BETWEEN_LOG_LINES = 10
 _MAX_SEED_NOTES = 5
@@ -69,16 +71,20 @@ class _Display(logging.Handler):
 
     def update(self, progress: Progress) -> None:
         now = time.monotonic()
+        pages = progress.pages if progress.refreshed is None else progress.refreshed
         if self._first_pages is None:
-            self._first_pages, self._started_at, self._logged_at = progress.pages, now, now
+            self._first_pages, self._started_at, self._logged_at = pages, now, now
             if self._console.is_terminal:
                 self._live.start()
         # Not before a page is in, so that a crawl that cannot start says only why.
-        if progress.pages > 1 and not self._is_announced:
+        if pages > 1 and not self._is_announced:
             self._is_announced = True
-            self._console.print(Text(f"{'Resuming' if self._first_pages else 'Crawl'} {progress.name}"))
-        rate = (progress.pages - self._first_pages) / max(now - self._started_at, 0.001)
-        done = f"{progress.pages:,} of {progress.max_pages:,} pages"
+            verb = "Resuming" if self._first_pages else "Crawl"
+            self._console.print(
+                Text(f"{verb if progress.refreshed is None else 'Refreshing'} {progress.name}")
+            )
+        rate = (pages - self._first_pages) / max(now - self._started_at, 0.001)
+        done = f"{pages:,} of {progress.max_pages:,} pages"
         line = f"{done}, {counted(progress.finds, 'find')}, {rate:.1f} a second"
         if self._console.is_terminal:
             self._spinner.update(text=Text(line))
@@ -93,14 +99,19 @@ class _Display(logging.Handler):
 
 def print_summary(summary: CrawlSummary) -> None:
     _print_seed_notes(summary)
+    if summary.sitemaps:
+        _print_sitemaps(summary.sitemaps)
     left = counted(summary.queued, "link")
     say(
         {
-            "finished": "Finished: no links are left to follow.",
+            "finished": f"Finished: no {'new ' if summary.refresh else ''}links are left to follow.",
             "budget": f"Stopped: the budget of {counted(summary.max_pages, 'page')} is spent; {left} left.",
             "unavailable": f"Stopped: {summary.obstacle}; {left} left.",
         }.get(summary.stop_reason, f"Interrupted, with {left} left.")
     )
+    if summary.refresh:
+        _print_refresh(summary, summary.refresh)
+        return
     errors = f", {counted(summary.errors, 'error')}" if summary.errors else ""
     say(
         f"{counted(summary.pages, 'page')}, {counted(summary.finds, 'find')} ({summary.topic}){errors}."
@@ -113,12 +124,42 @@ def print_summary(summary: CrawlSummary) -> None:
     always = _ALWAYS_COUNTED if summary.stop_reason == "finished" else ()
     if reasons := [why for why in _HELD if summary.held[why] or why in always]:
         say(f"Links held back: {', '.join(f'{summary.held[why]:,} {_HELD[why]}' for why in reasons)}.")
+    _print_troubled_sites(summary)
+    say(f"See the results: {_command('results', summary)}")
+    _print_next_step(summary)
+
+
+def _print_troubled_sites(summary: CrawlSummary) -> None:
     if summary.parked:
         say(f"Parked, for answering 401, 403 or a challenge page again and again: {_some(summary.parked)}.")
     if summary.unreachable:
         say(f"Did not answer: {_some(summary.unreachable)}.")
-    say(f"See the results: {_command('results', summary)}")
-    _print_next_step(summary)
+
+
+def _print_sitemaps(report: SitemapReport) -> None:
+    say(f"Read {counted(report.files, 'sitemap')}, with {counted(report.urls, 'URL')}.")
+    for url, problem in report.problems[:_MAX_SEED_NOTES]:
+        say(f"Left out all or part of {url}: {problem}.")
+    if len(report.problems) > _MAX_SEED_NOTES:
+        say(f"Likewise for {counted(len(report.problems) - _MAX_SEED_NOTES, 'more sitemap')}.")
+
+
+def _print_refresh(summary: CrawlSummary, report: RefreshReport) -> None:
+    say(refresh_news(report))
+    say(
+        f"It requested {counted(report.requested, 'page')} of {summary.max_pages:,}. The crawl has "
+        f"{counted(summary.pages, 'page')} and {counted(summary.finds, 'find')} ({summary.topic})."
+    )
+    _print_troubled_sites(summary)
+    since = "--since", report.started_at
+    say(f"See what is new or changed: {_command('results', summary, *since)}")
+    if report.vanished:
+        say(f"See what has vanished: {_command('results', summary, *since, '--vanished')}")
+    if summary.stop_reason == "budget":
+        larger = "--refresh-pages", str(max(2 * summary.max_pages, report.requested + summary.queued))
+        say(f"Refresh again, with more: {_command('crawl', summary, '--refresh', *larger)}")
+    elif summary.stop_reason != "finished":
+        say(f"Resume: {_command('crawl', summary, '--refresh')}")
 
 
 def _print_next_step(summary: CrawlSummary) -> None:

@@ -49,7 +49,7 @@ def forget_link_ranks(session: Session, crawl_id: int) -> None:
     """A rank only rises, so those of another topic must go. A fetched URL keeps the one that chose it."""
     forget_ranks(session, crawl_id)
     sql = """UPDATE _frontier SET affinity = 0, votes = 0, support = 0, rank = 0,
-                    priority = CASE WHEN is_seed OR awaited THEN priority ELSE 0 END
+                    priority = CASE WHEN is_seed OR awaited THEN priority ELSE lift END
              WHERE crawl_id = :crawl AND NOT paid"""
     session.run(sql, crawl=crawl_id)
 

@@ -29,6 +29,8 @@ class Selection:
     min_relevance: float | None = None
     since: datetime | None = None
     """First seen or changed at this moment or later."""
+    vanished_only: bool = False
+    """With it, `since` is about when they vanished."""
     limit: int | None = None
     offset: int = 0
 
@@ -114,8 +116,10 @@ def _source(session: Session, selection: Selection) -> tuple[str, dict[str, Any]
         "v.category = :category": selection.category is not None,
         "v.relevance >= :min_relevance": selection.min_relevance is not None,
         "(f.first_seen_at >= :since OR (SELECT changed_at FROM _pages WHERE id = f.id) >= :since)": (
-            selection.since is not None
+            selection.since is not None and not selection.vanished_only
         ),
+        "f.vanished_at IS NOT NULL": selection.vanished_only,
+        "f.vanished_at >= :since": selection.since is not None and selection.vanished_only,
     }
     where = " AND ".join(condition for condition, applies in conditions.items() if applies)
     return f"{fetches} LEFT JOIN _verdicts v ON v.id = f.id WHERE {where}", parameters

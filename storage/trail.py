@@ -50,6 +50,11 @@ class Step:
     method: str | None
     reason: str | None
     terms: str | None
+    vanished_at: str | None
+    sitemap: str | None
+    """The URL of a sitemap that lists it."""
+    is_from_sitemap: bool
+    """Its parent is the seed whose sitemap lists it, and has no link to it."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +71,11 @@ class Trail:
 _OTHER_TABLES = {
     "anchor": ANCHOR_ON_PARENT,
     "duplicate_of": "original.url",
-    **{name: f"f.{name}" for name in ("fetched_at", "status", "error", "skipped_for")},
+    **{name: f"f.{name}" for name in ("fetched_at", "status", "error", "skipped_for", "vanished_at")},
+    "sitemap": "sitemap.redirect_url",
+    "is_from_sitemap": """COALESCE(sitemap.parent_id = parent.id, FALSE)
+        AND NOT EXISTS (SELECT 1 FROM _links WHERE page_id = parent.id AND target_id = u.id)
+        AND NOT EXISTS (SELECT 1 FROM _menu_links WHERE host_id = parent.host_id AND target_id = u.id)""",
     **{
         name: f"v.{name}"
         for name in ("category", "relevance", "on_topic", "is_listing", "method", "reason", "terms")
@@ -78,6 +87,8 @@ _STEP = f"""SELECT {", ".join(_OTHER_TABLES.get(field.name, f"u.{field.name}") f
             LEFT JOIN _fetches f ON f.id = u.id
             LEFT JOIN _verdicts v ON v.id = u.id
             LEFT JOIN _frontier original ON original.id = f.duplicate_of_id
+            LEFT JOIN _sitemap_links listed ON listed.id = u.id
+            LEFT JOIN _frontier sitemap ON sitemap.id = listed.sitemap_id
             WHERE u.id = :id"""
 
 

@@ -9,7 +9,7 @@ v.category, v.score, COALESCE(f.skipped_for, v.reason) AS reason,
 v.relevance, COALESCE(v.on_topic, FALSE) AS on_topic, COALESCE(v.is_listing, FALSE) AS is_listing,
 {IS_FIND} AS is_find, v.method, u.is_probe,
 original.url AS duplicate_of, u.depth, parent.url AS parent_url,
-f.first_seen_at, f.fetched_at, p.changed_at, v.model, f.content_type, v.terms, v.alternatives
+f.first_seen_at, f.fetched_at, p.changed_at, f.vanished_at, v.model, f.content_type, v.terms, v.alternatives
 """
 
 RESULT_JOINS = """

@@ -76,6 +76,10 @@ def _seen(crawl: CrawlRecord, plan: Plan, topic: Topic | None, trail: Trail, not
         notes.append(f"It has no category. {step.reason}")
     if step.redirect_url and step.state != "held":
         notes.append(f"It redirects to {step.redirect_url}.")
+    if step.sitemap and not step.is_from_sitemap:
+        notes.append(f"The sitemap {step.sitemap} lists it too.")
+    if step.vanished_at:
+        notes.append(f"A refresh found it gone at {step.vanished_at}. Its last text and verdict are kept.")
     return Explanation(
         crawl=crawl.name,
         url=step.url,
@@ -83,7 +87,7 @@ def _seen(crawl: CrawlRecord, plan: Plan, topic: Topic | None, trail: Trail, not
         reason=fetch.text,
         remedy=links.remedy if links else fetch.remedy,
         held_for=step.held_for,
-        path=[{"url": past.url, "anchor": past.anchor, "relevance": past.relevance} for past in trail.steps],
+        path=_path(trail),
         rank=None if step.is_seed else round(step.rank, 4),
         anchor=None if step.is_seed else anchor,
         link_words=_words(topic, "" if step.is_seed else link_text),
@@ -97,6 +101,15 @@ def _seen(crawl: CrawlRecord, plan: Plan, topic: Topic | None, trail: Trail, not
         links=dict(trail.links.most_common()),
         notes=notes,
     )
+
+
+def _path(trail: Trail) -> list[dict[str, Any]]:
+    path: list[dict[str, Any]] = []
+    for step in trail.steps:
+        if step.is_from_sitemap:
+            path.append({"url": step.sitemap, "anchor": "", "relevance": None})
+        path.append({"url": step.url, "anchor": step.anchor, "relevance": step.relevance})
+    return path
 
 
 def _unseen(session: Session, crawl: CrawlRecord, plan: Plan, url: str) -> Explanation:

@@ -35,6 +35,8 @@ def fetch_reason(trail: Trail, plan: Plan, seeds: tuple[str, ...]) -> Reason:
         text, remedy = Reason(f"It is queued, with {trail.queued_ahead:,} ranked ahead of it. {stop}", ())
     else:
         text, remedy = _held(step.held_for, trail, plan, seeds)
+    if step.is_from_sitemap:
+        text = f"The sitemap {step.sitemap} lists it. {text}"
     if step.redirect_url:
         text = f"It redirects to {step.redirect_url}, which was not fetched. {text}"
     return Reason(text, None if remedy is None else remedy + budget)
@@ -77,13 +79,15 @@ def _held(held_for: HeldFor, trail: Trail, plan: Plan, seeds: tuple[str, ...]) -
         case "topic":
             if step.fetched_at:
                 return Reason(f"It was only a probe, so it had one try. {_outcome(step)}", (url,))
+            if step.is_from_sitemap:
+                return Reason("Only a run with --sitemaps follows that.", ("--sitemaps",))
             if not before or (before[-1].expanded and (before[-1].on_topic or before[-1].is_seed)):
                 return Reason("No page whose links are followed leads to it.", (url,))
             text, remedy = _not_expanded(before[-1])
             return Reason(f"No page whose links are followed leads to it: {before[-1].url} {text}.", remedy)
         case "scope":
             text = f"It is outside the crawl's scope, which is the seeds' {plan.scope}."
-            if not before or before[-1].expanded:
+            if not before or before[-1].expanded or step.is_from_sitemap:
                 return Reason(text, scope_remedy(url, seeds))
             more, remedy = _not_expanded(before[-1])
             return Reason(f"{text} Also, {before[-1].url} {more}.", scope_remedy(url, seeds) + (remedy or ()))
@@ -147,6 +151,8 @@ def _why_requested(step: Step) -> str:
         return "It is a seed."
     if step.is_probe:
         return "It was requested as a probe, to classify a thin page that links to it."
+    if step.is_from_sitemap:
+        return f"The sitemap {step.sitemap} lists it."
     return "A page whose links were followed links to it."
 
 

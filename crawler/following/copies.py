@@ -71,6 +71,10 @@ class Copies:
         self._originals.add(page_id, text.keys)
         return False
 
+    def forget(self, page_id: int, former: Page) -> None:
+        text = _Text(former)
+        self._originals.forget(page_id, text.keys if len(text.words) >= _FEWEST_WORDS else ())
+
     def is_copy(self, page_id: int) -> bool:
         return self._originals.is_copy(page_id)
 

@@ -18,7 +18,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Headers, HtmlResponse, Response
 
 from crawler.steps.messages import Reply
-from crawler.web.limits import MAX_ROBOTS_BYTES
+from crawler.web.limits import MAX_ROBOTS_BYTES, MAX_SITEMAP_BYTES
 from crawler.web.transport import FetchError, Transport, read_start_of_html, read_up_to
 
 if TYPE_CHECKING:
@@ -113,6 +113,8 @@ class GuardedDownloadHandler(BaseDownloadHandler):
         task = request.meta.get("task")
         if task and task.robots_of:
             return await read_up_to(reply, MAX_ROBOTS_BYTES + 1), False
+        if task and task.is_sitemap:
+            return await read_up_to(reply, MAX_SITEMAP_BYTES + 1 if reply.status < 300 else 0), False
         body, is_page = await read_start_of_html(reply)
         # A request without a task is that of a user's middleware or pipeline, which wants the whole reply.
         if task and not (is_page and 200 <= reply.status < 300):
@@ -132,6 +134,8 @@ async def _rendered(
     if not (isinstance(response, HtmlResponse) and 200 <= response.status < 300):
         return response
     content_type = reply_of_response(response).headers.get("content-type")
+    # The conditions are about the page, and not about its scripts.
+    headers = {name: value for name, value in headers.items() if not name.startswith("If-")}
     body = await renderer.render(request.url, response.body, content_type, headers, request.meta.get("proxy"))
     if body is None:
         return response
@@ -154,5 +158,7 @@ def reply_of_response(response: Response) -> Reply:
 def reply_of_failure(error: BaseException) -> Reply:
     if isinstance(error, FetchError):
         return Reply(error=error.reason, error_may_pass=error.may_pass)
+    if isinstance(error, asyncio.CancelledError):
+        return Reply(error="the request was cut short", error_may_pass=True)
     # Only the name: the message of an unknown exception may hold a proxy's password.
     return Reply(error=f"the request failed in Scrapy ({type(error).__name__})")

@@ -1,6 +1,7 @@
 """The spider. It only carries requests and replies between Scrapy and a Crawl."""
 
 import asyncio
+import shlex
 import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
@@ -18,6 +19,7 @@ from crawler.run import Run
 from crawler.spiders.download import reply_of_failure, reply_of_response
 from crawler.spiders.safety import apply_safe_settings, read_pace
 from crawler.steps.messages import Reply, Task
+from crawler.summary import refresh_news
 
 Result = dict[str, Any]
 
@@ -83,6 +85,14 @@ class FocusedSpider(Spider):
             self.logger.info(
                 message, summary.name, summary.stop_reason, summary.pages, summary.on_topic, summary.db
             )
+            for part, report in (("refresh", summary.refresh), ("sitemaps", summary.sitemaps)):
+                for name, value in report._asdict().items() if report else ():
+                    self.crawler.stats.set_value(f"skimhound/{part}/{name}", value)
+            if summary.refresh:
+                since = shlex.join(
+                    ["--name", summary.name, "--db", summary.db, "--since", summary.refresh.started_at]
+                )
+                self.logger.info("%s See them: skimhound results %s", refresh_news(summary.refresh), since)
             for held_for, count in summary.held.items():
                 self.crawler.stats.set_value(f"skimhound/held/{held_for}", count)
 
@@ -90,7 +100,10 @@ class FocusedSpider(Spider):
         meta: dict[str, Any] = {"task": task, "verbatim_url": True}
         if task.timeout:
             meta["download_timeout"] = min(task.timeout, self.settings.getfloat("DOWNLOAD_TIMEOUT"))
-        return Request(task.url, self.parse, errback=self._failed, meta=meta, dont_filter=True)
+        headers = dict(task.conditions)
+        return Request(
+            task.url, self.parse, headers=headers, errback=self._failed, meta=meta, dont_filter=True
+        )
 
     def _failed(self, failure: Any) -> list[Result]:
         if not self.crawler.engine.running:

@@ -46,6 +46,10 @@ class Bounds:
         )
         return is_excluded or (bool(self._include) and not is_included)
 
+    def excludes_sitemap(self, url: str) -> bool:
+        """`--include` describes pages, and would rule out every sitemap."""
+        return any(pattern.search(text) for pattern in self._exclude for text in (url, unquote(url)))
+
     def may_lead(self, source: str, target: str) -> bool:
         """A private address needs to be a seed's, but a page on this machine may lead to another."""
         key = origin_of(source), origin_of(target)

@@ -9,10 +9,20 @@ from dataclasses import replace
 
 from classifier.urls import origin_of
 from crawler.options import Plan
+from crawler.sitemaps.reader import SitemapReader
 from crawler.sites.watch import SiteWatch
 from crawler.steps.bounds import Bounds
 from crawler.steps.messages import Pace, Reply, Task
-from storage.crawling.entry import PAID_PRIORITY, PROBE_PRIORITY, Entry, HeldFor
+from crawler.steps.revisiting import Reviser
+from storage.crawling.entry import (
+    FRESH_LIFT,
+    LISTING_LIFT,
+    NEW_LINK_LIFT,
+    PAID_PRIORITY,
+    PROBE_PRIORITY,
+    Entry,
+    HeldFor,
+)
 from storage.crawling.ledger import Ledger
 from storage.crawling.pages import Fetch
 
@@ -23,12 +33,21 @@ _FAIR_TURN = 4
 
 class Dispatcher:
     def __init__(
-        self, ledger: Ledger, plan: Plan, pace: Pace, bounds: Bounds, report: Callable[[Entry], None]
+        self,
+        ledger: Ledger,
+        plan: Plan,
+        pace: Pace,
+        bounds: Bounds,
+        reviser: Reviser,
+        sitemaps: SitemapReader,
+        report: Callable[[Entry], None],
     ) -> None:
         self._ledger = ledger
         self._plan = plan
         self._pace = pace
         self._bounds = bounds
+        self._reviser = reviser
+        self._sitemaps = sitemaps
         self._report = report
         self.watch = SiteWatch(ledger, pace)
         self._gate = self.watch.gate
@@ -37,7 +56,10 @@ class Dispatcher:
         self._alone: set[Task] = set()
         """The open requests beside which their host gets no new one."""
         self._robots_redirects: list[Task] = []
-        self.budget_left = plan.max_pages
+        self._floors: dict[int | None, float] = {}
+        """By open row that may bring better links: the least priority that need not wait for it."""
+        self._floor: float = 0
+        self.budget = self.budget_left = plan.max_pages
         self.refusals = 0
         self.wake_at: float | None = None
         """When `lease` may have more to give, if no reply comes before."""
@@ -46,15 +68,18 @@ class Dispatcher:
     def in_flight(self) -> int:
         return self._open.total()
 
+    def keep_to_refresh(self) -> None:
+        self._floor, self.budget = FRESH_LIFT, self._plan.refresh_budget
+
     def lease(self, now: float) -> list[Task]:
         hosts, leases = self._ledger.hosts, self._ledger.leases
         tasks, self._robots_redirects = self._robots_redirects, []
-        self.budget_left = self._plan.max_pages - leases.spent()
+        self.budget_left = self.budget - leases.spent()
         self.wake_at = leases.requeue_due(now)
         if task := self._witness_task(now):
             tasks.append(self._opened(task))
         while self.in_flight < self._pace.concurrency:
-            floor = 0 if self.budget_left > 0 else PAID_PRIORITY
+            floor = max([self._floor, *self._floors.values()]) if self.budget_left > 0 else PAID_PRIORITY
             host_id = self._choose_host(now, floor)
             if host_id is None:
                 moments = (self.wake_at, hosts.next_ready_at(floor, self._busy))
@@ -66,6 +91,7 @@ class Dispatcher:
 
     def release(self, task: Task, reply: Reply, now: float) -> None:
         """A request has ended. Counting the delay from here keeps it whole, however late it was sent."""
+        self._floors.pop(task.entry_id, None)
         was_alone = task in self._alone
         self._alone.discard(task)
         if task.robots_of and (onward := self._gate.redirected(task, reply)):
@@ -115,7 +141,10 @@ class Dispatcher:
         url = entry.request_url
         if not self._bounds.scope.allows(url):
             return self._refuse(entry, "scope")
-        if not entry.is_seed and self._bounds.excludes(url):
+        if entry.is_sitemap and not self._plan.sitemaps:
+            self._sitemaps.put_off(entry)
+            return None
+        if self._is_excluded(entry):
             return self._refuse(entry, "excluded")
         self._bounds.clear_for_request(url)
         permit = self._gate.permit(url, now)
@@ -124,16 +153,37 @@ class Dispatcher:
             return self._gate.task_for(url, entry.host_id)
         if permit.rules.unreachable:
             return self._refuse(entry, "unreachable", permit.failure)
+        if entry.is_sitemap and self._sitemaps.take_from_robots(entry, permit.rules):
+            return None
         if not permit.rules.allows(url):
             return self._refuse(entry, "robots")
         if reason := self._share_refusal(entry):
             return self._refuse(entry, reason)
+        conditions = self._conditions(entry)
         self.budget_left -= self._ledger.leases.take(entry, now + self._delay(url))
-        return Task(url, entry.host_id, entry.id, timeout=None if entry.wanted else PROBE_TIMEOUT_SECONDS)
+        if entry.is_sitemap:
+            self._floors[entry.id] = PROBE_PRIORITY
+            return Task(url, entry.host_id, entry.id, is_sitemap=True)
+        if self._floor and entry.lift >= LISTING_LIFT:
+            self._floors[entry.id] = NEW_LINK_LIFT
+        timeout = None if entry.wanted else PROBE_TIMEOUT_SECONDS
+        return Task(url, entry.host_id, entry.id, timeout=timeout, conditions=conditions)
+
+    def _is_excluded(self, entry: Entry) -> bool:
+        if entry.is_sitemap:
+            return self._bounds.excludes_sitemap(entry.request_url)
+        return not entry.is_seed and self._bounds.excludes(entry.request_url)
+
+    def _conditions(self, entry: Entry) -> tuple[tuple[str, str], ...]:
+        validators = self._ledger.pages.validators(entry.id) if entry.paid else None
+        pairs = zip(("If-None-Match", "If-Modified-Since"), validators or (), strict=False)
+        return tuple(
+            (name, value) for name, value in pairs if value and value.isascii() and value.isprintable()
+        )
 
     def _share_refusal(self, entry: Entry) -> HeldFor | None:
         """Why its site gets no more of the budget."""
-        if entry.paid:
+        if not entry.costs_budget:
             return None
         if self.watch.parking.is_parked(origin_of(entry.request_url)):
             return "parked"
@@ -141,9 +191,16 @@ class Dispatcher:
         return "host-limit" if limit and self._ledger.hosts.requested(entry.host_id) >= limit else None
 
     def _refuse(self, entry: Entry, reason: HeldFor, error: str | None = None) -> Task | None:
+        self.refusals += 1
+        entry.due = False
+        if entry.is_sitemap:
+            self._sitemaps.refuse(entry, reason)
+            return None
+        if entry.paid and self._ledger.pages.validators(entry.id) is not None:
+            self._reviser.refuse(entry, error)
+            return None
         entry.move("held", reason)
         self._ledger.frontier.save(entry)
-        self.refusals += 1
         if error and (entry.is_seed or entry.paid):
             self._ledger.pages.save_fetch(entry, Fetch(error=error))
             self._report(entry)

@@ -11,11 +11,13 @@ from crawler.options import Plan
 from crawler.steps.bounds import Bounds
 from crawler.steps.ranking import Ranker
 from storage.crawling.cache import Cache
-from storage.crawling.entry import NEXT_PAGE, Entry, HeldFor
+from storage.crawling.entry import FRESH_LIFT, NEW_LINK_LIFT, NEXT_PAGE, Entry, HeldFor
 from storage.crawling.ledger import Ledger
 from storage.crawling.pages import LinkedPage, Standing
 
 _NAVIGATION_DAMPING = 0.25
+# A sitemap lists a site's pages on every subject, so it counts as a page of middling relevance.
+_SITEMAP_RELEVANCE = 0.6
 
 
 class Expander:
@@ -31,6 +33,8 @@ class Expander:
         # Most links lead to rows that no further link can change. Knowing them saves reading them.
         self._spent_ids: Cache[int, None] = Cache()
         self._spent_menu_ids: Cache[int, None] = Cache()
+        self.is_refreshing = False
+        """Whether links that come to be wanted are new, and so within a refresh's reach."""
         self.to_revisit: deque[int] = deque()
         """Pages that were fetched earlier, and are now wanted, or nearer to a seed or to the topic."""
 
@@ -72,12 +76,27 @@ class Expander:
         ]
         if topic and onward:  # One dull page does not drag down the rest of its list.
             self.ranker.rank(topic, linked.page, max(relevance or 0.0, topic.threshold), onward, vote=vote)
+        self._follow_ranked(parent, linked.page, pairs, routes, FRESH_LIFT if vote else NEW_LINK_LIFT)
+
+    def expand_sitemap(self, seed: Entry, linked: LinkedPage, topic: Topic | None) -> None:
+        """Follow what a sitemap lists, as if its site's seed linked to it."""
+        routes = Routes(0)
+        pairs = self._open_targets(seed, linked, routes)
+        self.ranker.rank(topic, linked.page, _SITEMAP_RELEVANCE, pairs, vote=False)
+        self._follow_ranked(seed, linked.page, pairs, routes, NEW_LINK_LIFT)
+
+    def _follow_ranked(
+        self, parent: Entry, page: Page, pairs: list[tuple[Link, Entry]], routes: Routes, lift: float
+    ) -> None:
         cut_ids = self.traps.weigh([target for _, target in pairs])
         changed: list[Entry] = []
         ranked: list[Entry] = []
         for link, target in pairs:
             is_cut = target.id in cut_ids and bool(parent.is_stale) and not (target.vouched or target.is_seed)
-            has_changed = self._follow(parent, linked.page, link, target, routes.detour_of(link), is_cut)
+            is_new = not (target.wanted or target.paid)
+            has_changed = self._follow(parent, page, link, target, routes.detour_of(link), is_cut)
+            if self.is_refreshing and is_new and target.wanted:
+                target.lift = lift
             (changed if has_changed else ranked).append(target)
             if target.detour != NEXT_PAGE and looks_like_navigation(target.url):
                 target.damping *= _NAVIGATION_DAMPING

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from classifier.errors import InputError
 from classifier.model import Model
+from classifier.page import Page
 from classifier.topic import Topic, build_topic, restore_topic
 from classifier.verdict import MAX_PROBES, Verdict
 from crawler.following.assessment import assess
@@ -78,6 +79,12 @@ class Judge:
         else:
             self._ledger.frontier.save(entry)
         return True
+
+    def note_change(self, entry: Entry, former: Page, page: Page) -> None:
+        """A stored page has another text. Its pattern is left alone, as a small edit is no sign of a trap."""
+        self._copies.forget(entry.id, former)
+        self._copies.examine(entry.id, page)
+        entry.is_stale = False
 
     def settle(self, *, may_wait: bool = True) -> None:
         """Conclude the waiting pages that can be, and expand stored pages that are now wanted."""

@@ -10,7 +10,7 @@ _REDIRECTS = frozenset({301, 302, 303, 307, 308})
 
 @dataclass(frozen=True)
 class Task:
-    """One request: for the page of a frontier row, or for the robots.txt of an origin."""
+    """One request: for the page or sitemap of a frontier row, or for the robots.txt of an origin."""
 
     url: str
     host_id: int
@@ -20,6 +20,9 @@ class Task:
     timeout: float | None = None
     is_witness: bool = False
     """It is sent only to see whether any site answers."""
+    is_sitemap: bool = False
+    conditions: tuple[tuple[str, str], ...] = ()
+    """The headers that let the site answer that the page is unchanged."""
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,9 @@ MAX_REPLY_BYTES = 10 * 1024 * 1024
 MAX_ROBOTS_BYTES = 512 * 1024
 """How much of a robots.txt is read. RFC 9309 asks for at least 500 KiB."""
 
+MAX_SITEMAP_BYTES = 50 * 1024 * 1024
+"""How much of a sitemap is read, after decompression. It is the most that the protocol allows."""
+
 MAX_REDIRECTS = 10
 REPLY_TIMEOUT_SECONDS = 30.0
 

@@ -52,6 +52,16 @@ from skimhound.commands.options import db_option, model_option
 @click.option(
     "--render", is_flag=True, default=None, help="Open pages that are empty script shells in a browser."
 )
+@click.option("--sitemaps/--no-sitemaps", default=None, help="Also rank the URLs in the seeds' sitemaps.")
+@click.option(
+    "--refresh", is_flag=True, help="Update the crawl: visit its pages again, and follow new links."
+)
+@click.option(
+    "--refresh-pages",
+    type=int,
+    metavar="N",
+    help="The budget of one refresh, apart from the crawl's. Default: as large as --max-pages.",
+)
 @click.option("--name", metavar="NAME", help="Name the crawl, or resume the one of this name.")
 @db_option
 @click.option("-s", "--set", "settings", metavar="SETTING=VALUE", multiple=True, help="A Scrapy setting.")

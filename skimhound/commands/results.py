@@ -32,6 +32,9 @@ _PAGES_THAT_TAKE_A_WHILE = 2000
     metavar="WHEN",
     help="Only pages first seen or changed since a date, a time, or a span like 7d.",
 )
+@click.option(
+    "--vanished", "vanished_only", is_flag=True, help="Only pages that a refresh found gone (--since then)."
+)
 @limit_option
 @format_option
 def results(
@@ -84,6 +87,8 @@ def write_results_table(rows: Iterable[Mapping[Any, Any]], origin: str = "") -> 
 
 
 def _standing(row: Mapping[str, Any]) -> str:
+    if row["vanished_at"]:
+        return "vanished"
     if row["duplicate_of"]:
         return "duplicate"
     if row["on_topic"]:

@@ -26,7 +26,15 @@ PENDING = ("queued", "leased", "deferred")
 NEXT_PAGE = -1
 """The detour of an on-topic listing's next page, which leads to one more even if it is off topic."""
 
-# Ranks lie between 0 and 1, so these come before any link.
+SITEMAP_MARK = "#sitemap"
+"""Ends the `url` of a sitemap's row, to keep it apart from any page's: those have no fragment."""
+
+# Ranks lie between 0 and 1, so these come before any link. The lifts order a refresh, which leaves
+# alone whatever is below the first.
+FRESH_LIFT = 1
+FIND_LIFT = 2
+NEW_LINK_LIFT = 3
+LISTING_LIFT = 5
 PROBE_PRIORITY = 10
 SEED_PRIORITY = 20
 PAID_PRIORITY = 30
@@ -77,6 +85,18 @@ class Entry:
     """A page that brought something new links to it, so it is not cut with its pattern."""
     is_stale: bool | None
     """Its page brought neither new text nor a way to any. None until there is a page."""
+    lift: float
+    """What a refresh adds to its priority."""
+    due: bool
+    """A refresh is to request it again, and has not paid for that yet."""
+
+    @property
+    def is_sitemap(self) -> bool:
+        return self.url.endswith(SITEMAP_MARK)
+
+    @property
+    def costs_budget(self) -> bool:
+        return self.due or not self.paid
 
     @property
     def request_url(self) -> str:
@@ -84,11 +104,13 @@ class Entry:
 
     @property
     def priority(self) -> float:
+        if self.due:
+            return self.lift
         if self.paid:
             return PAID_PRIORITY
         if self.is_seed:
             return SEED_PRIORITY
-        return PROBE_PRIORITY if self.awaited else self.rank * self.damping
+        return PROBE_PRIORITY if self.awaited else self.lift + self.rank * self.damping
 
     def move(self, state: State, held_for: HeldFor | None = None) -> None:
         self.state, self.held_for, self.worker_id = state, held_for, None

@@ -91,14 +91,15 @@ class Frontier:
         sql = "SELECT target_id FROM _probes WHERE page_id = :page"
         return [row[0] for row in self._session.rows(sql, page=page_id)]
 
-    def reopen(self) -> None:
+    def reopen(self, *, failed_seeds: bool) -> None:
         """Give another chance to what an earlier run could not do."""
         self._update("state = 'queued', held_for = NULL", "wanted AND held_for IN ('robots', 'unreachable')")
-        self._update(
-            "state = 'queued', tries = 0, redirects = 0",
-            """is_seed AND state = 'done' AND same_as_id IS NULL AND EXISTS (
-               SELECT 1 FROM _fetches f WHERE f.id = _frontier.id AND COALESCE(f.status, 599) >= 400)""",
-        )
+        if failed_seeds:
+            self._update(
+                "state = 'queued', tries = 0, redirects = 0",
+                """is_seed AND state = 'done' AND same_as_id IS NULL AND EXISTS (
+                   SELECT 1 FROM _fetches f WHERE f.id = _frontier.id AND COALESCE(f.status, 599) >= 400)""",
+            )
         # These were judged without their probes, as the budget had run out.
         self._update(
             "state = 'waiting'",

@@ -4,7 +4,7 @@ Choosing a host first, and then a URL within it, keeps a lease cheap however lar
 """
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from classifier.urls import host_of
 from storage.crawling.cache import Cache
@@ -28,6 +28,8 @@ class Hosts:
         self._crawl_id = crawl_id
         self._touched: set[int] = set()
         self.known_ids: Cache[str, int] = Cache()
+        self.share: Literal["requested", "refreshed"] = "requested"
+        """The column that counts a host's share of the budget in use: the crawl's, or a refresh's."""
 
     def id_of(self, url: str) -> int:
         name = host_of(url)
@@ -54,7 +56,7 @@ class Hosts:
         return self._first_ready("best_priority DESC, next_allowed_at", now, floor, busy)
 
     def least_served(self, now: float, floor: float, busy: Iterable[int]) -> ReadyHost | None:
-        return self._first_ready("requested, best_priority DESC", now, floor, busy)
+        return self._first_ready(f"{self.share}, best_priority DESC", now, floor, busy)
 
     def is_ready(self, host_id: int, now: float) -> bool:
         sql = "SELECT next_allowed_at <= :now FROM _hosts WHERE id = :id"
@@ -62,7 +64,7 @@ class Hosts:
 
     def requested(self, host_id: int) -> int:
         """The host's share of the budget."""
-        return int(self._session.value("SELECT requested FROM _hosts WHERE id = :id", id=host_id))
+        return int(self._session.value(f"SELECT {self.share} FROM _hosts WHERE id = :id", id=host_id))
 
     def most_requested(self) -> int:
         sql = "SELECT MAX(requested) FROM _hosts WHERE crawl_id = :crawl"
@@ -76,7 +78,7 @@ class Hosts:
 
     def pause(self, host_id: int, until: float, *, pages: int = 0) -> None:
         """Never shortens a pause. `pages` is added to the host's share of the budget."""
-        sql = """UPDATE _hosts SET requested = requested + :pages,
+        sql = f"""UPDATE _hosts SET {self.share} = {self.share} + :pages,
                  next_allowed_at = CASE WHEN next_allowed_at > :until THEN next_allowed_at ELSE :until END
                  WHERE id = :id"""
         self._session.run(sql, id=host_id, until=until, pages=pages)

@@ -1,11 +1,13 @@
 """The budget, and the rows that are out with a worker or put off until later."""
 
+import time
 from collections.abc import Sequence
 
 from storage import workers
 from storage.crawling.entry import Entry
 from storage.crawling.frontier import Frontier
 from storage.crawling.hosts import Hosts
+from storage.crawling.refreshes import Refreshes
 from storage.session import Session
 
 
@@ -16,17 +18,28 @@ class Leases:
         self._frontier = frontier
         self._hosts = hosts
         self._worker_id = workers.join(session, crawl_id)
+        self._refresh: Refreshes | None = None
+
+    def charge_to(self, refresh: Refreshes) -> None:
+        """From now on spend a refresh's budget, and not the crawl's."""
+        self._refresh, self._hosts.share = refresh, "refreshed"
 
     def spent(self) -> int:
+        if self._refresh:
+            return self._refresh.spent()
         return int(self._session.value("SELECT requested FROM _crawls WHERE id = :id", id=self._crawl_id))
 
     def take(self, entry: Entry, host_free_at: float) -> int:
         """Lease a queued row. Gives what it cost of the budget: one page the first time, then nothing."""
-        cost = 0 if entry.paid else 1
-        sql = "UPDATE _crawls SET requested = requested + :cost WHERE id = :id"
-        self._session.run(sql, cost=cost, id=self._crawl_id)
+        cost = int(entry.costs_budget)
+        if cost and self._refresh:
+            self._refresh.charge(entry.id, time.time())
+        elif cost:
+            self._session.run(
+                "UPDATE _crawls SET requested = requested + 1 WHERE id = :id", id=self._crawl_id
+            )
         self._hosts.pause(entry.host_id, host_free_at, pages=cost)
-        entry.state, entry.worker_id, entry.paid = "leased", self._worker_id, True
+        entry.state, entry.worker_id, entry.paid, entry.due = "leased", self._worker_id, True, False
         self._frontier.save(entry)
         return cost
 
@@ -60,9 +73,10 @@ class Leases:
 
     def requeue_held(self, host_limit: int | None) -> None:
         """For a new run: queue what waited for a parked site, or for a host that now has room."""
-        sql = """UPDATE _frontier SET state = 'queued', held_for = NULL
+        sql = f"""UPDATE _frontier SET state = 'queued', held_for = NULL
                  WHERE crawl_id = :crawl AND wanted AND (held_for = 'parked' OR held_for = 'host-limit'
-                     AND host_id IN (SELECT id FROM _hosts WHERE crawl_id = :crawl AND requested < :limit))"""
+                     AND host_id IN (
+                         SELECT id FROM _hosts WHERE crawl_id = :crawl AND {self._hosts.share} < :limit))"""
         self._session.run(sql, crawl=self._crawl_id, limit=host_limit or 2**62)
         self._hosts.touch_all()
 

@@ -10,7 +10,9 @@ from storage.crawling.frontier import Frontier
 from storage.crawling.hosts import Hosts
 from storage.crawling.leases import Leases
 from storage.crawling.pages import Pages
+from storage.crawling.refreshes import Refreshes
 from storage.crawling.refusals import Refusals
+from storage.crawling.sitemaps import Sitemaps
 from storage.session import Session
 
 
@@ -40,6 +42,8 @@ class Ledger:
         self.leases = Leases(session, crawl_id, self.frontier, self.hosts)
         self.pages = Pages(session, crawl_id)
         self.refusals = Refusals(session, crawl_id)
+        self.refreshes = Refreshes(session, crawl_id, self.hosts)
+        self.sitemaps = Sitemaps(session, crawl_id)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

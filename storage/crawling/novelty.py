@@ -33,11 +33,16 @@ class Originals:
 
     def replace(self, former_id: int, keys: Collection[int], original_id: int) -> None:
         """A page that passed for the original, and had these keys, turns out to be a copy."""
-        sql = "DELETE FROM _text_keys WHERE crawl_id = :crawl AND text_key IN :values AND page_id = :former"
-        self._session.rows_among(sql, keys, crawl=self._crawl_id, former=former_id)
+        self.forget(former_id, keys)
         sql = """UPDATE _fetches SET duplicate_of_id = :original
                  WHERE crawl_id = :crawl AND (id = :former OR duplicate_of_id = :former)"""
         self._session.run(sql, crawl=self._crawl_id, former=former_id, original=original_id)
+
+    def forget(self, page_id: int, keys: Collection[int]) -> None:
+        """A page that had these keys has another text now."""
+        sql = "DELETE FROM _text_keys WHERE crawl_id = :crawl AND text_key IN :values AND page_id = :page"
+        self._session.rows_among(sql, keys, crawl=self._crawl_id, page=page_id)
+        self._session.run("UPDATE _fetches SET duplicate_of_id = NULL WHERE id = :page", page=page_id)
 
     def is_copy(self, page_id: int) -> bool:
         return (
@@ -80,7 +85,9 @@ class Patterns:
         self._session.run(sql, crawl=self._crawl_id, pattern=pattern, run=stale_run, phrases=phrases)
 
     def damp(self, pattern: int, factor: float) -> None:
-        self._update(pattern, "damping = damping * :by, priority = rank * damping * :by", "TRUE", by=factor)
+        self._update(
+            pattern, "damping = damping * :by, priority = lift + rank * damping * :by", "TRUE", by=factor
+        )
 
     def cut(self, pattern: int) -> None:
         self._update(pattern, "state = 'held', held_for = 'trap'", "state = 'queued' AND NOT vouched")

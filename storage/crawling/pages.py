@@ -25,7 +25,14 @@ _SAVE_FETCH = _upsert(
     "final_url status error content_type skipped_for duplicate_of_id fetched_at",
     fixed="crawl_id first_seen_at",
 )
-_SAVE_PAGE = _upsert("_pages", "title etag last_modified content_hash changed_at record text")
+_UPDATE_FETCH = """UPDATE _fetches SET final_url = :final_url, status = :status, error = :error,
+                   content_type = COALESCE(:content_type, content_type), skipped_for = :skipped_for,
+                   fetched_at = :now, vanished_at = CASE WHEN :is_gone THEN COALESCE(vanished_at, :now) END
+                   WHERE id = :id"""
+_SAVE_PAGE = (
+    _upsert("_pages", "title etag last_modified content_hash record text", fixed="changed_at")
+    + ", changed_at = CASE WHEN _pages.text = :text THEN _pages.changed_at ELSE :changed_at END"
+)
 _SAVE_VERDICT = _upsert(
     "_verdicts",
     "category score relevance on_topic is_listing method lacks_probes reason model alternatives terms",
@@ -45,6 +52,11 @@ class Fetch:
     content_type: str | None = None
     skipped_for: str | None = None
     duplicate_of_id: int | None = None
+
+
+class Validators(NamedTuple):
+    etag: str | None
+    last_modified: str | None
 
 
 class LinkedPage(NamedTuple):
@@ -76,6 +88,22 @@ class Pages:
             fetched_at=now,
             **vars(fetch),
         )
+
+    def update_fetch(self, entry: Entry, fetch: Fetch, *, is_gone: bool) -> None:
+        """For a page that is stored already. Whether it is a copy depends on its text, and so stays."""
+        values = {"id": entry.id, "final_url": entry.request_url, "now": timestamp(), "is_gone": is_gone}
+        self._session.run(_UPDATE_FETCH, **values, **vars(fetch))
+
+    def has_vanished(self, page_id: int) -> bool:
+        return self._session.value("SELECT vanished_at FROM _fetches WHERE id = :id", id=page_id) is not None
+
+    def validators(self, page_id: int) -> Validators | None:
+        """None if there is no such page."""
+        rows = self._session.rows("SELECT etag, last_modified FROM _pages WHERE id = :id", id=page_id)
+        return Validators(*rows[0]) if rows else None
+
+    def forget_validators(self, page_id: int) -> None:
+        self._session.run("UPDATE _pages SET etag = NULL, last_modified = NULL WHERE id = :id", id=page_id)
 
     def save_page(
         self, entry: Entry, linked: LinkedPage, etag: str | None, last_modified: str | None

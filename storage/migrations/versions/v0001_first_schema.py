@@ -10,6 +10,8 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
+from storage.sqlite import FULL_TEXT_SCHEMA
+
 revision = "0001"
 down_revision = None
 
@@ -21,7 +23,7 @@ def _key() -> sa.Column[Any]:
     return sa.Column("id", ID, primary_key=True)
 
 
-def _frontier_key(name: str = "id") -> sa.Column[Any]:
+def _given_key(name: str = "id") -> sa.Column[Any]:
     return sa.Column(name, ID, primary_key=True, autoincrement=False)
 
 
@@ -35,9 +37,14 @@ def _partial_index(name: str, table: str, columns: list[Any], where: str) -> Non
 
 def upgrade() -> None:
     _create_crawls()
+    _create_hosts()
     _create_frontier()
     _create_pages()
     _create_links()
+    _create_novelty()
+    _create_search()
+    _create_refreshes()
+    _create_sitemaps()
 
 
 def _create_crawls() -> None:
@@ -54,11 +61,11 @@ def _create_crawls() -> None:
         _required("created_at", sa.Text),
         _required("updated_at", sa.Text),
     )
-    op.create_table("_experience", _frontier_key("crawl_id"), _required("state", sa.Text))  # JSON
+    op.create_table("_experience", _given_key("crawl_id"), _required("state", sa.Text))  # JSON
     op.create_table("_workers", sa.Column("id", sa.Text, primary_key=True), _required("crawl_id", ID))
 
 
-def _create_frontier() -> None:
+def _create_hosts() -> None:
     op.create_table(
         "_hosts",
         _key(),
@@ -67,10 +74,22 @@ def _create_frontier() -> None:
         sa.Column("best_priority", sa.Double),  # of its queued URLs; null if it has none
         _required("next_allowed_at", sa.Double, "0"),
         _required("requested", ID, "0"),
+        _required("refreshed", ID, "0"),  # its share of the latest refresh's budget
         sa.UniqueConstraint("crawl_id", "name", name="_hosts_by_name"),
     )
     best_first = ["crawl_id", sa.text("best_priority DESC"), "next_allowed_at"]
     _partial_index("_hosts_best_first", "_hosts", best_first, "best_priority IS NOT NULL")
+    least_served = ["crawl_id", "requested", sa.text("best_priority DESC")]
+    _partial_index("_hosts_least_served", "_hosts", least_served, "best_priority IS NOT NULL")
+    op.create_table(
+        "_refusals",
+        _given_key("crawl_id"),
+        sa.Column("origin", sa.Text, primary_key=True),
+        _required("streak", sa.Integer),
+    )
+
+
+def _create_frontier() -> None:
     op.create_table(
         "_frontier",
         _key(),
@@ -100,6 +119,12 @@ def _create_frontier() -> None:
         sa.Column("redirect_url", sa.Text),
         sa.Column("same_as_id", ID),
         sa.Column("worker_id", sa.Text),
+        _required("detour", sa.Integer, "0"),
+        sa.Column("pattern", sa.BigInteger),
+        _required("vouched", sa.Boolean, "FALSE"),
+        sa.Column("is_stale", sa.Boolean),
+        _required("lift", sa.Double, "0"),
+        _required("due", sa.Boolean, "FALSE"),
         sa.UniqueConstraint("url", "crawl_id", name="_frontier_by_url"),
     )
     queue = ["host_id", sa.text("priority DESC"), "id"]
@@ -108,13 +133,15 @@ def _create_frontier() -> None:
     _partial_index("_frontier_waiting", "_frontier", ["crawl_id"], "state = 'waiting'")
     _partial_index("_frontier_deferred", "_frontier", ["crawl_id", "retry_at"], "state = 'deferred'")
     _partial_index("_frontier_seeds", "_frontier", ["crawl_id"], "is_seed")
-    op.create_table("_probes", _frontier_key("page_id"), _frontier_key("target_id"))
+    _partial_index("_frontier_by_pattern", "_frontier", ["pattern", "paid"], "pattern IS NOT NULL")
+    _partial_index("_frontier_documents", "_frontier", ["crawl_id"], "held_for = 'document'")
+    op.create_table("_probes", _given_key("page_id"), _given_key("target_id"))
 
 
 def _create_pages() -> None:
     op.create_table(
         "_fetches",
-        _frontier_key(),
+        _given_key(),
         _required("crawl_id", ID),
         _required("final_url", sa.Text),
         sa.Column("status", sa.Integer),
@@ -124,12 +151,13 @@ def _create_pages() -> None:
         sa.Column("duplicate_of_id", ID),
         _required("first_seen_at", sa.Text),
         _required("fetched_at", sa.Text),
+        sa.Column("vanished_at", sa.Text),
     )
     op.create_index("_fetches_by_crawl", "_fetches", ["crawl_id"])
     # Apart from the fetch, so that a later fetch that fails leaves the last good page.
     op.create_table(
         "_pages",
-        _frontier_key(),
+        _given_key(),
         _required("title", sa.Text),
         sa.Column("etag", sa.Text),
         sa.Column("last_modified", sa.Text),
@@ -140,7 +168,7 @@ def _create_pages() -> None:
     )
     op.create_table(
         "_verdicts",
-        _frontier_key(),
+        _given_key(),
         sa.Column("category", sa.Text),
         sa.Column("score", sa.Double),
         sa.Column("relevance", sa.Double),
@@ -158,7 +186,7 @@ def _create_pages() -> None:
 def _create_links() -> None:
     op.create_table(
         "_links",
-        _frontier_key("page_id"),
+        _given_key("page_id"),
         sa.Column("position", sa.Integer, primary_key=True, autoincrement=False),
         _required("target_id", ID),
         _required("nofollow", sa.Boolean),
@@ -175,4 +203,73 @@ def _create_links() -> None:
         _required("nofollow", sa.Boolean),
         _required("anchor", sa.Text),
         sa.UniqueConstraint("host_id", "target_id", "nofollow", "anchor", name="_menu_links_once"),
+    )
+
+
+def _create_novelty() -> None:
+    op.create_table(
+        "_patterns",
+        _given_key("crawl_id"),
+        _given_key("pattern"),
+        _required("stale_run", sa.Integer),  # its latest pages that had no new text
+        _required("phrases", sa.LargeBinary),  # hashes of its latest text
+    )
+    # Pages that share a key may be copies of each other.
+    op.create_table(
+        "_text_keys",
+        _given_key("crawl_id"),
+        _given_key("text_key"),
+        _given_key("page_id"),
+        sqlite_with_rowid=False,
+    )
+
+
+def _create_search() -> None:
+    # Pages that are new or changed since the last search.
+    op.create_table("_unindexed", _given_key("page_id"))
+    # A row for each text in the index. Its page is null once that text is out of date.
+    op.create_table(
+        "_indexed", _key(), sa.Column("page_id", ID), sa.UniqueConstraint("page_id", name="_indexed_by_page")
+    )
+    for statement in FULL_TEXT_SCHEMA:
+        op.execute(statement)
+
+
+def _create_refreshes() -> None:
+    """Both tables tell of a crawl's latest refresh only."""
+    op.create_table(
+        "_refreshes",
+        _given_key("crawl_id"),
+        _required("started_at", sa.Text),
+        _required("active_at", sa.Double),
+        _required("requested", ID, "0"),  # the budget spent
+        _required("has_ended", sa.Boolean, "FALSE"),
+    )
+    op.create_table(
+        "_revisits",
+        _given_key(),
+        _required("crawl_id", ID),
+        _required("lift", sa.Double),
+        _required("outcome", sa.Text),
+    )
+
+
+def _create_sitemaps() -> None:
+    op.create_table(
+        "_sitemaps",
+        _given_key(),
+        _required("crawl_id", ID),
+        _required("seed_id", ID),
+        _required("level", sa.Integer),
+        sa.Column("urls", sa.Integer),  # null until it is read
+        sa.Column("problem", sa.Text),
+        _required("may_pass", sa.Boolean, "FALSE"),
+    )
+    op.create_index("_sitemaps_by_seed", "_sitemaps", ["crawl_id", "seed_id"])
+    op.create_table(
+        "_sitemap_links",
+        _given_key(),
+        _required("crawl_id", ID),
+        _required("sitemap_id", ID),
+        _required("title", sa.Text),
     )

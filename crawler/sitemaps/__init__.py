@@ -1,0 +1,1 @@
+"""Reads the sitemaps of the seeds' sites into the frontier."""
