@@ -35,6 +35,10 @@ class Summary:
     keywords: str = ""
     headings: tuple[str, ...] = ()
 
+    @property
+    def text(self) -> str:
+        return " ".join([self.title, self.description, self.keywords, *self.headings])
+
 
 @dataclass(frozen=True)
 class Page:

@@ -12,6 +12,7 @@ from classifier.model import Model
 from classifier.topic import match_categories
 from classifier.urls import host_of, normalize_url
 from crawler.options import CrawlOptions
+from storage.models import BUILT_IN, TAUGHT
 
 
 def stated_topic(options: CrawlOptions, model: Model) -> dict[str, Any]:
@@ -28,6 +29,10 @@ def made_name(seeds: Sequence[str], topic: dict[str, Any]) -> str:
     digest = hashlib.sha256(json.dumps([sorted(seeds), topic], sort_keys=True).encode()).hexdigest()
     words = re.findall(r"\w+", " ".join([*topic.get("categories", ()), topic.get("about", "")]).lower())
     return "-".join([host_of(min(seeds)).removeprefix("www.")[:40], *words[:3], digest[:8]])
+
+
+def lasting_model(name: str) -> str:
+    return name if name in (BUILT_IN, TAUGHT) else lasting_path(name)
 
 
 def lasting_path(path: str) -> str:

@@ -6,12 +6,11 @@ from typing import Any
 
 from classifier.errors import InputError
 from classifier.model import Model
-from classifier.model_file import load_model
 from classifier.page import Link, Page, Summary
 from classifier.topic import Topic, build_topic, restore_topic
 from classifier.verdict import MAX_PROBES
 from crawler.following.assessment import assess
-from crawler.identity import lasting_path, stated_topic
+from crawler.identity import lasting_model, stated_topic
 from crawler.options import CrawlOptions, Plan
 from crawler.steps.bounds import Bounds
 from crawler.steps.expansion import Expander
@@ -22,6 +21,7 @@ from storage.crawling.ledger import Ledger
 from storage.crawling.pages import LinkedPage, Standing
 from storage.files.sources import read_sources
 from storage.lookup import stored_page
+from storage.models import open_model
 from storage.rescoring import (
     Judged,
     forget_link_ranks,
@@ -56,8 +56,8 @@ def rescore_crawl(store: Store, name: str, options: CrawlOptions, on_progress: O
         _idle_crawl(session, name)  # At once, not after a wait for the running crawl's lock.
         with session.transaction():
             crawl = _idle_crawl(session, name)
-            plan = CrawlOptions(model=options.model and lasting_path(options.model)).plan(crawl.options)
-            model = load_model(plan.model)
+            plan = CrawlOptions(model=options.model and lasting_model(options.model)).plan(crawl.options)
+            model = open_model(plan.model)
             stated = stated_topic(options, model)
             topic = _new_topic(store, options, model) if stated else _kept_topic(crawl, model)
             if topic and stated:

@@ -10,10 +10,9 @@ from sqlalchemy.exc import DBAPIError
 
 from classifier.errors import InputError, SkimhoundError
 from classifier.model import Model
-from classifier.model_file import load_model
 from classifier.topic import Topic, build_topic
 from crawler.crawl import Crawl
-from crawler.identity import lasting_path, made_name, stated_topic
+from crawler.identity import lasting_model, made_name, stated_topic
 from crawler.inputs import read_examples, read_seeds
 from crawler.notices import notices
 from crawler.options import CrawlOptions, Plan
@@ -26,6 +25,7 @@ from crawler.widening import wider_options
 from storage import crawls
 from storage.crawling.entry import PENDING
 from storage.crawling.ledger import Ledger
+from storage.models import open_model
 from storage.store import StoreLockedError, open_store
 
 
@@ -150,7 +150,7 @@ def _prepare(options: CrawlOptions) -> _Setup:
     trusted_roots()
     seeds = read_seeds(options)
     if options.model:
-        options = replace(options, model=lasting_path(options.model))
+        options = replace(options, model=lasting_model(options.model))
     record = _find(options.db, options.name) if options.name else None
     if not seeds and record is None:
         if options.name:
@@ -161,7 +161,7 @@ def _prepare(options: CrawlOptions) -> _Setup:
     plan = options.plan(record.options if record else {})
     if plan.render:
         find_browser()
-    model = load_model(plan.model)
+    model = open_model(plan.model)
     topic = stated_topic(options, model)
     name = options.name or made_name(seeds, topic)
     record = record or _find(options.db, name)

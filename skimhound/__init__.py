@@ -15,7 +15,7 @@ __all__ = ["InputError", "ModelError", "SkimhoundError", "Verdict", "load_model"
 
 
 def load_model(path: str | PathLike[str] | None = None) -> Model:
-    """Load a model file, or the built-in model. Its `classify(html, url=...)` uses no network."""
-    from classifier import model_file
+    """Load a model file, the built-in model, or "taught". Its `classify(html, url=...)` uses no network."""
+    from storage.models import open_model
 
-    return model_file.load_model(path)
+    return open_model(path)

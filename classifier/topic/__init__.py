@@ -13,9 +13,8 @@ from classifier.model import Model
 from classifier.page import Link, Page, Summary
 from classifier.topic.gist import Gist, gist_of, mean_gist, weighed_gist
 from classifier.topic.likeness import Likeness, likeness_to_examples, likeness_to_words
-from classifier.topic.links import link_logits, link_words, read_phrases, with_teasers
+from classifier.topic.links import deciding_words, link_logits, link_words, with_teasers
 from classifier.verdict import Verdict
-from classifier.weighting.tokens import separate
 
 __all__ = ["Topic", "build_topic", "match_categories", "restore_topic"]
 
@@ -24,7 +23,6 @@ _BEST_ENTRIES = 3
 _HEADLINE_WORDS = 3
 # In log-odds. A headline cannot be as like a topic as the page that it leads to.
 _FEW_WORDS_ALLOWANCE = 1.0
-_DECIDING_WORDS = 6
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,7 @@ class Topic:
         if self.likenesses:
             said = [] if summaries and not page.text else [page]
             if summaries:
-                linked = [f"{item.title} {item.description} {' '.join(item.headings)}" for item in summaries]
+                linked = [summary.text for summary in summaries]
                 said.append(Page(title=page.title, text=" ".join([page.text, *linked])))
             parts.append(max(map(self._likeness, said)))
         return round(min(parts), 4)
@@ -79,12 +77,7 @@ class Topic:
 
     def deciding_words(self, text: str) -> list[str]:
         """The words of `text` that speak most for the topic, as it spells them."""
-        words = list({word.lower(): word for word in reversed(separate(text[:5000]).split())}.values())
-        phrases = read_phrases(words)
-        pull = np.sqrt(phrases.along(self.gist.stems)) + np.maximum(
-            phrases.meanings @ self.gist.meaning - 0.25, 0
-        )
-        return [words[index] for index in np.argsort(-pull)[:_DECIDING_WORDS].tolist() if pull[index] > 0.05]
+        return deciding_words(self.gist, text)
 
     def to_dict(self) -> dict[str, Any]:
         likenesses = [

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
 from math import sqrt
+from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +31,7 @@ _ENGLISH_SHARE = 0.25
 _FOREIGN_SHARE = 0.05
 _STEM_LENGTH = 6
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_STEMMER = Stemmer.Stemmer("english", 0)
+_STEMMER, _STEMMER_LOCK = Stemmer.Stemmer("english", 0), Lock()
 
 
 class Gist(NamedTuple):
@@ -127,7 +128,8 @@ def dot(first: Stems, second: Stems) -> float:
 @lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
     """A word that English lacks is cut short, which serves most languages that inflect by endings."""
-    stemmed = str(_STEMMER.stemWord(word))
+    with _STEMMER_LOCK:
+        stemmed = str(_STEMMER.stemWord(word))
     if not word.isascii():
         # Accents change with the ending, as from Vogel to Vögel.
         word = stemmed = (

@@ -11,13 +11,14 @@ from classifier.arrays import Floats, Integers
 from classifier.page import Link
 from classifier.related import load_related_words
 from classifier.topic.gist import Gist, Stems, rarest, rarity, stem
-from classifier.weighting.tokens import is_word, tokenize
+from classifier.weighting.tokens import is_word, separate, tokenize
 
 # A token that is no word, to stand between texts that are tokenised together.
 _BETWEEN = "0between0"
 _PAGE_ENDINGS = (".html", ".htm", ".php", ".aspx", ".asp", ".jsp", ".shtml")
 _BATCH = 2000
 _TEASER = 300
+_DECIDING_WORDS = 6
 
 
 class Phrases(NamedTuple):
@@ -61,6 +62,14 @@ def read_phrases(texts: Sequence[str]) -> Phrases:
         sums = np.add.reduceat(related.vectors[rows[known]] * weights[known, None].astype(np.float32), starts)
         meanings[having] = sums / (np.linalg.norm(sums, axis=1, keepdims=True) + 1e-9)
     return Phrases(owners, list(map(stem, tokens)), weights, rows, meanings)
+
+
+def deciding_words(topic: Gist, text: str) -> list[str]:
+    """The words of `text` that speak most for the topic, as it first spells them."""
+    words = list({word.lower(): word for word in reversed(separate(text[:5000]).split())}.values())
+    phrases = read_phrases(words)
+    pull = np.sqrt(phrases.along(topic.stems)) + np.maximum(phrases.meanings @ topic.meaning - 0.25, 0)
+    return [words[index] for index in np.argsort(-pull)[:_DECIDING_WORDS].tolist() if pull[index] > 0.05]
 
 
 def link_words(url: str, anchor: str) -> str:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from classifier.errors import InputError, SkimhoundError
-from classifier.model_file import load_model
 from classifier.topic import Topic, restore_topic
 from classifier.urls import user_url
 from classifier.weighting.terms import url_words
@@ -13,6 +12,7 @@ from crawler.explaining.reasons import Arguments, fetch_reason, links_reason, sc
 from crawler.options import CrawlOptions, Plan
 from crawler.web.scope import Scope
 from storage.crawls import CrawlRecord, find_crawl
+from storage.models import open_model
 from storage.session import Session
 from storage.store import Store
 from storage.trail import Step, Trail, crawls_that_fetched, known_spelling, trace
@@ -58,7 +58,7 @@ def explain(store: Store, name: str, typed_url: str) -> Explanation:
     if (owner := trail.steps[-1].url) != known:
         notes.append(f"A redirect joins {known} to {owner}.")
     try:
-        topic = restore_topic(crawl.topic, load_model(plan.model)) if crawl.topic else None
+        topic = restore_topic(crawl.topic, open_model(plan.model)) if crawl.topic else None
     except SkimhoundError as error:
         topic = None
         notes.append(f"The deciding words need the crawl's model. {error}")

@@ -11,7 +11,9 @@ from crawler.following.phrases import Phrases, key_of, phrases_of, words_of
 from storage.crawling.ledger import Ledger
 from storage.crawling.novelty import Originals
 
-_FEWEST_WORDS = 50
+_FEWEST_WORDS = 15
+# A shorter text must be the same to the letter, and under the same title.
+_WORDS_TO_COMPARE = 50
 _MOST_CANDIDATES = 5
 _AGREEMENT = 0.9
 _AGREEMENT_WITH_CANONICAL = 0.8
@@ -81,6 +83,8 @@ class Copies:
 
 def _agree(first: _Text, second: _Text) -> bool:
     one, other = first.page, second.page
+    if min(len(first.words), len(second.words)) < _WORDS_TO_COMPARE:
+        return (one.title, one.text) == (other.title, other.text)
     if one.text == other.text:
         return True
     # Pages made from one template can differ in little but their names.

@@ -62,7 +62,7 @@ def evaluate(
     read_sources(tests)  # A mistyped name is refused now, not after the training pages are read.
     if report_path is not None:
         check_writable(report_path)
-    model = None if model_path is None else load_model(None if model_path == _BUILT_IN else model_path)
+    model = None if model_path is None else load_model(model_path)
 
     problems = ProblemReport()
     examples = read_examples(sources, problems, delay, for_training=model is None)

@@ -12,5 +12,5 @@ db_option = click.option(
     help=f"The store. Default: $SKIMHOUND_DB, or ./{DEFAULT_DB}.",
 )
 model_option = click.option(
-    "--model", "model_path", metavar="FILE", help="A model made by `train`. Default: the built-in model."
+    "--model", "model_path", metavar="FILE", help="A model made by `train`, or `taught`. Default: built-in."
 )
