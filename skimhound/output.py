@@ -1,7 +1,5 @@
 """Results on standard output: a table for people, CSV and JSON Lines for programs. All of them stream."""
 
-import csv
-import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, islice
@@ -9,13 +7,12 @@ from typing import Any
 
 from rich.cells import cell_len, set_cell_size
 
-from skimhound.terminal import printable
+from storage.files.exports import BYTE_ORDER_MARK, csv_lines, json_lines, printable
 
 Record = Mapping[Any, Any]
 
 TITLE_WIDTH = 36
 _MEASURED_ROWS = 1000
-_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def write_records(records: Iterable[Record], columns: Sequence[str], output_format: str) -> None:
@@ -27,18 +24,14 @@ def write_records(records: Iterable[Record], columns: Sequence[str], output_form
 
 
 def write_json_lines(records: Iterable[Record]) -> None:
-    for record in records:
-        line = json.dumps(dict(record), ensure_ascii=False)
-        # JSON lets some control characters stand unescaped, and a terminal would obey them.
-        print(line if line.isprintable() else json.dumps(dict(record)), flush=True)
+    for line in json_lines(records):
+        print(line, end="", flush=True)
 
 
 def write_csv(records: Iterable[Record], columns: Sequence[str]) -> None:
     if not sys.stdout.isatty():
-        sys.stdout.write("\ufeff")  # Without the mark, Excel does not read UTF-8.
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(columns)
-    writer.writerows([_csv_cell(record[column]) for column in columns] for record in records)
+        sys.stdout.write(BYTE_ORDER_MARK)
+    sys.stdout.writelines(csv_lines(records, columns))
     sys.stdout.flush()
 
 
@@ -68,10 +61,3 @@ def _table_cell(value: Any) -> str:
     if value is None:
         return ""
     return f"{value:.2f}" if isinstance(value, float) else printable(str(value))
-
-
-def _csv_cell(value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    text = printable(value)
-    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text

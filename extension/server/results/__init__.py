@@ -2,8 +2,36 @@
 
 from aiohttp import web
 
+from extension.server.results.export import export
+from extension.server.results.page import static_file
+from extension.server.results.reader import READER, Reader
+from extension.server.results.routes import crawl_overview, crawl_pages, crawls, delete, why
 from storage.store import Store
+
+__all__ = ["add_results_routes", "static_file"]
+
+# The default pattern refuses braces, which a name may have.
+_CRAWL = "/v1/crawls/{name:[^/]+}"
 
 
 def add_results_routes(app: web.Application, store: Store) -> None:
-    """The static page under /results/ needs no token. The routes under /v1/crawls do."""
+    """Only `static_file` is meant to be open. The routes under /v1/crawls need the token."""
+    app[READER] = Reader(store)
+    app.on_cleanup.append(_close)
+    app.add_routes(
+        [
+            web.get("/results", static_file),
+            web.get("/results/", static_file),
+            web.get("/results/{file}", static_file),
+            web.get("/v1/crawls", crawls),
+            web.delete(_CRAWL, delete),
+            web.get(f"{_CRAWL}/overview", crawl_overview),
+            web.get(f"{_CRAWL}/pages", crawl_pages),
+            web.get(f"{_CRAWL}/why", why),
+            web.get(f"{_CRAWL}/export", export, allow_head=False),
+        ]
+    )
+
+
+async def _close(app: web.Application) -> None:
+    app[READER].close()

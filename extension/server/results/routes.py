@@ -1,0 +1,66 @@
+"""The JSON routes of the results page."""
+
+import asyncio
+from dataclasses import asdict
+
+from aiohttp import web
+
+from classifier.errors import InputError
+from classifier.urls import normalize_url
+from crawler.explaining.explanation import explain
+from extension.server.replies import ApiError
+from extension.server.results.parameters import number, read_filters
+from extension.server.results.reader import READER
+from storage.browsing.indexer import count_unindexed
+from storage.browsing.overview import overview, watched_crawls
+from storage.browsing.pages import count_pages, list_pages
+from storage.crawls import delete_crawl
+
+_DEFAULT_LIMIT = 25
+_MAX_LIMIT = 200
+_MAX_OFFSET = 10**9
+# Enough for a small crawl, whose first search is then complete.
+_SECONDS_FOR_INDEX = 0.3
+
+
+async def crawls(request: web.Request) -> web.Response:
+    return web.json_response({"crawls": await request.app[READER].run(watched_crawls)})
+
+
+async def delete(request: web.Request) -> web.Response:
+    reader, name = request.app[READER], request.match_info["name"]
+    await reader.crawl_id(name)
+    try:
+        await reader.run(delete_crawl, name)
+    except InputError as error:
+        raise ApiError(409, str(error)) from None
+    return web.json_response({"deleted": name})
+
+
+async def crawl_overview(request: web.Request) -> web.Response:
+    reader = request.app[READER]
+    return web.json_response(await reader.run(overview, await reader.crawl_id(request.match_info["name"])))
+
+
+async def crawl_pages(request: web.Request) -> web.Response:
+    reader, filters = request.app[READER], await read_filters(request)
+    limit = number(request, "limit", int, 1, _MAX_LIMIT) or _DEFAULT_LIMIT
+    offset = number(request, "offset", int, 0, _MAX_OFFSET) or 0
+    unindexed = 0
+    if filters.search:
+        await reader.index(request.match_info["name"], _SECONDS_FOR_INDEX)
+        # Counted first, so that 0 means that the search below missed nothing.
+        unindexed = await reader.run(count_unindexed, filters.crawl_id)
+    total, pages = await asyncio.gather(
+        reader.run(count_pages, filters), reader.run(list_pages, filters, limit, offset)
+    )
+    return web.json_response({"total": total, "unindexed": unindexed, "pages": pages})
+
+
+async def why(request: web.Request) -> web.Response:
+    reader, name = request.app[READER], request.match_info["name"]
+    await reader.crawl_id(name)
+    url = normalize_url(request.query.get("url", ""))
+    if url is None:
+        raise ApiError(400, '"url" must be an http or https URL.')
+    return web.json_response(asdict(await reader.run(explain, name, url)))
