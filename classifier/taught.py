@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -17,8 +18,10 @@ from classifier.topic.links import deciding_words
 from classifier.urls import normalize_url
 from classifier.verdict import Alternative, Verdict
 
-# In log-odds. A correction reaches only pages that are nearly the same, as its category is broad.
-_CORRECTION_RESERVE = 3.0
+# In log-odds. A known category is broad, so a correction reaches only pages that are nearly the same,
+# and several reach a little less far than a new category would.
+_ONE_PAGE_RESERVE, _PATTERN_RESERVE = 3.0, 1.0
+_CORRECTIONS_IN_A_PATTERN = 3
 _GUESSES = 4
 
 
@@ -69,12 +72,10 @@ def teach(base: Model, lessons: Sequence[tuple[Page, str]], name: str) -> Model:
     likenesses, new = [], sorted(pages.keys() - set(base.categories))
     for category, examples in pages.items():
         gists = [gist_of(page, base.vectorizer.weighting) for page in examples]
-        for gist in gists:
-            alone = likeness_to_lessons([gist])
-            likenesses.append((category, alone._replace(offset=alone.offset - _CORRECTION_RESERVE)))
-        if category in new:
-            likenesses.append((category, likeness_to_lessons(gists)))
-    changes = {
+        likenesses += [(category, _reserved([gist], _ONE_PAGE_RESERVE)) for gist in gists]
+        if category in new or len(gists) >= _CORRECTIONS_IN_A_PATTERN:
+            likenesses.append((category, _reserved(gists, 0.0 if category in new else _PATTERN_RESERVE)))
+    changes: dict[str, Any] = {
         "name": name,
         "categories": (*base.categories, *new),
         "plain_centroids": np.column_stack(
@@ -86,7 +87,14 @@ def teach(base: Model, lessons: Sequence[tuple[Page, str]], name: str) -> Model:
 
 def page_keys(page: Page) -> list[str]:
     """A page is the same if its address is, or its words are."""
-    return list(filter(None, (normalize_url(page.url), f"{page.title}\n{page.text}".strip()))) or [""]
+    address, words = normalize_url(page.url), f"{page.title}\n{page.description}\n{page.text}"
+    # Many empty pages share a title, such as "Home".
+    return [words] if not address else [address, words] if page.text else [address]
+
+
+def _reserved(gists: Sequence[Gist], reserve: float) -> Likeness:
+    likeness = likeness_to_lessons(gists)
+    return likeness._replace(offset=likeness.offset - reserve)
 
 
 def _overruled(verdict: Verdict, category: str, score: float, gist: Gist, page: Page) -> Verdict:

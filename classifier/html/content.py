@@ -158,8 +158,8 @@ def _wraps_content(node: LexborNode, furniture: Furniture, prose_elsewhere: int)
         return False
     if node.css_first("h1, main") is not None:
         return True
-    paragraphs = sum(len(paragraph.text()) for paragraph in node.css("p")[:500])
-    return paragraphs > max(2 * prose_elsewhere, _WRAPPED_PROSE)
+    totals = accumulate(len(paragraph.text()) for paragraph in node.css("p")[:500])
+    return any(total > max(2 * prose_elsewhere, _WRAPPED_PROSE) for total in totals)
 
 
 def _outermost(spans: list[Span]) -> list[Span]:

@@ -21,6 +21,8 @@ def read_links(
     links: dict[str, Link] = {}
     if refresh and (target := resolve_url(base_url, refresh)) and target != own_url:
         links[target] = Link(target)
+    # Reading all the text of each link within a link would take the square of their number.
+    nested = {node.mem_id for node in tree.css("a a")}
     resolved: dict[str, str | None] = {}
     for node in tree.css("a, area, frame"):
         attributes = node.attrs
@@ -36,7 +38,8 @@ def read_links(
         if known and known.anchor and not known.nofollow and (in_menu or not known.in_menu):
             continue
         nofollow = "nofollow" in (attributes.get("rel") or "").lower()
-        link = Link(url, _anchor(node), "" if in_menu else _context(node), in_menu, nofollow)
+        anchor = " ".join(node.text(deep=False).split()) if node.mem_id in nested else _anchor(node)
+        link = Link(url, anchor[:_ANCHOR_LENGTH], "" if in_menu else _context(node), in_menu, nofollow)
         links[url] = _merged(known, link) if known else link
         if len(links) == MAX_LINKS:
             break
@@ -59,7 +62,7 @@ def _anchor(node: LexborNode) -> str:
         image = node.css_first("img") or node
         label = image.attrs.get("alt") or node.attrs.get("aria-label") or node.attrs.get("title")
         words = (label or "").split()
-    return " ".join(words)[:_ANCHOR_LENGTH]
+    return " ".join(words)
 
 
 def _context(node: LexborNode) -> str:

@@ -16,6 +16,9 @@ from classifier.html.boilerplate import (
     is_site_header,
     lists_other_pages,
 )
+from classifier.html.limits import MAX_DEPTH, refuse_depth
+
+_SHALLOW = 25
 
 BREAK = "\x1e"
 """Stands between blocks. It is white space to `str.split`, so it never shows in text."""
@@ -89,7 +92,8 @@ def outline_of(root: LexborNode, not_furniture: Container[int] = ()) -> Outline:
                 continue
             kind = kind_of(node.tag_id, _INLINE)
             if kind == _HEADER:
-                kind = _FURNITURE if is_site_header(node) else _BOX
+                # It looks at all that is inside, which must not be repeated at every depth.
+                kind = _FURNITURE if len(open_elements) < _SHALLOW and is_site_header(node) else _BOX
             if kind == _BOX:
                 if attributes := node.attributes:
                     if attributes.get("role") == "main":
@@ -97,7 +101,8 @@ def outline_of(root: LexborNode, not_furniture: Container[int] = ()) -> Outline:
                     elif (
                         (furniture := furniture_by_attributes(attributes))
                         and node.mem_id not in not_furniture
-                        and not (is_chapter(node) or lists_other_pages(node))
+                        and not is_chapter(node)
+                        and not (len(open_elements) < _SHALLOW and lists_other_pages(node))
                     ):
                         kind = _FURNITURE if furniture is Furniture.SURE else _LIKELY_FURNITURE
             elif kind >= _LIKELY_FURNITURE and node.mem_id in not_furniture:
@@ -107,6 +112,8 @@ def outline_of(root: LexborNode, not_furniture: Container[int] = ()) -> Outline:
                     add(BREAK)
                 open_elements.append((node, kind, len(parts)))
                 node = node.first_child
+                if len(open_elements) > MAX_DEPTH:
+                    raise refuse_depth()
                 continue
             if kind == _SIGNAL:
                 outline.signals.append(node)

@@ -7,13 +7,11 @@ from functools import partial
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-from classifier.errors import PageRefusedError
 from classifier.html.content import Content, one_line, read_content
+from classifier.html.limits import encode_within_limits
 from classifier.html.links import read_links
 from classifier.page import Page
 from classifier.urls import resolve_url
-
-MAX_PAGE_CHARACTERS = 32 * 1024 * 1024
 
 _REFRESH_TARGET = re.compile(r"\s*[0-9.]+\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
 _FIELD_LENGTH = 1000
@@ -36,9 +34,7 @@ class _Signals:
 
 def parse_html(html: str, url: str = "", *, base_url: str | None = None) -> Page:
     """Relative links are resolved against `base_url`, which is the page's own URL unless given."""
-    if len(html) > MAX_PAGE_CHARACTERS:
-        raise PageRefusedError(f"The page is larger than {MAX_PAGE_CHARACTERS >> 20} MiB.")
-    tree = LexborHTMLParser(html.encode("utf-8", "replace"), options=LexborDocumentOptions.WO_EVENTS)
+    tree = LexborHTMLParser(encode_within_limits(html), options=LexborDocumentOptions.WO_EVENTS)
     content = read_content(tree.body) if tree.body is not None else Content()
     signals = _read_signals([*(tree.head.iter() if tree.head is not None else ()), *content.signals])
     own_url = base_url or url

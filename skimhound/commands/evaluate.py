@@ -15,8 +15,6 @@ from skimhound.terminal import printable, say
 if TYPE_CHECKING:
     from skimhound.evaluation.outcome import Outcome
 
-_BUILT_IN = "built-in"
-
 
 @click.command()
 @sources_argument
@@ -27,7 +25,9 @@ _BUILT_IN = "built-in"
     help="What a fold keeps together. Default: auto, which is by site where there are enough sites.",
 )
 @click.option("--test", "tests", metavar="SOURCE", multiple=True, help="Train once, and test on these pages.")
-@click.option("--model", "model_path", metavar="FILE", help=f"Train nothing: test FILE, or `{_BUILT_IN}`.")
+@click.option(
+    "--model", "model_path", metavar="FILE", help="Train nothing: test FILE, `built-in` or `taught`."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as one JSON object.")
 @click.option("--report", "report_path", metavar="FILE", help="Also write them as an HTML page, with charts.")
 @delay_option

@@ -1,0 +1,73 @@
+"""Small but dear pages, each in a process of its own under a cap on memory and processor time."""
+
+import subprocess
+import sys
+
+import pytest
+
+from benchmarks.corpora import read_rows
+from classifier.html import limits
+from classifier.html.parsing import parse_html
+
+
+def times(tag, count):
+    return "".join(tag.replace("#", str(number)) for number in range(count))
+
+
+REFUSED = {
+    "nested": (lambda: "<div>" * 100_000, "too long"),
+    "nested and closed": (lambda: "<ul>" * 40_000 + "</ul>" * 40_000, "too long"),
+    "hidden end tags": (lambda: "<div><!--</div>-->" * 60_000, "too long"),
+    "stray end tags": (lambda: "<span>" * 40_000 + "</x>" * 40_000, "too long"),
+    "nested emphasis": (lambda: "<b>word " * 10_000, "deep"),
+    "unclosed formatting": (lambda: "<p>" + times("<B id=#>", 1500) + "<p>x" * 1500, "memory"),
+    "a large unclosed link": (lambda: f"<p><a href='{'>' * 200_000}'>" + "<p>x" * 5000, "memory"),
+    "crowded tag": (lambda: f"<p {times('a# ', 100_000)}>", "too long"),
+    "many tags": (lambda: "<p>" * 600_000, "500,000 tags"),
+    "large": (lambda: "é" * 20_000_000, "32 MiB"),
+}
+READ = {
+    "nested links": lambda: times("<a href=/#><object>", 2400) + "word " * 400_000,
+    "nested headers": lambda: "<header>" * 4000 + "<br>" * 15_000 + "word",
+    "nested contents": lambda: "word" + "<div class=toc>" * 4000 + "<br>" * 15_000 + "<a href=x>x",
+    "unclosed fonts": lambda: "<font size=2>word " * 2000,
+    "a long table": lambda: "<table>" + "<tr><td>word</td><td><b>cell</b></td></tr>" * 5000,
+}
+CAPPED = """
+import resource, sys
+resource.setrlimit(resource.RLIMIT_CPU, (8, 8))
+resource.setrlimit(resource.RLIMIT_DATA, (500 << 20, 500 << 20))
+from classifier.errors import PageRefusedError
+from classifier.html.parsing import parse_html
+try:
+    page = parse_html(sys.stdin.buffer.read().decode(), "http://a.test/")
+    print(len(page.links), page.text[:4])
+except PageRefusedError as refusal:
+    print(refusal)
+"""
+
+
+def parsed_under_a_cap(html):
+    pytest.importorskip("resource")
+    return subprocess.run(
+        [sys.executable, "-c", CAPPED], input=html.encode(), capture_output=True, check=True
+    ).stdout.decode()
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_an_absurd_page_is_refused_with_its_reason(name):
+    make, reason = REFUSED[name]
+    assert reason in parsed_under_a_cap(make())
+
+
+@pytest.mark.parametrize("name", READ)
+def test_an_odd_page_within_the_limits_is_read(name):
+    assert parsed_under_a_cap(READ[name]()).split()[1] == "word"
+
+
+@pytest.mark.usefixtures("corpora")
+def test_no_modern_page_is_refused_and_few_need_a_trial(monkeypatch):
+    trials, parse_on_trial = [], limits._parse_on_trial
+    monkeypatch.setattr(limits, "_parse_on_trial", lambda data: trials.append(parse_on_trial(data)))
+    assert len([parse_html(row["html"]).title for row in read_rows("modern")]) == 400
+    assert len(trials) <= 8
