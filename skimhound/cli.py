@@ -24,6 +24,7 @@ COMMANDS = (
     "evaluate",
     "cluster",
     "serve",
+    "pair",
 )
 
 

@@ -4,14 +4,22 @@ import errno
 import logging
 import os
 import socket
+from collections.abc import Callable
 
 from aiohttp import web
 
 from classifier.errors import SkimhoundError
 from classifier.model import Model
+from extension.server import teaching
 from extension.server.bodies import MAX_BODY_BYTES
+from extension.server.crawls import routes as crawling
+from extension.server.crawls.supervisor import Supervisor
 from extension.server.guard import guard
+from extension.server.pairing import routes as pairing
+from extension.server.pairing.desk import Desk
+from extension.server.pairing.prompt import Prompt
 from extension.server.replies import json_errors
+from extension.server.results import add_results_routes
 from extension.server.routes import STORE, TABS, health, routes
 from extension.server.tabs import TabClassifier
 from storage.store import Store
@@ -22,15 +30,24 @@ HOST = "127.0.0.1"
 _MAX_LINE_BYTES = 1 << 15
 
 
-def make_app(model: Model, store: Store, token: str) -> web.Application:
+def make_app(
+    model: Model, model_source: str, store: Store, token: str, say: Callable[[str], None]
+) -> web.Application:
+    """`model_source` is "taught", or the file that `model` came from."""
+    open_handlers = {health, pairing.ask_to_pair, pairing.collect_pairing}
     app = web.Application(
-        middlewares=[json_errors, guard(token, open_handlers={health})],
+        middlewares=[json_errors, guard(token, open_handlers)],
         client_max_size=MAX_BODY_BYTES,
         handler_args={"max_line_size": _MAX_LINE_BYTES, "logger": _silent_logger()},
     )
     app[STORE] = store
     app[TABS] = TabClassifier(model, store)
-    app.add_routes(routes)
+    app[teaching.TEACHER] = teaching.Teacher(app[TABS], can_teach=model_source == "taught")
+    app[crawling.CRAWLS] = Supervisor(store, model_source)
+    app[pairing.DESK] = Desk(token)
+    app.add_routes([*routes, *pairing.routes, *teaching.routes, *crawling.routes])
+    add_results_routes(app, store)
+    app.cleanup_ctx.append(Prompt(app[pairing.DESK], say).attend)
     app.on_cleanup.append(_stop_workers)
     return app
 
@@ -52,7 +69,8 @@ def run(app: web.Application, listener: socket.socket) -> None:
 
 
 async def _stop_workers(app: web.Application) -> None:
-    app[TABS].close()
+    await app[crawling.CRAWLS].close()
+    await app[TABS].close()
 
 
 def _silent_logger() -> logging.Logger:

@@ -23,6 +23,8 @@ class ApiError(Exception):
 async def json_errors(request: web.Request, handler: Handler) -> web.StreamResponse:
     try:
         reply = await handler(request)
+    except web.HTTPRedirection:
+        raise
     except Exception as error:
         refusal = _as_api_error(error)
         reply = web.json_response({"message": str(refusal)}, status=refusal.status, headers=refusal.headers)

@@ -6,7 +6,7 @@ from aiohttp import web
 
 from classifier.urls import normalize_url
 from crawler.web.identity import VERSION
-from extension.server.bodies import field, read_object
+from extension.server.bodies import field, read_object, while_connected
 from extension.server.replies import ApiError
 from extension.server.tabs import TabClassifier
 from storage.lookup import stored_verdict
@@ -26,9 +26,9 @@ async def health(request: web.Request) -> web.Response:
 @routes.post("/v1/classify")
 async def classify(request: web.Request) -> web.Response:
     body = await read_object(request)
-    answer = await request.app[TABS].classify(
-        field(body, "url", str, ""), field(body, "html", str), may_probe=field(body, "probe", bool, False)
-    )
+    url, html = field(body, "url", str, ""), field(body, "html", str)
+    may_probe = field(body, "probe", bool, False)
+    answer = await while_connected(request, request.app[TABS].classify(url, html, may_probe=may_probe))
     # A header, so that the body is the very verdict that `skimhound classify --json` prints.
     headers = {"Skimhound-Could-Probe": "true"} if answer.could_probe else None
     return web.json_response(answer.verdict.to_dict(), headers=headers)

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple, TypeVar
 
-from classifier.html.parsing import parse_html
 from classifier.model import Model
 from classifier.page import Page, Summary
 from classifier.urls import normalize_url
@@ -14,12 +13,13 @@ from crawler.web.addresses import AddressPolicy
 from crawler.web.fetcher import Fetcher
 from crawler.web.probing import probe, probe_candidates
 from crawler.web.visits import Visits
+from extension.server.parsing.pool import ParserPool
 from storage.lookup import stored_summaries
 from storage.store import Store
 
 _T = TypeVar("_T")
 
-_LARGE_TAB_CHARACTERS = 500_000
+_LONG_TEXT_CHARACTERS = 200_000
 _PROBING_SECONDS = 15.0
 
 
@@ -32,23 +32,30 @@ class Answer(NamedTuple):
 class TabClassifier:
     def __init__(self, model: Model, store: Store) -> None:
         self.model = model
+        self.parser = ParserPool()
         self._store = store
         self._visits = Visits()
         # Large tabs have a queue of their own, so that they hold up only each other.
         self._small_tabs = ThreadPoolExecutor(4, "small-tabs")
         self._large_tabs = ThreadPoolExecutor(2, "large-tabs")
 
-    def close(self) -> None:
+    async def close(self) -> None:
+        await self.parser.close()
         for pool in (self._small_tabs, self._large_tabs):
             pool.shutdown(wait=False, cancel_futures=True)
 
     async def classify(self, url: str, html: str, *, may_probe: bool) -> Answer:
-        pool = self._large_tabs if len(html) > _LARGE_TAB_CHARACTERS else self._small_tabs
+        page, _ = await self.parser.parse(url, html)
+        return await self.classify_page(page, may_probe=may_probe)
+
+    async def classify_page(self, page: Page, *, may_probe: bool = False) -> Answer:
+        model = self.model  # A lesson may replace it meanwhile.
+        pool = self._large_tabs if len(page.text) > _LONG_TEXT_CHARACTERS else self._small_tabs
 
         async def work(job: Callable[[], _T]) -> _T:
             return await asyncio.get_running_loop().run_in_executor(pool, job)
 
-        page, verdict = await work(lambda: self._by_text(url, html))
+        verdict = await work(lambda: model.classify_page(page))
         if not verdict.wanted_links:
             return Answer(verdict)
         links = [link.url for link in verdict.wanted_links]
@@ -58,11 +65,7 @@ class TabClassifier:
             summaries = await self._probe(page, verdict, summaries)
         else:
             could_probe = await work(lambda: _has_unknown_links(page, verdict, summaries))
-        return Answer(await work(lambda: self.model.refine(page, summaries)), could_probe)
-
-    def _by_text(self, url: str, html: str) -> tuple[Page, Verdict]:
-        page = parse_html(_well_formed(html), _well_formed(url))
-        return page, self.model.classify_page(page)
+        return Answer(await work(lambda: model.refine(page, summaries)), could_probe)
 
     async def _probe(self, page: Page, verdict: Verdict, known: list[Summary]) -> list[Summary]:
         # The user opened this host, which is as good as naming it. No other private host may be reached.
@@ -74,8 +77,3 @@ class TabClassifier:
 def _has_unknown_links(page: Page, verdict: Verdict, known: list[Summary]) -> bool:
     known_urls = {summary.url for summary in known}
     return any(url not in known_urls for url in probe_candidates(page, verdict)[:MAX_PROBES])
-
-
-def _well_formed(text: str) -> str:
-    """JavaScript strings, and so JSON, can hold half of a surrogate pair."""
-    return text.encode("utf-8", errors="replace").decode("utf-8")

@@ -5,11 +5,12 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
-from classifier.errors import SkimhoundError
-from skimhound.commands.options import db_option, model_option
+from classifier.errors import InputError, SkimhoundError
+from skimhound.commands.options import db_option
 from skimhound.terminal import say
 
 DEFAULT_PORT = 8731
+_TAUGHT = "taught"
 
 
 @click.command()
@@ -21,17 +22,36 @@ DEFAULT_PORT = 8731
     help=f"The port on 127.0.0.1; 0 takes any free one. Default: {DEFAULT_PORT}.",
 )
 @db_option
-@model_option
+@click.option(
+    "--model",
+    "model_source",
+    metavar="FILE",
+    default=_TAUGHT,
+    help="A model made by `train`, which cannot be taught. Default: the built-in model with your lessons.",
+)
 @click.option("--token", metavar="TOKEN", help="Use this token, and not the one in your data folder.")
-def serve(port: int, db: str, model_path: str | None, token: str | None) -> None:
+@click.option("--install", is_flag=True, help="Start the server at every login, with these options.")
+@click.option("--uninstall", is_flag=True, help="No longer start it at login. Your data stays.")
+def serve(port: int, db: str, model_source: str, token: str | None, install: bool, uninstall: bool) -> None:
     """Answer the browser extension, on this machine only.
 
     Without --db, and with no store in the current folder, it uses one in your data folder.
     """
-    from classifier.model_file import load_model
+    if install and uninstall:
+        raise InputError("Give --install or --uninstall, not both.")
+    if uninstall:
+        _uninstall()
+    elif install:
+        _install(port, _store_to_serve(db), model_source, token)
+    else:
+        _serve(port, db, model_source, token)
+
+
+def _serve(port: int, db: str, model_source: str, token: str | None) -> None:
     from extension.server.app import HOST, listen, make_app, run
-    from extension.server.browser_folder import prepare_browser_folder
-    from extension.server.tokens import checked_token, kept_token, token_path
+    from extension.server.pairing.browser_folder import prepare_browser_folder
+    from extension.server.pairing.tokens import checked_token, kept_token, token_path
+    from storage.models import open_model
     from storage.store import open_store
 
     if token is not None:
@@ -39,14 +59,14 @@ def serve(port: int, db: str, model_path: str | None, token: str | None) -> None
     # The port comes first, so that a second server changes nothing under the one that runs.
     with listen(port) as listener:
         port = listener.getsockname()[1]
-        model = load_model(model_path)
+        model = open_model(model_source)
         with open_store(_store_to_serve(db), create=True) as store:
             try:
                 secret = token or kept_token()
                 folder = prepare_browser_folder(port, secret)
             except OSError as error:
                 raise SkimhoundError(f"Cannot use {error.filename}: {error.strerror}.") from error
-            app = make_app(model, store, secret)
+            app = make_app(model, model_source, store, secret, say)
             say(f"Skimhound is listening on http://{HOST}:{port}")
             say(f"  Model:      {model.name} ({len(model.categories)} categories)")
             say(f"  Store:      {store.location}")
@@ -54,6 +74,40 @@ def serve(port: int, db: str, model_path: str | None, token: str | None) -> None
             say(f"  Extension:  {folder}")
             _say_how_to_load()
             run(app, listener)
+
+
+def _install(port: int, db: str, model_source: str, token: str | None) -> None:
+    from extension.server.autostart import install
+    from extension.server.pairing.browser_folder import browser_folder
+    from storage.models import open_model
+    from storage.store import open_store
+
+    if token is not None:
+        raise InputError("--install keeps no token in its file, so it cannot take --token.")
+    if port == 0:
+        raise InputError("--install needs a fixed port, or the extension could not find the server again.")
+    # A mistake must show now, and not unseen at the next login.
+    open_model(model_source)
+    open_store(db, create=True).close()
+    options = ["--port", str(port), "--db", str(Path(db).expanduser().absolute())]
+    if model_source != _TAUGHT:
+        options += ["--model", str(Path(model_source).expanduser().absolute())]
+    path, is_started = install(options)
+    say(f"The server will start at every login, on port {port}.")
+    say(f"  Login item: {path}")
+    say(f"  Store:      {options[3]}")
+    say(f"  Extension:  {browser_folder()}")
+    say("It is starting now too." if is_started else "Until the next login, run `skimhound serve` yourself.")
+    say("To undo this: skimhound serve --uninstall")
+
+
+def _uninstall() -> None:
+    from extension.server.autostart import uninstall
+
+    removed = uninstall()
+    for path in removed:
+        say(f"Removed {path}")
+    say("The server no longer starts at login." if removed else "The server was not set to start at login.")
 
 
 def _store_to_serve(db: str) -> str:

@@ -53,6 +53,10 @@ class Server:
     def classify(self, html, url="https://example.test/", **fields):
         return self.request("POST", "/v1/classify", {"url": url, "html": html, **fields})
 
+    def approve(self, code):
+        """As `skimhound pair CODE` does."""
+        return self.request("POST", "/v1/approvals", {"code": code, "approve": True})
+
     def stop(self):
         """What the server wrote after its banner."""
         self.process.terminate()
@@ -61,13 +65,14 @@ class Server:
 
 
 @contextmanager
-def running_server(home, *arguments, cwd=None):
+def running_server(home, *arguments, cwd=None, stdin=subprocess.DEVNULL):
     """`home` is the data folder, and the current folder too unless `cwd` is given."""
     environment = {name: value for name, value in os.environ.items() if name != "SKIMHOUND_DB"}
     with subprocess.Popen(
         [sys.executable, "-m", "skimhound", "serve", "--port", "0", *map(str, arguments)],
         cwd=cwd or home,
         env=environment | {"SKIMHOUND_HOME": str(home)},
+        stdin=stdin,
         stderr=subprocess.PIPE,
         encoding="utf-8",
     ) as process:

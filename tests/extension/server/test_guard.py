@@ -1,8 +1,20 @@
+import re
+
 import pytest
 
-from extension.server.routes import routes
+from extension.server.app import make_app
 
-CLOSED_ROUTES = [(route.method, route.path) for route in routes if route.path != "/v1/health"]
+_APP = make_app(None, "taught", None, "token", print)
+ROUTES = sorted(
+    {
+        (route.method, re.sub("{.*?}", "x", route.resource.canonical))
+        for route in _APP.router.routes()
+        if route.method != "HEAD"
+    }
+)
+CLOSED_ROUTES = [
+    route for route in ROUTES if not route[1].startswith(("/v1/health", "/v1/pairings", "/results"))
+]
 
 
 def test_health_is_open(server):
@@ -10,11 +22,12 @@ def test_health_is_open(server):
     assert (answer.status, answer.body["name"]) == (200, "skimhound")
 
 
-@pytest.mark.parametrize(("method", "path"), CLOSED_ROUTES)
 @pytest.mark.parametrize("authorization", [None, "Bearer", "Bearer wrong", "Bearer é", "Basic {token}"])
-def test_every_other_route_needs_the_token(server, method, path, authorization):
+def test_every_other_route_needs_the_token(server, authorization):
     header = authorization and authorization.format(token=server.token)
-    assert server.request(method, path, headers={"Authorization": header}).status == 401
+    assert ("DELETE", "/v1/lessons") in CLOSED_ROUTES
+    for method, path in [*CLOSED_ROUTES, ("GET", "/results/../v1/lessons")]:
+        assert server.request(method, path, headers={"Authorization": header}).status == 401, path
 
 
 @pytest.mark.parametrize(
@@ -30,7 +43,7 @@ def test_every_other_route_needs_the_token(server, method, path, authorization):
     ],
 )
 def test_a_web_site_is_refused_even_with_the_token(server, headers):
-    for method, path in [*CLOSED_ROUTES, ("GET", "/v1/health"), ("OPTIONS", "/v1/classify")]:
+    for method, path in [*ROUTES, *(("OPTIONS", path) for _, path in ROUTES)]:
         answer = server.request(method, path, headers=headers)
         assert answer.status == 403
         assert "Access-Control-Allow-Origin" not in answer.headers
@@ -42,3 +55,11 @@ def test_a_web_site_is_refused_even_with_the_token(server, headers):
 def test_extensions_and_the_servers_own_pages_are_let_in(server, origin):
     headers = {"Host": f"localhost:{server.port}", "Origin": origin.format(port=server.port)}
     assert server.request("POST", "/v1/classify", {"html": ""}, headers).status == 200
+
+
+@pytest.mark.parametrize("path", ["/v1/classify", "/v1/lessons", "/v1/crawls", "/v1/approvals"])
+def test_every_body_is_checked(server, path):
+    for body in (b"{", b"null", b"{}", b'{"a":' * 100_000, b'{"max_pages": ' + b"9" * 5000 + b"}"):
+        answer = server.request("POST", path, body)
+        assert (answer.status, list(answer.body)) == (400, ["message"])
+    assert server.request("POST", path, headers={"Content-Length": 1 << 30}).status == 413

@@ -6,9 +6,9 @@ from urllib.parse import quote
 
 import pytest
 
-from classifier.model_file import load_model
 from classifier.verdict import MAX_PROBES
 from extension.server.bodies import MAX_BODY_BYTES
+from storage.models import open_model
 from tests.support.health_site import ARTICLE, ARTICLE_TEXT
 
 
@@ -20,7 +20,7 @@ def test_a_tab_gets_the_models_verdict_and_is_neither_fetched_nor_stored(server,
     url = site.url("/behind-a-login")
     status, verdict, _ = server.classify(ARTICLE, url, probe=True)
     assert (status, verdict["category"], verdict["method"]) == (200, "Health", "text")
-    assert verdict == load_model().classify(ARTICLE, url=url).to_dict()
+    assert verdict == open_model("taught").classify(ARTICLE, url=url).to_dict()
     assert site.hits == []
     assert lookup(server, url).status == 404
 

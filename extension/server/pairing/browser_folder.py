@@ -7,15 +7,19 @@ cannot read, so loading the folder is all the pairing that is needed.
 import json
 from pathlib import Path
 
-from extension.server.private_files import write_private
+from extension.server.pairing.private_files import write_private
 from storage.user_folder import user_folder
 
-PACKAGED_FOLDER = Path(__file__).parent.parent / "browser"
+PACKAGED_FOLDER = Path(__file__).parents[2] / "browser"
 PAIRING_FILE = "pairing.json"
 
 
+def browser_folder() -> Path:
+    return user_folder() / "browser-extension"
+
+
 def prepare_browser_folder(port: int, token: str) -> Path:
-    folder = user_folder() / "browser-extension"
+    folder = browser_folder()
     folder.mkdir(mode=0o700, exist_ok=True)
     for source in PACKAGED_FOLDER.rglob("*"):
         if source.is_file():

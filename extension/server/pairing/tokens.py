@@ -5,7 +5,7 @@ import secrets
 from pathlib import Path
 
 from classifier.errors import InputError
-from extension.server.private_files import write_private
+from extension.server.pairing.private_files import write_private
 from storage.user_folder import user_folder
 
 _TOKEN = re.compile(r"[!-~]{1,512}")

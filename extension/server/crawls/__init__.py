@@ -1,0 +1,1 @@
+"""Crawls that the browser starts, each in a process of its own."""

@@ -1,0 +1,30 @@
+"""The routes that start, watch and stop a crawl."""
+
+from aiohttp import web
+
+from extension.server.bodies import read_object, while_connected
+from extension.server.crawls.orders import read_order
+from extension.server.crawls.supervisor import Supervisor
+from extension.server.routes import TABS
+
+CRAWLS = web.AppKey("crawls", Supervisor)
+
+routes = web.RouteTableDef()
+
+
+@routes.post("/v1/crawls")
+async def start_crawl(request: web.Request) -> web.Response:
+    order = await while_connected(request, read_order(await read_object(request), request.app[TABS].parser))
+    request.app[CRAWLS].start(order)
+    return web.json_response({"name": order.name}, status=201)
+
+
+@routes.get("/v1/crawls/{name}")
+async def crawl_status(request: web.Request) -> web.Response:
+    return web.json_response(await request.app[CRAWLS].status(request.match_info["name"]))
+
+
+@routes.post("/v1/crawls/{name}/stop")
+async def stop_crawl(request: web.Request) -> web.Response:
+    await request.app[CRAWLS].stop(request.match_info["name"])
+    return web.json_response(await request.app[CRAWLS].status(request.match_info["name"]))

@@ -1,0 +1,1 @@
+"""How an extension comes by the token."""

@@ -1,0 +1,99 @@
+import os
+import plistlib
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from classifier.errors import InputError
+from extension.server.autostart import install, uninstall
+from skimhound.cli import cli
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-in services are shell scripts")
+
+AWKWARD = "/a b/100%/$HOME/é&`x`.db"
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """A home of its own, and no real service manager within reach."""
+    for name in ("HOME", "PATH"):
+        monkeypatch.setenv(name, str(tmp_path))
+    for name in ("XDG_CONFIG_HOME", "APPDATA"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def stand_in(home, program):
+    """Gives a function that lists its calls."""
+    (home / program).write_text(f'#!/bin/sh\necho "$@" >> {shlex.quote(str(home / "calls"))}\n')
+    (home / program).chmod(0o700)
+    return lambda: (home / "calls").read_text().splitlines()
+
+
+def serve(*arguments):
+    return CliRunner().invoke(cli, ["serve", *arguments])
+
+
+def test_systemd(home):
+    calls = stand_in(home, "systemctl")
+    path, is_started = install(["--db", AWKWARD + '"\\'], "linux")
+    assert (path, is_started) == (home / ".config/systemd/user/skimhound.service", True)
+    assert '"serve" "--db" "/a b/100%%/$$HOME/é&`x`.db\\"\\\\"\n' in path.read_text("utf-8")
+    assert "--user enable skimhound.service" in calls()
+    assert uninstall("linux") == [path]
+    assert "--user disable --now skimhound.service" in calls()
+    assert not path.exists()
+
+
+def test_xdg_autostart_without_systemd(home):
+    path, is_started = install(["--db", AWKWARD], "linux")
+    assert (path, is_started) == (home / ".config/autostart/skimhound.desktop", False)
+    assert r'"--db" "/a b/100%%/\\$HOME/é&\\`x\\`.db"' in path.read_text("utf-8")
+    assert uninstall("linux") == [path]
+
+
+def test_macos(home):
+    calls = stand_in(home, "launchctl")
+    path, _ = install(["--db", AWKWARD], "darwin")
+    agent = plistlib.loads(path.read_bytes())
+    assert path.parent == home / "Library/LaunchAgents"
+    assert (agent["ProgramArguments"][-3:], agent["RunAtLoad"]) == (["serve", "--db", AWKWARD], True)
+    assert uninstall("darwin") == [path]
+    assert calls()[-2:] == [f"load {path}", f"unload {path}"]
+
+
+def test_windows():
+    path, _ = install(["--db", AWKWARD], "win32")
+    assert path.parent.name == "Startup"
+    assert path.read_bytes().decode().endswith('"serve" "--db" "/a b/100%%/$HOME/é&`x`.db"\r\n')
+    assert uninstall("win32") == [path]
+
+
+def test_a_path_cannot_add_a_line(home):
+    with pytest.raises(InputError):
+        install(["--db", "a\nExec=b"], "linux")
+    assert list(home.iterdir()) == []
+
+
+def test_the_command_keeps_the_port_the_store_and_the_data_folder_but_no_token(home):
+    data = Path(os.environ["SKIMHOUND_HOME"])
+    (data / "token").write_text("s3cret")
+    result = serve("--install", "--port", "9001", "--db", "my.db")
+    item = Path(result.stderr.partition("Login item: ")[2].splitlines()[0])
+    text = item.read_text("utf-8")
+    assert all(word in text for word in ("9001", str(home / "my.db"), str(data), sys.executable))
+    assert "s3cret" not in text
+    assert f"Removed {item}" in serve("--uninstall").stderr
+    assert "was not set" in serve("--uninstall").stderr
+    assert (data / "token").exists()
+
+
+@pytest.mark.parametrize("more", [["--token", "x"], ["--port", "0"], ["--uninstall"], ["--model", "none"]])
+def test_what_would_not_work_at_login_is_refused_now(home, more):
+    result = serve("--install", *more)
+    assert (result.exit_code, result.stderr.count("\n")) == (2, 1)
+    assert list(home.iterdir()) == []
