@@ -54,7 +54,7 @@ def likeness_to_lessons(examples: Sequence[Gist]) -> Likeness:
     by_stems, by_meaning = max(by_stems, 0.04), max(by_meaning, 0.45)
     if not gist.meaning.any():
         return Likeness(gist, 3.5, 0.0, -3.16 * _log(by_stems) - 0.4)
-    return Likeness(gist, 1.65, 13.9, -1.35 * _log(by_stems) - 7.4 * by_meaning - 5.3)
+    return Likeness(gist, 1.65, 13.9, -1.35 * _log(by_stems) - 7.4 * by_meaning - 5.1)
 
 
 def _in_common(examples: Sequence[Gist]) -> tuple[Gist, float, float]:
