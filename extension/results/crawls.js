@@ -40,7 +40,7 @@ export function showCrawl(crawl, isStopping) {
   document.title = `${crawl.name} · Skimhound`;
   setText("name", crawl.name);
   setText("state", isStopping ? "Stopping…" : stateOf(crawl));
-  setText("about", `Topic: ${crawl.topic}  ·  From ${seeds}  ·  ${moment(crawl.updated_at)}`);
+  setText("about", `Topic: ${crawl.topic.replace(/^about /, "")}  ·  From ${seeds}  ·  ${moment(crawl.updated_at)}`);
   $("state").classList.toggle("live", isRunning);
   $("stop").hidden = !isRunning || isStopping;
   $("delete").hidden = isRunning;

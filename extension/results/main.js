@@ -12,6 +12,7 @@ const BUSY_MS = 1000;
 const IDLE_MS = 5000;
 // A large store is asked less often, so that watching a crawl does not slow it.
 const REST_PER_WORK = 4;
+const TROUBLES = ["failed", "killed", "unavailable"];
 
 let wanted = null;
 let crawl = null;
@@ -59,11 +60,16 @@ async function update(isCurrent) {
   if (crawl.state !== "running") stopping = null;
   const version = JSON.stringify(crawl);
   if (version !== shownVersion || crawl.state === "running") {
-    const [overview] = await Promise.all([call(crawlPath(crawl.name, "/overview")), loadPages()]);
+    const [overview, job] = await Promise.all([
+      call(crawlPath(crawl.name, "/overview")),
+      TROUBLES.includes(crawl.stop_reason) && call(crawlPath(crawl.name)).catch(unlessMissing),
+      loadPages(),
+    ]);
     if (!isCurrent()) return false;
     showState("crawl");
     showCrawl(crawl, stopping === crawl.name);
     showOverview(crawl, overview);
+    notify("trouble", job?.message ?? "");
     shownVersion = version;
   } else if (isWaitingForPages()) {
     await loadPages();
@@ -84,7 +90,7 @@ async function showAbsent(isCurrent) {
 }
 
 function unlessMissing(error) {
-  if (!(error instanceof ApiError && [404, 405].includes(error.status))) throw error;
+  if (!(error instanceof ApiError && error.status === 404)) throw error;
 }
 
 async function act(button, action) {

@@ -7,6 +7,8 @@ import { showWhy } from "./why.js";
 
 const LIMIT = 25;
 const INDEXING_MS = 2000;
+// A running crawl is always a few pages ahead of the index, and a notice would flicker.
+const NOTABLE_BACKLOG = 50;
 
 let crawl = null;
 let offset = 0;
@@ -34,11 +36,11 @@ export async function loadPages() {
     offset = 0;
     return loadPages();
   }
-  redraw($("pages"), pages, () => pages.map(row));
+  redraw($("pages"), [pages, query.search], () => pages.map((page) => row(page, query.search)));
   const none = isFiltered() ? "No page matches." : "No pages yet.";
   notify("no-pages", error?.message ?? (pages.length ? "" : none));
   const waiting = `Building the search index: ${counted(unindexed, "page")} to go. More matches may follow.`;
-  notify("indexing", unindexed ? waiting : "");
+  notify("indexing", unindexed >= NOTABLE_BACKLOG ? waiting : "");
   if (unindexed) timer = setTimeout(loadPages, INDEXING_MS);
   setText("total", isFiltered() ? `${number(total)} matching` : `${number(total)}, finds first`);
   setText("range", `${number(offset + 1)}–${number(offset + pages.length)} of ${number(total)}`);
@@ -57,7 +59,15 @@ function standing(page) {
   return page.on_topic ? "Listing" : "Off topic";
 }
 
-function row(page) {
+/** The text in pieces, with the words of the search marked. */
+function marked(text, search = "") {
+  const words = search.match(/[\p{L}\p{M}\p{N}]{2,}/gu);
+  if (!words) return [text];
+  const pieces = text.split(new RegExp(`(?<![a-z])(${words.join("|")})`, "iu"));
+  return pieces.map((piece, index) => (index % 2 ? element("mark", {}, piece) : piece));
+}
+
+function row(page, search) {
   const title = page.title || shortUrl(page.url);
   const why = element("button", { "aria-label": `Why: ${title}`, "data-key": `why ${page.url}` }, "Why?");
   why.addEventListener("click", () => showWhy(crawl, page, why.dataset.key));
@@ -69,7 +79,7 @@ function row(page) {
       { class: "page" },
       element("h3", {}, link(page.final_url, title, { "data-key": page.url })),
       element("p", { class: "url" }, shortUrl(page.final_url)),
-      element("p", { class: "excerpt", dir: "auto" }, page.excerpt || page.error || page.reason),
+      element("p", { class: "excerpt", dir: "auto" }, ...marked(page.excerpt || page.error || page.reason || "", search)),
     ),
     element(
       "p",
