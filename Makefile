@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+WEB_EXT := $(VENV)/web-ext/node_modules/.bin/web-ext
 
-.PHONY: demo test lint
+.PHONY: demo test lint lint-extension extension-zip screenshots
 
 demo: $(VENV)/installed
 	@$(BIN)/skimhound demo
@@ -15,6 +16,19 @@ lint: $(VENV)/installed-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-extension: $(WEB_EXT)
+	NO_UPDATE_NOTIFIER=1 $(WEB_EXT) lint --source-dir extension/browser --no-config-discovery
+
+extension-zip:
+	@$(PYTHON) -m tools.pack_extension
+
+screenshots: $(VENV)/installed-screenshots
+	$(BIN)/python -m tools.screenshots
+
+# Needs Node.js 20 or later.
+$(WEB_EXT): | $(BIN)/pip
+	npm install --prefix $(VENV)/web-ext --no-audit --no-fund --loglevel error web-ext@10.9.0
 
 # Not the interpreter: a venv that failed half-way has one, but no pip.
 $(BIN)/pip:

@@ -13,6 +13,8 @@ export function capturePage() {
   const FIELD_ATTRIBUTES = words("type");
   const FIELDS = words("datalist input output select textarea");
   const FIELD_ROLES = words("combobox searchbox spinbutton textbox");
+  // These draw what is typed as ordinary text, beside a hidden field.
+  const CODE_EDITORS = words("CodeMirror ace_editor monaco-editor");
   const SENT_EMPTY = words("canvas iframe noembed noframes noscript script style svg template");
   const VOID = words("area base br col embed frame hr img input link meta source track wbr");
 
@@ -24,7 +26,10 @@ export function capturePage() {
     node instanceof HTMLFormElement ? Reflect.get(HTMLFormElement.prototype, property, node) : node[property];
 
   const isField = (element, tag) =>
-    FIELDS.has(tag) || FIELD_ROLES.has(get(element, "role")) || get(element, "isContentEditable") === true;
+    FIELDS.has(tag) ||
+    get(element, "isContentEditable") === true ||
+    (get(element, "role") ?? "").toLowerCase().split(/\s+/).some((role) => FIELD_ROLES.has(role)) ||
+    [...get(element, "classList")].some((name) => CODE_EDITORS.has(name));
 
   function openingTag(element, tag, allowed) {
     const attributes = [...get(element, "attributes")]

@@ -1,7 +1,11 @@
 """Real Chromium, with the extension loaded."""
 
+import hashlib
+import json
 import shutil
+import time
 from contextlib import contextmanager
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
@@ -46,6 +50,10 @@ class Browser:
         state_of(popup)
         return popup
 
+    def evaluate(self, function, argument=None):
+        """Runs a JavaScript function where the extension's own APIs are."""
+        return self.worker.evaluate(function, argument)
+
     def close_tabs(self):
         for tab in self.context.pages[1:]:
             tab.close()
@@ -53,7 +61,25 @@ class Browser:
 
 def state_of(popup):
     """Waits until the popup has stopped working, and names what it shows."""
-    return popup.locator("body:not([data-state=working])").get_attribute("data-state")
+    return until(lambda: popup.evaluate("() => document.body?.dataset.state?.replace('working', '')"))
+
+
+def until(check, seconds=45):
+    """Waits for `check` to give something true, and gives it."""
+    deadline = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+    return result
+
+
+def shown(popup, selector, words):
+    """Waits until a visible element has these words, and gives all its text."""
+    read = "s => { const e = document.querySelector(s); return e?.checkVisibility() ? e.innerText : '' }"
+    try:
+        return until(lambda: words in (text := popup.evaluate(read, selector)) and text)
+    except AssertionError:
+        pytest.fail(f"no {words!r} in {selector}. The page says:\n{popup.inner_text('body')}")
 
 
 @contextmanager
@@ -64,8 +90,9 @@ def playwright_session():
 
 
 @contextmanager
-def chromium_with_extension(playwright, folder):
+def chromium_with_extension(playwright, folder, **options):
     with TemporaryDirectory(ignore_cleanup_errors=True) as profile:
+        _agree_to_prompts(Path(profile), Path(folder))
         context = playwright.chromium.launch_persistent_context(
             profile,
             executable_path=find_chromium(),
@@ -78,8 +105,23 @@ def chromium_with_extension(playwright, folder):
                 "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
                 "--no-proxy-server",
             ],
+            **options,
         )
         try:
             yield Browser(context)
         finally:
             context.close()
+
+
+def _agree_to_prompts(profile, folder):
+    """Nothing can click Chromium's permission prompt, but it shows none for what was once agreed to.
+
+    The extension still starts without its optional permissions, and must ask for them in a click.
+    """
+    manifest = json.loads((folder / "manifest.json").read_bytes())
+    agreed = {"api": manifest["optional_permissions"], "explicit_host": manifest["optional_host_permissions"]}
+    digest = hashlib.sha256(bytes(folder.resolve())).hexdigest()[:32]
+    extension_id = "".join(chr(ord("a") + int(digit, 16)) for digit in digest)
+    settings = {extension_id: {"granted_permissions": agreed, "runtime_granted_permissions": agreed}}
+    (profile / "Default").mkdir()
+    (profile / "Default" / "Preferences").write_text(json.dumps({"extensions": {"settings": settings}}))

@@ -1,30 +1,31 @@
-import { savePairing } from "../pairing.js";
+import { ask } from "./ask.js";
+import { setUpBadge } from "./badge-view.js";
 import { showFailure } from "./failure-view.js";
+import { setUpFindMore } from "./find-more-view.js";
+import { setUpGrouping } from "./group-view.js";
+import { setUpPairing } from "./pair-view.js";
+import { setUpPanels } from "./panels.js";
+import { setUpTeaching } from "./teach-view.js";
 import { showVerdict } from "./verdict-view.js";
 import { element, setText, showSection } from "./view.js";
 
-async function classify({ probe = false } = {}) {
+const [tab] = await chrome.tabs.query({ active: true, currentWindow: true });
+
+/** With `quietly`, the old verdict stays until the new one comes. */
+async function classify({ probe = false, quietly = false } = {}) {
   setText("activity", probe ? "Reading linked pages…" : "Reading this page…");
-  showSection("working");
+  if (!quietly) showSection("working");
   try {
-    const [tab] = await chrome.tabs.query({ active: true, currentWindow: true });
-    setText("page-title", tab.title);
-    const options = { tabId: tab.id, probe };
-    const { result, failure, message } = await chrome.runtime.sendMessage({ action: "classifyTab", options });
-    if (failure) showFailure(failure, message);
-    else showVerdict(result);
+    showVerdict(await ask("classifyTab", { tabId: tab.id, probe }));
   } catch (error) {
-    showFailure("failed", error.message);
+    showFailure(error);
   }
 }
 
+setText("page-title", tab.title);
 element("retry").addEventListener("click", () => classify());
 element("probe").addEventListener("click", () => classify({ probe: true }));
-element("pairing-form").addEventListener("submit", async (event) => {
-  event.preventDefault();
-  const { port, token } = event.target.elements;
-  await savePairing({ port: port.valueAsNumber, token: token.value.trim() });
-  await classify();
-});
-
+setUpPanels();
+setUpTeaching(tab, () => classify({ quietly: true }));
+await Promise.all([setUpPairing(classify), setUpFindMore(tab), setUpGrouping(tab), setUpBadge()]);
 classify();

@@ -1,18 +1,19 @@
-import { element, setText, showSection } from "./view.js";
+import { element, fill, sentence, setText, showSection } from "./view.js";
 
 const MAX_ALTERNATIVES = 3;
 const MAX_TERMS = 8;
 
 const METHODS = {
-  text: "Judged by the page’s own text.",
+  text: "Judged by its own text, not by linked pages.",
   links: "This page has little text, so it was judged by the pages it links to.",
 };
 
-export function showVerdict({ verdict, couldProbe }) {
+export function showVerdict({ verdict, couldProbe, seen = null }) {
   const known = verdict.category !== null;
   setText("category", known ? verdict.category : "Cannot tell");
   setText("score", known ? percent(verdict.score) : "");
   setText("explanation", known ? METHODS[verdict.method] : sentence(verdict.reason ?? ""));
+  setText("seen", seen === null ? "" : `${seen ? "A" : "No"} crawl has seen this page.`);
   element("score-bar").hidden = !known;
   fill(element("score-bar"), verdict.score ?? 0);
 
@@ -42,16 +43,8 @@ function termItem(term) {
   return item;
 }
 
-function fill(bar, score) {
-  bar.firstElementChild.style.width = `${score * 100}%`;
-}
-
 /** Rounding must not claim certainty. */
 function percent(score) {
   if (score < 0.005) return "<1%";
   return score >= 0.995 ? ">99%" : `${Math.round(score * 100)}%`;
-}
-
-function sentence(text) {
-  return text.replace(/^./, (first) => first.toUpperCase()).replace(/[^.]$/, "$&.");
 }

@@ -12,3 +12,31 @@ export function showSection(id, state = id) {
   for (const section of document.querySelectorAll("main > section")) section.hidden = section.id !== id;
   document.body.dataset.state = state;
 }
+
+export function onSubmit(id, handle) {
+  element(id).addEventListener("submit", (event) => {
+    event.preventDefault();
+    handle(event.target.elements);
+  });
+}
+
+export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+export function fill(bar, share) {
+  bar.firstElementChild.style.width = `${Math.min(share, 1) * 100}%`;
+}
+
+export function sentence(text) {
+  return text.replace(/^./, (first) => first.toUpperCase()).replace(/[^.]$/, "$&.");
+}
+
+/** Hides a button, and hands on the keyboard's focus if it had it. */
+export function setShown(id, shown, heirId) {
+  if (!shown && document.activeElement === element(id)) element(heirId).focus();
+  element(id).hidden = !shown;
+}
+
+/** Sets a status line, which is never hidden: screen readers announce only changes to what is there. */
+export function say(id, text) {
+  element(id).textContent = text;
+}

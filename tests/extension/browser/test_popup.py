@@ -6,7 +6,7 @@ import socket
 
 import pytest
 
-from tests.support.browser import chromium_with_extension, playwright_session, state_of
+from tests.support.browser import chromium_with_extension, shown, state_of
 from tests.support.health_site import ARTICLE, ARTICLE_TEXT
 from tests.support.site import Reply, html
 
@@ -18,15 +18,15 @@ def folder(server, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def chromium(folder):
-    with playwright_session() as playwright, chromium_with_extension(playwright, folder) as browser:
+def chromium(playwright, folder):
+    with chromium_with_extension(playwright, folder) as browser:
         yield browser
 
 
 @pytest.fixture
 def visit(chromium, site, server, folder):
     yield lambda path: chromium.open(f"http://localhost:{site.port}{path}")
-    chromium.worker.evaluate("chrome.storage.local.clear()")
+    chromium.worker.evaluate("Promise.all([chrome.storage.local.clear(), chrome.storage.session.clear()])")
     chromium.close_tabs()
     shutil.copy(server.extension_folder / "pairing.json", folder)
 
@@ -78,6 +78,7 @@ def test_nothing_typed_is_sent(chromium, visit, site):
     site.pages["/form"] = (
         f"{ARTICLE}<form><input class=f name=attributes><input class=f type=password>"
         "<input name=childNodes type=hidden value=typed-token><input name=localName type=hidden>"
+        "<div role='searchbox textbox'>typed-in-a-widget</div><div class=monaco-editor>typed-code</div>"
         "<textarea class=f></textarea><div class=f contenteditable></div><p>Inside the form</p></form>"
         """<script>oninput = ({target}) => {
             const text = target.value ?? target.textContent;
@@ -145,13 +146,41 @@ def test_another_program_on_the_port_gets_neither_token_nor_page(chromium, visit
     assert not any("Authorization" in hit.headers for hit in site.hits)
 
 
-@pytest.mark.parametrize("has_old_token", [False, True])
-def test_pairing_by_hand(chromium, visit, server, folder, has_old_token):
-    pair(folder, server.port, "old") if has_old_token else (folder / "pairing.json").unlink()
+def test_an_old_token_leads_to_pairing_which_names_a_wrong_port(chromium, visit, server, site, folder):
+    pair(folder, server.port, "old")
     popup = chromium.popup_for(visit("/article"))
     assert state_of(popup) == "unpaired"
-    popup.fill("[name=port]", str(server.port))
-    popup.fill("[name=token]", server.token)
-    popup.dispatch_event("#pairing-form button", "click")
-    popup.wait_for_selector("#verdict")
-    assert popup.inner_text("#category") == "Health"
+    assert popup.input_value("#port") == str(server.port)
+    popup.fill("#port", str(site.port))
+    popup.press("#port", "Enter")
+    shown(popup, "#pairing-status", "No Skimhound server is on that port.")
+
+
+def test_a_refused_permission_is_named_and_changes_nothing(chromium, visit):
+    popup = chromium.popup_for(visit("/article"))
+    popup.evaluate("() => { chrome.permissions.request = async () => false }")
+    popup.click("#group")
+    shown(popup, "#group-status", "permission was not given")
+    popup.click("#badge")
+    shown(popup, "#badge-status", "permission was not given")
+    assert not popup.is_checked("#badge")
+    assert chromium.evaluate("() => chrome.storage.session.get('wish')") == {"wish": None}
+
+
+def test_settings_carry_a_version_and_keep_what_a_later_one_wrote(chromium, visit):
+    popup = chromium.popup_for(visit("/article"))
+    change = """async () => {
+        await (await import("../settings.js")).changeSettings({maxPages: 7});
+        return (await chrome.storage.local.get("settings")).settings;
+    }"""
+    assert popup.evaluate(change)["version"] == 1
+    popup.evaluate("() => chrome.storage.local.set({settings: {version: 2, later: true}})")
+    assert {"version": 2, "later": True, "maxPages": 7}.items() <= popup.evaluate(change).items()
+
+
+def test_every_control_has_a_name_for_screen_readers(chromium, visit):
+    popup = chromium.popup_for(visit("/article"))
+    names = popup.evaluate("""() => [...document.querySelectorAll("button:not(#forget-all), input, select")]
+        .map((control) => [control.id, (control.labels[0] ?? control).textContent.trim()])""")
+    assert len(names) > 10
+    assert [control for control, name in names if not name] == []

@@ -1,0 +1,65 @@
+// Starts a crawl for pages like a tab or its group. The server runs it, and the settings keep its name.
+//
+// The note `crawlStart` tells the popup how the start went: {state, failure}.
+
+import { Failure, described } from "../failure.js";
+import { call, find, originOf } from "../server.js";
+import { changeSettings, readSettings, writeNote } from "../settings.js";
+import { isWebUrl, mapTabs, readIfAwake, readTab } from "../tabs.js";
+
+// The server's limits. Pages that do not fit in the body go as addresses alone.
+const MAX_SEEDS = 100;
+const MAX_HTML_BYTES = 16_000_000;
+
+const pathOf = (name) => `/v1/crawls/${encodeURIComponent(name)}`;
+
+export function crawlFromTab({ tabId, ...choices }) {
+  return start(choices, async () => [await readTab(tabId)]);
+}
+
+export function crawlFromGroup({ groupId, ...choices }) {
+  return start(choices, async () => {
+    const members = (await chrome.tabs.query({})).filter((tab) => tab.groupId === groupId && isWebUrl(tab.url));
+    return mapTabs(members.slice(0, MAX_SEEDS), readIfAwake);
+  });
+}
+
+async function start({ maxPages, scope }, readPages) {
+  await writeNote("crawlStart", { state: "working" });
+  try {
+    const pages = withinLimit((await readPages()).filter(({ url }) => isWebUrl(url)));
+    if (pages.length === 0) throw new Failure("failed", "A crawl can start only from an http or https page.");
+    const { body } = await call("POST", "/v1/crawls", { pages, max_pages: maxPages, scope });
+    await changeSettings({ crawl: body.name, maxPages, scope });
+    await writeNote("crawlStart", null);
+  } catch (error) {
+    await writeNote("crawlStart", { state: "failed", failure: described(error) });
+  }
+}
+
+function withinLimit(pages) {
+  let room = MAX_HTML_BYTES;
+  return pages.map((page) => {
+    const bytes = new Blob([JSON.stringify(page)]).size;
+    if (bytes > room) return { url: page.url };
+    room -= bytes;
+    return page;
+  });
+}
+
+/** How the latest crawl from this browser stands, or null if there is none. */
+export async function crawlProgress() {
+  const { crawl } = await readSettings();
+  return crawl && find(pathOf(crawl));
+}
+
+export async function stopCrawl({ name }) {
+  await call("POST", `${pathOf(name)}/stop`, {});
+}
+
+export async function openResults({ name } = {}) {
+  // Any call will do: it shows which pairing works, and that Skimhound is what has the port.
+  const { port, token } = (await call("GET", "/v1/categories")).pairing;
+  const fragment = new URLSearchParams({ token, ...(name && { crawl: name }) });
+  await chrome.tabs.create({ url: `${originOf(port)}/results/#${fragment}` });
+}
