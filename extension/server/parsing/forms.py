@@ -2,6 +2,8 @@
 
 from selectolax.lexbor import LexborHTMLParser
 
+from classifier.html.limits import encode_within_limits
+
 _FIELDS = ", ".join(
     [
         "textarea, select, datalist, output, template",
@@ -12,7 +14,7 @@ _FIELDS = ", ".join(
 
 
 def without_form_values(html: str) -> str:
-    tree = LexborHTMLParser(html)
+    tree = LexborHTMLParser(encode_within_limits(html))
     for node in tree.css("input[value]"):
         del node.attrs["value"]
     for node in tree.css(_FIELDS):

@@ -24,8 +24,7 @@ class Parsed(NamedTuple):
 
 
 class ParserPool:
-    def __init__(self, last_try_seconds: float = _LAST_TRY_SECONDS) -> None:
-        self._last_try_seconds = last_try_seconds
+    def __init__(self) -> None:
         self._small_lane = asyncio.Semaphore(3)
         self._large_lane = asyncio.Semaphore(2)
         self._slow_lane = asyncio.Semaphore(2)
@@ -35,7 +34,7 @@ class ParserPool:
         """A page's size does not tell its cost, so one that proves slow is moved to a lane of its own."""
         job = await asyncio.to_thread(lambda: json.dumps([url, html, to_keep]).encode() + b"\n")
         first_lane = self._large_lane if len(html) > _LARGE_TAB_CHARACTERS else self._small_lane
-        for lane, seconds in ((first_lane, _FIRST_TRY_SECONDS), (self._slow_lane, self._last_try_seconds)):
+        for lane, seconds in ((first_lane, _FIRST_TRY_SECONDS), (self._slow_lane, _LAST_TRY_SECONDS)):
             async with lane:
                 reply = await self._try(job, seconds + len(html) / _CHARACTERS_A_SECOND)
             if reply:

@@ -32,9 +32,9 @@ def _take_jobs(jobs: queue.SimpleQueue[bytes]) -> None:
 
 def _parse(url: str, html: str, to_keep: bool) -> dict[str, Any]:
     url, html = _well_formed(url), _well_formed(html)
-    if to_keep:
-        html = without_form_values(html)
     try:
+        if to_keep:
+            html = without_form_values(html)
         page = parse_html(html, url)
     except PageRefusedError as refusal:
         return {"refusal": str(refusal)}

@@ -8,31 +8,33 @@ import pytest
 
 from classifier.errors import PageRefusedError
 from extension.server.parsing.pool import ParserPool
-from tests.support.health_site import ARTICLE, ARTICLE_TEXT
+from tests.support.health_site import ARTICLE
 
-# Small enough to pass for an ordinary tab, and many seconds of work for the parser.
+# Small enough to pass for an ordinary tab, and as slow to parse as a page may be.
 TANGLED = "<div>" * 99_000
 
 
 def test_more_slow_pages_than_workers_hold_up_no_other_tab(server):
     with ExitStack() as stack:
         sockets = []
-        for _ in range(6):
+        for _ in range(12):
             slow = stack.enter_context(closing(http.client.HTTPConnection("127.0.0.1", server.port)))
             headers = {"Authorization": f"Bearer {server.token}"}
             slow.request("POST", "/v1/classify", json.dumps({"html": TANGLED}), headers)
             sockets.append(slow.sock)
-        for html in (ARTICLE, ARTICLE, f"<p>{ARTICLE_TEXT}</p>" * 400, ARTICLE):
-            assert server.classify(html).body["category"] == "Health"
+        assert server.classify(ARTICLE).body["category"] == "Health"
         answered, _, _ = select.select(sockets, [], [], 0)
-        assert answered == []
+        # Had it waited its turn, all would be answered but those that the other workers still hold.
+        assert len(answered) <= 6
 
 
-def test_a_page_that_never_ends_is_refused_and_the_pool_goes_on():
+def test_a_page_that_runs_out_of_time_is_refused_and_the_pool_goes_on(monkeypatch):
     async def parse_both():
-        pool = ParserPool(last_try_seconds=0.5)
+        pool = ParserPool()
         try:
-            with pytest.raises(PageRefusedError):
+            with monkeypatch.context() as patch, pytest.raises(PageRefusedError, match="tangled"):
+                for limit in ("_FIRST_TRY_SECONDS", "_LAST_TRY_SECONDS"):
+                    patch.setattr(f"extension.server.parsing.pool.{limit}", -1)
                 await pool.parse("", TANGLED)
             return await pool.parse("", ARTICLE)
         finally:

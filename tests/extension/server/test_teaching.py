@@ -52,8 +52,9 @@ def test_a_lesson_holds_at_once_survives_a_restart_and_can_be_undone(tmp_path):
         ("\ud800", ARTICLE),
         ("A", ""),
         ("A", "<html contenteditable>Words"),
+        ("A", "<div>" * 600_000),
     ],
-    ids=["blank", "long", "surrogate", "no words", "an editor"],
+    ids=["blank", "long", "surrogate", "no words", "an editor", "past a limit"],
 )
 def test_what_cannot_be_learnt_is_refused(server, category, html):
     answer = teach(server, category, html)
