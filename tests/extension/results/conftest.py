@@ -1,0 +1,30 @@
+from types import SimpleNamespace
+
+import pytest
+
+from tests.support.crawling import HEALTH, crawl, distinct, health, sport
+from tests.support.server import running_server
+from tests.support.site import Site, html
+
+MARKUP = '<img src=x onerror="document.title=1"> & <b>doctors</b>'
+FORMULA = "=1+1 doctors"
+
+
+@pytest.fixture(scope="package")
+def crawled(tmp_path_factory):
+    """A server whose store has a real crawl of 34 pages on two hosts."""
+    home = tmp_path_factory.mktemp("results")
+    articles = {f"/article/{letter}{other}": health() for letter in "abcd" for other in "stuvwxy"}
+    pages = articles | {
+        "/markup": html(MARKUP, distinct(HEALTH) + " The zebrafish heals."),
+        "/formula": html(FORMULA, distinct(HEALTH)),
+        "/sport": sport(),
+        "/": health(*articles, ("/markup", "<i>vaccine</i> news"), "/formula", "/sport", "/gone"),
+    }
+    name = "a/b {é} <i>"
+    with Site(pages) as site, Site({"/": health()}) as other:
+        crawl(home / "store.db", site.url(), f"http://localhost:{other.port}/", name=name)
+    with running_server(home, "--db", home / "store.db") as server:
+        yield SimpleNamespace(
+            server=server, db=home / "store.db", name=name, url=site.url, markup=MARKUP, formula=FORMULA
+        )
