@@ -26,24 +26,25 @@ def main() -> None:
         playwright_session() as playwright,
         chromium_with_extension(playwright, server.extension_folder, device_scale_factor=2) as browser,
     ):
-        tab = browser.open(origin + PAGE)
+        tab = browser.open(origin.replace("127.0.0.1", "localhost") + PAGE)
         popup = browser.popup_for(tab)
         popup.click("#open-find")
         popup.fill("#max-pages", str(MAX_PAGES))
         popup.click("#start")
-        popup.wait_for_function("() => document.getElementById('crawl-bar').ariaValueNow >= 8", timeout=90_000)
+        shown(popup, "#crawl-counts", "pages")
+        shown(popup, "#crawl-state", "ended")
 
         popup = browser.popup_for(tab)
+        shown(popup, "#crawl-state", "ended")
         popup.evaluate(_FRAME)
         for scheme in SCHEMES:
             popup.emulate_media(color_scheme=scheme)
             save(f"popup-{scheme}", popup.locator("body").screenshot())
 
-        shown(popup, "#crawl-state", "ended")
         with browser.context.expect_page() as opened:
             popup.click("#crawl-results")
         results = opened.value
-        results.set_viewport_size({"width": 1360, "height": 900})
+        results.set_viewport_size({"width": 1360, "height": 940})
         results.wait_for_selector("body[data-state=crawl] #pages li")
         results.wait_for_load_state("networkidle")
         for scheme in SCHEMES:

@@ -12,6 +12,17 @@ import pytest
 
 _CHROMIUM_NAMES = ("chromium", "chromium-browser")
 
+# Run in another page of the extension, this copies the real popup's category into that page's title.
+WATCH_REAL_POPUP = """() => {
+    const timer = setInterval(() => {
+        const [popup] = chrome.extension.getViews({type: "popup"});
+        const category = popup?.document.getElementById("category")?.textContent;
+        if (!category) return;
+        document.title = `Popup: ${category}`;
+        clearInterval(timer);
+    }, 100);
+}"""
+
 
 def find_chromium():
     """Skips the test if there is none. Branded Chrome will not do: it ignores --load-extension."""
@@ -49,6 +60,14 @@ class Browser:
         popup.goto(f"chrome-extension://{self.extension_id}/popup/popup.html")
         state_of(popup)
         return popup
+
+    def real_popup_category(self, tab):
+        watcher = self.open(f"chrome-extension://{self.extension_id}/popup/popup.html")
+        watcher.evaluate(WATCH_REAL_POPUP)
+        self.click_button(tab)
+        category = until(lambda: watcher.title().partition("Popup: ")[2])
+        watcher.close()
+        return category
 
     def evaluate(self, function, argument=None):
         """Runs a JavaScript function where the extension's own APIs are."""

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.support.browser import state_of, until
+from tests.support.browser import WATCH_REAL_POPUP, state_of, until
 
 _CLICK_BUTTON = """
 const {ExtensionParent} = ChromeUtils.importESModule("resource://gre/modules/ExtensionParent.sys.mjs");
@@ -27,6 +27,7 @@ const triggeringPrincipal = Services.scriptSecurityManager.getSystemPrincipal();
 window.openedBehind = gBrowser.addTab(arguments[0], {triggeringPrincipal, index: gBrowser.tabs.length});
 """
 _HAS_LOADED = "return window.openedBehind.label === 'Skimhound' && !window.openedBehind.hasAttribute('busy');"
+_WATCHED_CATEGORY = "return gBrowser.tabs.map(({label}) => label.split('Popup: ')[1]).find(Boolean);"
 
 
 class Tab:
@@ -82,10 +83,18 @@ class Firefox:
     def popup_for(self, tab):
         """The toolbar button grants activeTab. Selenium cannot reach the real popup, so this is a tab."""
         tab.bring_to_front()
-        self._in_chrome(_CLICK_BUTTON, self._addon_id)
-        until(lambda: self._in_chrome(_HAS_ACTIVE_TAB, self._addon_id))
+        until(self._click_button)
         self._in_chrome(_CLOSE_PANELS)
         return self._open_behind("/popup/popup.html")
+
+    def real_popup_category(self, tab):
+        self.evaluate(WATCH_REAL_POPUP)
+        tab.bring_to_front()
+        self._in_chrome(_CLOSE_PANELS)
+        self._click_button()
+        category = until(lambda: self._in_chrome(_WATCHED_CATEGORY))
+        self._in_chrome(_CLOSE_PANELS)
+        return category
 
     def evaluate(self, function, argument=None):
         return self._own_page.evaluate(function, argument)
@@ -96,6 +105,11 @@ class Firefox:
             const tabs = (await chrome.tabs.query({})).filter(({id}) => id > own.id);
             await chrome.tabs.remove(tabs.map(({id}) => id));
         }""")
+
+    def _click_button(self):
+        """False if the click only closed an earlier popup, which was slow to open."""
+        self._in_chrome(_CLICK_BUTTON, self._addon_id)
+        return self._in_chrome(_HAS_ACTIVE_TAB, self._addon_id)
 
     def _open_behind(self, path):
         before = set(self._driver.window_handles)

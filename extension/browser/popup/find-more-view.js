@@ -1,4 +1,4 @@
-import { readSettings, watchNote, writeNote } from "../settings.js";
+import { changeSettings, readSettings, watchNote, writeNote } from "../settings.js";
 import { NO_GROUP } from "../tabs.js";
 import { ask, askWithPermission } from "./ask.js";
 import { failureLine } from "./failure-view.js";
@@ -12,6 +12,12 @@ const STATES = {
   stopping: "Stopping…",
   stopped: "The crawl has ended",
   failed: "The crawl failed",
+};
+const STOP_REASONS = {
+  finished: "No promising links are left.",
+  budget: "The budget is used up.",
+  interrupted: "It was stopped.",
+  unavailable: "The site was not available.",
 };
 
 let shown = null;
@@ -40,6 +46,10 @@ export async function setUpFindMore(tab) {
   element("stop").addEventListener("click", () => ask("stopCrawl", { name: shown.name }).then(follow, complain));
   element("crawl-results").addEventListener("click", () => ask("openResults", { name: shown.name }).catch(complain));
   element("all-results").addEventListener("click", () => ask("openResults", {}).catch(complain));
+  element("hide-crawl").addEventListener("click", () => {
+    element("all-results").focus();
+    changeSettings({ crawl: null }).then(follow);
+  });
   element("retry").addEventListener("click", follow);
 
   await watchNote("crawlStart", (note) => {
@@ -71,15 +81,15 @@ async function follow() {
   if (isLive) timer = setTimeout(follow, POLL_MS);
 }
 
-function showProgress({ state, pages, finds, max_pages: maxPages, message }) {
-  element("crawl").dataset.state = state;
+function showProgress({ state, pages, finds, max_pages: maxPages, stop_reason: reason, message }) {
   // Writing the same words again would have a screen reader repeat them.
   if (element("crawl-state").textContent !== STATES[state]) say("crawl-state", STATES[state]);
   const budget = maxPages ? `${pages.toLocaleString("en")} of ${counted(maxPages, "page")}` : counted(pages, "page");
-  setText("crawl-counts", `${counted(finds, "find")} in ${budget}`);
-  setText("crawl-message", message && sentence(message));
+  setText("crawl-counts", `${counted(finds, "find")} · ${budget}`);
+  setText("crawl-message", message ? sentence(message) : STOP_REASONS[reason]);
   fill(element("crawl-bar"), maxPages ? pages / maxPages : 0);
   element("crawl-bar").setAttribute("aria-valuemax", maxPages);
   element("crawl-bar").setAttribute("aria-valuenow", pages);
   setShown("stop", state === "starting" || state === "running", "crawl-results");
+  element("hide-crawl").hidden = state !== "stopped" && state !== "failed";
 }

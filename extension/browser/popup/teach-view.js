@@ -40,6 +40,7 @@ export function setUpTeaching(tab, reclassify) {
     if (!canTeach) say("teach-status", CANNOT_TEACH);
     element("lessons").replaceChildren(...lessons.map((lesson) => lessonItem(lesson, forget)));
     element("lessons-part").hidden = lessons.length === 0;
+    element("no-lessons").hidden = lessons.length > 0 || element("teach-form").checkVisibility();
     setText("lessons-heading", counted(lessons.length, "lesson"));
     setText("forget-all", "Delete all");
     isSure = false;

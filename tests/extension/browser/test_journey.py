@@ -61,6 +61,7 @@ def test_pair_classify_teach_group_badge_and_crawl(browser, tmp_path):
         journey.group_and_undo()
         journey.crawl_from_a_group()
         journey.badge()
+        assert browser.real_popup_category(journey.last) == "Health"
 
 
 class Journey:
@@ -90,7 +91,6 @@ class Journey:
         )
 
         popup = self.browser.popup_for(self.article)
-        assert popup.inner_text("#category") == "Health"
         assert popup.inner_text("#seen") == "No crawl has seen this page."
         assert self.site.paths.count("/article") == 1
         popup.close()
@@ -183,6 +183,12 @@ class Journey:
         shown(popup, "#crawl-state", "ended")
         for path in ("/p/1", "/p/4"):
             assert self.get(f"/v1/lookup?url={self.origin}{path}")["category"] == "Health"
+        assert popup.inner_text("#crawl-message") in (
+            "The budget is used up.",
+            "No promising links are left.",
+        )
+        popup.click("#hide-crawl")
+        until(lambda: self.crawl_name() is None)
         self.popup = popup
 
     def badge(self):
@@ -190,10 +196,12 @@ class Journey:
             return self.browser.evaluate("tabId => chrome.action.getBadgeText({tabId})", self.tab(path)["id"])
 
         assert badge_of("/sport") == ""
+        self.popup.bring_to_front()
         self.popup.click("#badge")
         until(lambda: badge_of("/sport") == "Sprt")
         self.visit("/p/5")
         until(lambda: badge_of("/p/5") == "Hlth")
+        self.popup.bring_to_front()
         self.popup.click("#badge")
         until(lambda: badge_of("/sport") == badge_of("/p/5") == "")
         assert self.site.paths.count("/asleep") == 1

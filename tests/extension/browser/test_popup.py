@@ -6,7 +6,7 @@ import socket
 
 import pytest
 
-from tests.support.browser import chromium_with_extension, shown, state_of
+from tests.support.browser import chromium_with_extension, playwright_session, shown, state_of
 from tests.support.health_site import ARTICLE, ARTICLE_TEXT
 from tests.support.site import Reply, html
 
@@ -18,8 +18,8 @@ def folder(server, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def chromium(playwright, folder):
-    with chromium_with_extension(playwright, folder) as browser:
+def chromium(folder):
+    with playwright_session() as playwright, chromium_with_extension(playwright, folder) as browser:
         yield browser
 
 
@@ -42,20 +42,6 @@ def test_the_popup_shows_the_category_with_no_pairing_step(chromium, visit, site
     assert popup.locator("#alternatives li").count() >= 1
     assert not popup.is_visible("#probe")
     assert site.paths.count("/article") == 1
-
-
-def test_the_toolbar_button_opens_the_same_popup(chromium, visit):
-    observer = chromium.open(f"chrome-extension://{chromium.extension_id}/popup/popup.html")
-    chromium.click_button(visit("/article"))
-    category = observer.evaluate("""async () => {
-        for (let tries = 0; tries < 300; tries++) {
-            const [popup] = chrome.extension.getViews({type: "popup"});
-            const text = popup?.document.getElementById("category")?.textContent;
-            if (text) return text;
-            await new Promise((wake) => setTimeout(wake, 100));
-        }
-    }""")
-    assert category == "Health"
 
 
 def test_what_scripts_drew_is_classified_even_in_a_web_component(chromium, visit, site):
