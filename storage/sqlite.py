@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import sqlite3
 from collections.abc import Iterable
 from pathlib import Path
@@ -104,6 +105,23 @@ class SQLite:
     def _lock_path(self, worker_id: str) -> Path:
         # The id comes from the store, which may be someone else's file.
         return Path(f"{self.path}-worker-{''.join(filter(str.isalnum, worker_id))}.lock")
+
+
+class ReadOnlySQLite(SQLite):
+    def create_engine(self) -> Engine:
+        return create_engine(URL.create("sqlite", database=str(self.path)), creator=self._connect)
+
+    def _connect(self) -> sqlite3.Connection:
+        if Path(f"{self.path}-wal").exists():
+            mode = "mode=ro"
+        elif os.access(self.path, os.W_OK) and os.access(self.path.parent, os.W_OK):
+            mode = "mode=rw"  # Only such a connection removes the empty log that it makes.
+        else:
+            mode = "immutable=1"
+        uri = f"{self.path.as_uri()}?{mode}"
+        connection = sqlite3.connect(uri, BUSY_SECONDS, uri=True, check_same_thread=False)
+        connection.execute("PRAGMA query_only = ON")
+        return connection
 
 
 def _configure(connection: sqlite3.Connection, _: object) -> None:

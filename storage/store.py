@@ -11,7 +11,7 @@ from sqlalchemy.exc import DBAPIError, OperationalError
 from classifier.errors import InputError, SkimhoundError
 from storage import migrations
 from storage.session import Session
-from storage.sqlite import SQLite
+from storage.sqlite import ReadOnlySQLite, SQLite
 
 
 class StoreLockedError(SkimhoundError):
@@ -76,6 +76,19 @@ def open_store(db: str | Path, *, create: bool = False) -> Store:
     except BaseException:
         store.close()
         raise
+    return store
+
+
+def open_store_to_read(path: Path) -> Store:
+    """Open a store without changing a byte of it. An older one is not migrated."""
+    store = Store(str(path), ReadOnlySQLite(path.resolve()))
+    try:
+        with store.session() as session:
+            if _revision(store, session.connection) is None:
+                raise InputError(f"{path} is not a Skimhound store: it is empty.")
+    except SkimhoundError as error:
+        store.close()
+        raise InputError(str(error)) from error
     return store
 
 

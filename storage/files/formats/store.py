@@ -1,0 +1,72 @@
+"""A Skimhound store. Each stored page is a row, labelled with the category that its crawl gave it."""
+
+import zlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from classifier.errors import InputError, SkimhoundError
+from classifier.page import Link, Page
+from storage.files.rows import Place, Row
+from storage.files.streams import Stream
+
+# A page that several crawls hold is read once, as it was last fetched.
+_PAGES = """SELECT id, crawl_id, final_url, category FROM (
+                SELECT f.id, f.crawl_id, f.final_url, v.category,
+                       ROW_NUMBER() OVER (PARTITION BY f.final_url ORDER BY f.fetched_at DESC, f.id) AS age
+                FROM _fetches f JOIN _pages p ON p.id = f.id LEFT JOIN _verdicts v ON v.id = f.id
+            ) fetches WHERE age = 1 ORDER BY id"""
+
+
+class _StoredPlace(Place):
+    def __str__(self) -> str:
+        return f"{self.file}, page {self.line}"
+
+
+@dataclass(frozen=True)
+class _StoredRow(Row):
+    """The store has no HTML, but it has all that parsing gave."""
+
+    record: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    links: tuple[Link, ...] = field(default=(), repr=False)
+
+    def page(self) -> Page:
+        return Page.from_record(self.record).with_links(self.links)
+
+
+def matches(stream: Stream) -> bool:
+    return stream.start.startswith(b"SQLite format 3\x00")
+
+
+def read_store(path: Path | None, name: str) -> Iterator[Row]:
+    """Raises InputError for a store that is newer, or for another program's database."""
+    from storage.store import open_store_to_read
+
+    if path is None or not _is_plain_file(path):
+        raise InputError(f"{name}: a store cannot be read from a pipe or an archive. Give its own path.")
+    with open_store_to_read(path) as store:
+        try:
+            with store.session() as session:
+                for number, found in enumerate(session.rows(_PAGES), 1):
+                    yield _row(_StoredPlace(name, number), session, found)
+        except SkimhoundError as error:
+            yield Row(Place(name), name, problem=str(error))
+
+
+def _is_plain_file(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return matches(Stream(file))
+
+
+def _row(place: Place, session: Any, found: Any) -> Row:
+    from storage.crawling.pages import Pages
+
+    try:
+        page = Pages(session, found.crawl_id).load(found.id).page
+    except (zlib.error, ValueError, KeyError, TypeError):
+        return Row(place, found.final_url, problem="The stored page is damaged, or has just been deleted.")
+    url, record = found.final_url, page.to_record()
+    return _StoredRow(place, url, found.category, page.title, text=page.text, record=record, links=page.links)

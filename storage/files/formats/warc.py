@@ -1,0 +1,80 @@
+"""A web archive. Its pages are the HTML replies that succeeded."""
+
+import gzip
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from classifier.errors import InputError
+from classifier.html.decoding import decode_html, is_html
+from classifier.html.limits import MAX_PAGE_BYTES
+from storage.files.rows import Place, Row
+from storage.files.streams import READ_ERRORS, Stream
+from storage.files.warc.bodies import TOO_LARGE, decoded_body
+from storage.files.warc.records import Block, DamageError, next_line, read_head, starts_record
+
+_SUCCESS = re.compile(r"HTTP/\S+\s+20[03]\b")
+
+
+class _Record(Place):
+    def __str__(self) -> str:
+        return f"{self.file}, record {self.line}"
+
+
+def matches(stream: Stream) -> bool:
+    return starts_record(stream.start.lstrip(b"\r\n"))
+
+
+def read(stream: Stream, name: str) -> Iterator[Row]:
+    number, row = 1, None
+    try:
+        line = next_line(stream)
+        while line:
+            block = Block(stream, line)
+            found = _row(_Record(name, number), block)
+            block.finish()
+            row, number = found, number + 1
+            line = next_line(stream)  # Only now does gzip check the record's sum.
+            if row:
+                yield row
+            row = None
+    except (DamageError, *READ_ERRORS) as error:
+        if row and isinstance(error, gzip.BadGzipFile) and "CRC" in str(error):
+            number -= 1
+        elif row:
+            yield row
+        problem = "The WARC file is damaged or cut short here. The pages before this were read."
+        yield Row(_Record(name, number), name, problem=problem)
+
+
+def _row(place: Place, block: Block) -> Row | None:
+    kind, url = block.field("WARC-Type").lower(), block.field("WARC-Target-URI").strip("<>")
+    if kind not in ("response", "resource") or not url.lower().startswith(("http:", "https:")):
+        return None
+    try:
+        html = _html(block.headers if kind == "resource" else _successful_head(block), block)
+    except InputError as error:
+        return Row(place, url, problem=str(error))
+    return Row(place, url, html=html) if html else None
+
+
+def _successful_head(block: Block) -> Any:
+    line = block.readline(1024)
+    if not _SUCCESS.match(line.decode("latin-1")):
+        return None
+    if (headers := read_head(block)) is None:
+        raise InputError("The reply's headers are too long, or have no end.")
+    return headers
+
+
+def _html(headers: Any, block: Block) -> str | None:
+    if headers is None or not is_html(content_type := headers.get_header("Content-Type")):
+        return None
+    if block.left > MAX_PAGE_BYTES:
+        if is_html(content_type, block.read(1024)):
+            raise InputError(TOO_LARGE)
+        return None
+    body = block.read(block.left)
+    codings = [headers.get_header(name, "") for name in ("Content-Encoding", "Transfer-Encoding")]
+    body = decoded_body(body, re.findall(r"[\w-]+", " ".join(codings).lower()))
+    return decode_html(body, content_type) if is_html(content_type, body[:1024]) else None
