@@ -25,6 +25,7 @@ _LISTING_URL = re.compile(
 _AUTHOR_OR_ACTION = re.compile(
     r"/(?:u|users?|members?|profiles?|people|memberlist|reply|quote|login)(?:[/.?]|$)", re.IGNORECASE
 )
+_HOME_URL = re.compile(r"https?://[^/]+/(?:index\.\w+)?")
 _INDEX_HEADING = re.compile(r"\b(?:index|contents|site ?map)\W*$", re.IGNORECASE)
 _NAVIGATION_URL = re.compile(
     r"/(?:tags?|tagged|authors?|keywords?|labels?)/|[?&]tag="
@@ -41,7 +42,9 @@ def looks_like_navigation(url: str) -> bool:
 def entries_of(page: Page) -> list[Link]:
     """A page that is only a menu lists what its menu does."""
     entries = [link for link in page.links if not link.in_menu]
-    return list(page.links) if not entries and is_bare(page) else entries
+    # Elsewhere than on a home page, a heading over the site's menu is an empty page.
+    is_menu = not page.text or (is_bare(page) and _HOME_URL.fullmatch(page.url))
+    return list(page.links) if not entries and is_menu else entries
 
 
 def is_listing(page: Page) -> bool:
@@ -80,7 +83,8 @@ def _is_short_article(paragraphs: Sequence[str], entries: Sequence[Link]) -> boo
     anchors = {link.anchor for link in entries}
     own = list(takewhile(lambda paragraph: paragraph not in anchors, paragraphs))
     has_prose = sum(map(len, own[1:])) >= _SENTENCES
-    return len(entries) <= _FEW_ENTRIES and has_prose and anchors.issuperset(paragraphs[len(own) :])
+    rest = paragraphs[len(own) :]
+    return len(entries) <= _FEW_ENTRIES and has_prose and bool(rest) and anchors.issuperset(rest)
 
 
 def _is_mostly_links(page: Page, prose: float) -> bool:

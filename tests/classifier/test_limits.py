@@ -15,14 +15,14 @@ def times(tag, count):
 
 
 REFUSED = {
-    "nested": (lambda: "<div>" * 100_000, "too long"),
-    "nested and closed": (lambda: "<ul>" * 40_000 + "</ul>" * 40_000, "too long"),
-    "hidden end tags": (lambda: "<div><!--</div>-->" * 60_000, "too long"),
-    "stray end tags": (lambda: "<span>" * 40_000 + "</x>" * 40_000, "too long"),
+    "nested": (lambda: "<div>" * 100_000, "would take too"),
+    "nested and closed": (lambda: "<ul>" * 40_000 + "</ul>" * 40_000, "would take too"),
+    "hidden end tags": (lambda: "<div><!--</div>-->" * 60_000, "would take too"),
+    "stray end tags": (lambda: "<span>" * 40_000 + "</x>" * 40_000, "would take too"),
     "nested emphasis": (lambda: "<b>word " * 10_000, "deep"),
-    "unclosed formatting": (lambda: "<p>" + times("<B id=#>", 1500) + "<p>x" * 1500, "memory"),
-    "a large unclosed link": (lambda: f"<p><a href='{'>' * 200_000}'>" + "<p>x" * 5000, "memory"),
-    "crowded tag": (lambda: f"<p {times('a# ', 100_000)}>", "too long"),
+    "unclosed formatting": (lambda: "<p>" + times("<B id=#>", 1500) + "<p>x" * 1500, "would take too"),
+    "a large unclosed link": (lambda: f"<p><a href='{'>' * 200_000}'>" + "<p>x" * 5000, "would take too"),
+    "crowded tag": (lambda: f"<p {times('a# ', 100_000)}>", "would take too"),
     "many tags": (lambda: "<p>" * 600_000, "500,000 tags"),
     "large": (lambda: "é" * 20_000_000, "32 MiB"),
 }
