@@ -1,13 +1,12 @@
 """The `skimhound` command: finds the subcommand, and turns errors into one line and an exit status."""
 
-import io
-import sys
 from importlib import import_module
 from typing import Any
 
 import click
 
 from classifier.errors import InputError, SkimhoundError
+from skimhound.streams import guard_standard_streams
 from skimhound.terminal import say
 
 COMMANDS = (
@@ -55,7 +54,9 @@ def cli() -> None:
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
-    cli(prog_name="skimhound")
+    guard_standard_streams()
+    try:
+        cli(prog_name="skimhound")
+    except SkimhoundError as error:  # From --help or --version, which print before any command runs.
+        say(f"Error: {error}")
+        raise SystemExit(1) from error

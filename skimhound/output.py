@@ -1,13 +1,21 @@
-"""Results on standard output: a table for people, CSV and JSON Lines for programs. All of them stream."""
+"""Results on standard output: a table for people, CSV and JSON Lines for programs, and bookmarks."""
 
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any
 
 from rich.cells import cell_len, set_cell_size
 
-from storage.files.exports import BYTE_ORDER_MARK, csv_lines, json_lines, printable
+from skimhound.terminal import say
+from storage.files.exports import (
+    BYTE_ORDER_MARK,
+    bookmark_lines,
+    csv_lines,
+    is_web_address,
+    json_lines,
+    printable,
+)
 
 Record = Mapping[Any, Any]
 
@@ -21,6 +29,21 @@ def write_records(records: Iterable[Record], columns: Sequence[str], output_form
         write_csv(records, columns)
     else:
         write_json_lines(records)
+
+
+def write_bookmarks(records: Iterable[Record]) -> None:
+    left_out = 0
+
+    def counting() -> Iterator[Record]:
+        nonlocal left_out
+        for record in records:
+            left_out += not is_web_address(record["url"])
+            yield record
+
+    sys.stdout.writelines(bookmark_lines(counting()))
+    sys.stdout.flush()
+    if left_out:
+        say(f"Left out {counted(left_out, 'page')} with no http or https address to bookmark.")
 
 
 def write_json_lines(records: Iterable[Record]) -> None:

@@ -1,10 +1,12 @@
 """What the reading commands show. Rows are those of the public views, so plain SQL can get them too."""
 
+import hashlib
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
+from itertools import islice
 from typing import Any
 
 from sqlalchemy import CursorResult, MappingResult, text
@@ -15,15 +17,19 @@ from storage.session import Session
 from storage.store import Store
 from storage.views import IS_FIND, RESULT_COLUMNS, RESULT_JOINS
 
+CORPUS_COLUMNS = ("url", "title", "label", "relevance", "fetched_at", "text")
+
 _NAMES_IN_MESSAGE = 20
 
 
 @dataclass(frozen=True)
 class Selection:
-    crawl: str
+    crawl: str | int
+    """Its name, or its id."""
     on_topic_only: bool = False
     finds_only: bool = False
     category: str | None = None
+    host: str | None = None
     search: str | None = None
     """As the user typed it."""
     min_relevance: float | None = None
@@ -68,27 +74,49 @@ def choose_category(store: Store, crawl: str, typed: str) -> str:
     raise InputError(f'No page of this crawl has the category "{typed}". Its pages have: {known}.')
 
 
-def count_results(store: Store, selection: Selection) -> int:
+def count_results(store: Store, selection: Selection, *, index_first: bool = True) -> int:
     """Whatever its limit and offset."""
     with store.session() as session:
-        source, parameters = _source(session, selection)
+        source, parameters = _source(session, selection, index_first)
         return int(session.value(f"SELECT COUNT(*) FROM {source}", **parameters))
 
 
 @contextmanager
-def read_results(store: Store, selection: Selection) -> Iterator[MappingResult]:
-    """Stream rows of the `results` view: finds first, then by relevance or by the match to a search."""
+def read_results(
+    store: Store, selection: Selection, *more_columns: str, index_first: bool = True
+) -> Iterator[MappingResult]:
+    """Stream rows of the `results` view: finds first, then by relevance or by the match to a search.
+
+    Without `index_first`, a search writes nothing, and sees only what is indexed so far.
+    """
     with store.session() as session:
-        source, parameters = _source(session, selection)
+        source, parameters = _source(session, selection, index_first)
         order = "COALESCE(-v.relevance, 1)" if selection.search is None else store.dialect.BEST_MATCH_FIRST
         # The rows are chosen first, so that only those are joined to their pages.
-        sql = f"""SELECT {RESULT_COLUMNS}
+        sql = f"""SELECT {", ".join([RESULT_COLUMNS, *more_columns])}
                   FROM (SELECT f.id, {IS_FIND} AS is_find, {order} AS place FROM {source}
                         ORDER BY 2 DESC, 3, 1 LIMIT :limit OFFSET :offset) chosen
                   JOIN _fetches f ON f.id = chosen.id {RESULT_JOINS}
                   ORDER BY chosen.is_find DESC, chosen.place, chosen.id"""
         with _streamed(session, sql, parameters) as rows:
             yield rows.mappings()
+
+
+@contextmanager
+def read_corpus(store: Store, selection: Selection) -> Iterator[Iterator[dict[str, Any]]]:
+    """Stream the selection's finds that have text, each text once, labelled with their category."""
+
+    def distinct(rows: MappingResult) -> Iterator[dict[str, Any]]:
+        seen = set()
+        for row in rows:
+            words = " ".join((row["text"] or "").split())
+            if words and (digest := hashlib.sha256(words.encode()).digest()) not in seen:
+                seen.add(digest)
+                yield {name: row[name] for name in CORPUS_COLUMNS}
+
+    finds = replace(selection, finds_only=True, limit=None)
+    with read_results(store, finds, "p.text", "v.category AS label") as rows:
+        yield islice(distinct(rows), selection.limit)
 
 
 @contextmanager
@@ -99,21 +127,29 @@ def read_documents(store: Store, crawl: str) -> Iterator[MappingResult]:
         yield rows.mappings()
 
 
-def _source(session: Session, selection: Selection) -> tuple[str, dict[str, Any]]:
-    """What follows FROM, and its parameters. For a search, it brings the index up to date."""
+def _source(session: Session, selection: Selection, index_first: bool) -> tuple[str, dict[str, Any]]:
+    """What follows FROM, and its parameters."""
+    crawl_id = (
+        ":crawl" if isinstance(selection.crawl, int) else "(SELECT id FROM _crawls WHERE name = :crawl)"
+    )
     parameters = asdict(selection) | {"limit": sys.maxsize if selection.limit is None else selection.limit}
     fetches = "_fetches f"
     if selection.search is not None:
         parameters["search"] = session.dialect.search_expression(parse_search(selection.search))
-        update_index(session, selection.crawl)
+        if index_first:
+            name = session.value(f"SELECT name FROM _crawls WHERE id = {crawl_id}", crawl=selection.crawl)
+            update_index(session, name)
         fetches = session.dialect.MATCHING_FETCHES
     if selection.since is not None:
         parameters["since"] = selection.since.astimezone(UTC).isoformat("T", "milliseconds")[:-6] + "Z"
     conditions = {
-        "f.crawl_id = (SELECT id FROM _crawls WHERE name = :crawl)": True,
+        f"f.crawl_id = {crawl_id}": True,
         "v.on_topic": selection.on_topic_only,
         IS_FIND: selection.finds_only,
         "v.category = :category": selection.category is not None,
+        f"""(SELECT host_id FROM _frontier WHERE id = f.id)
+            = (SELECT id FROM _hosts WHERE crawl_id = {crawl_id} AND name = :host)""": selection.host
+        is not None,
         "v.relevance >= :min_relevance": selection.min_relevance is not None,
         "(f.first_seen_at >= :since OR (SELECT changed_at FROM _pages WHERE id = f.id) >= :since)": (
             selection.since is not None and not selection.vanished_only

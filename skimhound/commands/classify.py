@@ -1,13 +1,25 @@
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from classifier.verdict import Verdict
 from skimhound import load_model
-from skimhound.commands.batch_options import delay_option, format_option, sources_argument
+from skimhound.commands.batch_options import delay_option, sources_argument
 from skimhound.commands.options import model_option
-from skimhound.output import TITLE_WIDTH, shortened, write_csv, write_json_lines, write_table
+from skimhound.destination import (
+    check_not_read,
+    check_output,
+    choose_format,
+    export_format_option,
+    output_option,
+    printing_to,
+)
+from skimhound.output import TITLE_WIDTH, shortened, write_bookmarks, write_csv, write_json_lines, write_table
+from skimhound.terminal import say
+
+if TYPE_CHECKING:
+    from storage.files.rows import Row
 
 _CANNOT_TELL = "(cannot tell)"
 
@@ -16,10 +28,16 @@ _CANNOT_TELL = "(cannot tell)"
 @sources_argument
 @model_option
 @click.option("--json", "as_json", is_flag=True, help="One JSON line for each page, as --format jsonl.")
-@format_option
+@export_format_option
+@output_option
 @delay_option
 def classify(
-    sources: tuple[str, ...], model_path: str | None, as_json: bool, output_format: str, delay: float | None
+    sources: tuple[str, ...],
+    model_path: str | None,
+    as_json: bool,
+    output_format: str | None,
+    output: str | None,
+    delay: float | None,
 ) -> None:
     """Tell what each page is about.
 
@@ -30,27 +48,45 @@ def classify(
     from skimhound.batch.verdicts import classify_rows
     from storage.files.sources import read_sources
 
+    output_format = choose_format("jsonl" if as_json else output_format, output)
+    check_output(output, [*sources, model_path] if model_path else sources)
     rows = read_sources(sources)
     model = load_model(model_path)
-    output_format = "jsonl" if as_json else output_format
     report = ProblemReport()
+    has_read_a_page = False
 
     def verdicts() -> Iterable[Verdict]:
-        for answer in classify_rows(model, rows, delay):
+        nonlocal has_read_a_page
+        for answer in classify_rows(model, _sparing(output, rows) if output else rows, delay):
             if not isinstance(answer, Problem):
+                has_read_a_page = True
                 yield answer
                 continue
             report.add(answer)
-            if output_format != "table":
+            if output_format in ("jsonl", "csv"):
                 yield Verdict(answer.row.url, answer.row.title, reason=str(answer), model=model.name)
 
-    if output_format == "jsonl":
-        write_json_lines(verdict.to_dict() for verdict in verdicts())
-    elif output_format == "csv":
-        write_csv(map(_flat, verdicts()), list(Verdict("").to_dict()))
-    else:
-        _write_table(verdicts(), model.categories)
+    with printing_to(output):
+        if output_format == "jsonl":
+            write_json_lines(verdict.to_dict() for verdict in verdicts())
+        elif output_format == "csv":
+            write_csv(map(_flat, verdicts()), list(Verdict("").to_dict()))
+        elif output_format == "bookmarks":
+            write_bookmarks(verdict.to_dict() for verdict in verdicts())
+        else:
+            _write_table(verdicts(), model.categories)
+        if output and not has_read_a_page:
+            say(f'No page could be read, so "{output}" was not written.')
+            click.get_current_context().exit(report.exit_status)
     click.get_current_context().exit(report.exit_status)
+
+
+def _sparing(output: str, rows: Iterable["Row"]) -> Iterable["Row"]:
+    """Which files of a folder are sources is known only as they are read."""
+    for row in rows:
+        if row.file:
+            check_not_read(output, row.file)
+        yield row
 
 
 def _flat(verdict: Verdict) -> dict[str, Any]:

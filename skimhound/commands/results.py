@@ -5,11 +5,17 @@ from typing import Any
 import click
 
 from classifier.errors import InputError
-from skimhound.commands.batch_options import format_option
 from skimhound.commands.options import db_option
 from skimhound.commands.reading import announce, limit_option, name_option, write_rows
+from skimhound.destination import (
+    check_output,
+    choose_format,
+    export_format_option,
+    output_option,
+    printing_to,
+)
 from skimhound.moments import parse_moment
-from skimhound.output import shortened, write_table
+from skimhound.output import shortened, write_bookmarks, write_table
 from skimhound.terminal import say
 
 _PAGES_THAT_TAKE_A_WHILE = 2000
@@ -36,23 +42,42 @@ _PAGES_THAT_TAKE_A_WHILE = 2000
     "--vanished", "vanished_only", is_flag=True, help="Only pages that a refresh found gone (--since then)."
 )
 @limit_option
-@format_option
+@click.option(
+    "--text", "as_corpus", is_flag=True, help="A corpus: the finds' main text, as JSON Lines or CSV."
+)
+@export_format_option
+@output_option
 def results(
     db: str,
     name: str | None,
     category: str | None,
     since: str | None,
     limit: int | None,
-    output_format: str,
+    as_corpus: bool,
+    output_format: str | None,
+    output: str | None,
     **filters: Any,
 ) -> None:
     """Show what a crawl found: finds first, and the most relevant first."""
-    from storage.results import Selection, choose_category, choose_crawl, read_results
+    from storage.results import (
+        CORPUS_COLUMNS,
+        Selection,
+        choose_category,
+        choose_crawl,
+        read_corpus,
+        read_results,
+    )
     from storage.search import parse_search, unindexed_ids
     from storage.store import open_store
 
     if math.isnan(filters["min_relevance"] or 0):
         raise InputError("--min-relevance must be a number from 0 to 1.")
+    output_format = choose_format(output_format, output, "jsonl" if as_corpus else "table")
+    if as_corpus and output_format not in ("jsonl", "csv"):
+        raise InputError(
+            "--text writes JSON Lines or CSV. Give --format jsonl or csv, or a file that ends so."
+        )
+    check_output(output)
     moment = None if since is None else parse_moment(since)
     is_search = filters["search"] is not None and parse_search(filters["search"])
     with open_store(db) as store:
@@ -66,8 +91,23 @@ def results(
             if new_pages >= _PAGES_THAT_TAKE_A_WHILE:
                 say(f"Indexing {new_pages:,} new pages. Later searches will not wait for this.")
         selection = Selection(crawl["name"], category=category, since=moment, limit=limit or None, **filters)
-        with read_results(store, selection) as rows:
-            write_rows(rows, list(rows.keys()), output_format, limit, write_results_table, "No page matches.")
+        if as_corpus:
+            with printing_to(output), read_corpus(store, selection) as texts:
+                write_rows(
+                    texts, CORPUS_COLUMNS, output_format, limit, write_results_table, "No find matches."
+                )
+            return
+        with printing_to(output), read_results(store, selection) as rows:
+            if output_format == "bookmarks":
+                write_bookmarks(filter(_is_worth_a_bookmark, rows))
+            else:
+                write_rows(
+                    rows, list(rows.keys()), output_format, limit, write_results_table, "No page matches."
+                )
+
+
+def _is_worth_a_bookmark(row: Mapping[Any, Any]) -> bool:
+    return 200 <= (row["status"] or 0) < 400 and not (row["error"] or row["vanished_at"])
 
 
 def write_results_table(rows: Iterable[Mapping[Any, Any]], origin: str = "") -> None:

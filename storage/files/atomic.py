@@ -1,14 +1,19 @@
 """Write a file whole or not at all."""
 
+import json
 import os
 import secrets
 import shutil
+import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from classifier.errors import InputError, SkimhoundError
+
+_SQLITE_START = b"SQLite format 3\0"
 
 
 def check_writable(path: str | os.PathLike[str]) -> None:
@@ -22,6 +27,10 @@ def check_writable(path: str | os.PathLike[str]) -> None:
         raise InputError(f'Cannot write "{path}": there is no folder "{target.parent}".')
     if not os.access(target.parent, os.W_OK):
         raise InputError(f'Cannot write "{path}": its folder is read-only.')
+    if _is_database(Path(str(target).removesuffix("-wal").removesuffix("-shm"))):
+        raise InputError(f'Cannot write "{path}": it is a store, or another database.')
+    if _is_newer_model(target):
+        raise InputError(f'Cannot write "{path}": it is a model from a newer version of Skimhound.')
 
 
 @contextmanager
@@ -49,3 +58,31 @@ def atomic_file(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
 def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
     with atomic_file(path) as file:
         file.write(content)
+
+
+def _is_database(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return file.read(len(_SQLITE_START)) == _SQLITE_START
+    except OSError:
+        return False
+
+
+def _is_newer_model(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            version = json.loads(archive.read("model.json"))["format"]
+    except (
+        OSError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        RuntimeError,
+        LookupError,
+        ValueError,
+        TypeError,
+    ):
+        return False
+    from classifier.model_file import MODEL_FORMAT
+
+    return isinstance(version, int) and version > MODEL_FORMAT

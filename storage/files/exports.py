@@ -1,6 +1,7 @@
-"""Records as lines of CSV or JSON that are safe in a spreadsheet and on a terminal."""
+"""Records as CSV, JSON Lines or bookmarks that are safe in a spreadsheet, a browser and a terminal."""
 
 import csv
+import html
 import io
 import json
 import re
@@ -15,7 +16,17 @@ BYTE_ORDER_MARK = "\ufeff"
 
 # Control characters and direction overrides could redraw or disguise a line.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]+")
-_FORMULA_STARTS = ("=", "+", "-", "@")
+_SIGN = "[=+@＝＋－＠-]"
+# Where Excel's separator is a semicolon, one inside a cell starts a new cell, whatever the quotes.
+_BEFORE_FORMULA = re.compile(rf'^(?=\s*{_SIGN})|(?<=;)(?="*{_SIGN})')
+_GUARD = re.compile(f"'(?:(?<=^')(?=\\s*{_SIGN})|(?<=;')(?=\"*{_SIGN}))")
+_WEB_ADDRESS = re.compile(r"https?://[^\s/]", re.IGNORECASE)
+_BOOKMARKS_START = """<!DOCTYPE NETSCAPE-Bookmark-file-1>
+<META HTTP-EQUIV="Content-Type" CONTENT="text/html; charset=UTF-8">
+<TITLE>Bookmarks</TITLE>
+<H1>Bookmarks</H1>
+<DL><p>
+"""
 
 
 def printable(text: str) -> str:
@@ -34,6 +45,11 @@ def csv_lines(records: Iterable[Record], columns: Sequence[str]) -> Iterator[str
         line.truncate()
 
 
+def unguarded(cell: str) -> str:
+    """A CSV cell without the apostrophes that kept it from being a formula."""
+    return _GUARD.sub("", cell)
+
+
 def json_lines(records: Iterable[Record]) -> Iterator[str]:
     for record in records:
         line = json.dumps(dict(record), ensure_ascii=False)
@@ -41,8 +57,34 @@ def json_lines(records: Iterable[Record]) -> Iterator[str]:
         yield (line if line.isprintable() else json.dumps(dict(record))) + "\n"
 
 
+def is_web_address(url: str) -> bool:
+    return _WEB_ADDRESS.match(url) is not None
+
+
+def bookmark_lines(records: Iterable[Record]) -> Iterator[str]:
+    """A folder for each category, then the pages that have none. Each web address stands once."""
+    folders: dict[str, list[str]] = {}
+    seen = set()
+    for record in records:
+        if is_web_address(url := record["url"]) and url not in seen:
+            seen.add(url)
+            link = f'<DT><A HREF="{_markup(url)}">{_markup(record["title"] or url)}</A>\n'
+            folders.setdefault(record["category"] or "", []).append(link)
+    loose = folders.pop("", [])
+    # Browsers read this format a line at a time, and some of them only in capitals.
+    yield _BOOKMARKS_START
+    for category in sorted(folders, key=str.casefold):
+        yield f"    <DT><H3>{_markup(category)}</H3>\n    <DL><p>\n"
+        yield from (f"        {link}" for link in folders[category])
+        yield "    </DL><p>\n"
+    yield from (f"    {link}" for link in loose)
+    yield "</DL><p>\n"
+
+
+def _markup(text: str) -> str:
+    # Chromium's importer knows few character references, and not the one that `html` has for an apostrophe.
+    return html.escape(printable(text), quote=False).replace('"', "&quot;")
+
+
 def _csv_cell(value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    text = printable(value)
-    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
+    return _BEFORE_FORMULA.sub("'", printable(value)) if isinstance(value, str) else value

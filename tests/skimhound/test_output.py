@@ -1,11 +1,13 @@
 import csv
 import io
 import json
+import re
 
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from skimhound.output import shortened, write_csv, write_json_lines, write_table
+from storage.files.exports import csv_lines, unguarded
 
 HOSTILE = "a\x1b[2J\x9b\u202e\u2028\n[bold]b"
 
@@ -57,3 +59,10 @@ def test_json_lines_keep_any_text_on_one_line(capsys, text):
     write_json_lines([{"title": text}])
     (line,) = capsys.readouterr().out.splitlines()
     assert json.loads(line) == json.loads(json.dumps({"title": text}))
+
+
+@given(st.text('=+-@;," a', min_size=1))
+def test_a_cell_is_no_formula_between_semicolons_and_is_read_back(text):
+    _, line = csv_lines([{"n": 1, "title": text}], ["n", "title"])
+    assert not re.search(';"*[-=+@]', line)
+    assert unguarded(next(csv.reader([line]))[1]) == text
