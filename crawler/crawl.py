@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy.exc import DBAPIError
@@ -19,12 +20,13 @@ from crawler.steps.expansion import Expander
 from crawler.steps.judging import Judge
 from crawler.steps.messages import Pace, Reply, Task
 from crawler.steps.probes import Prober
-from crawler.steps.reading import read_reply
+from crawler.steps.reading import Reading, read_reply
 from crawler.steps.recording import Recorder
 from crawler.summary import Progress
 from storage import crawls
 from storage.crawling.entry import Entry
 from storage.crawling.ledger import Ledger
+from storage.files.warc.writer import WarcWriter, response_record
 from storage.store import Store
 
 _SECONDS_BETWEEN_LOOKS_AT_OTHERS = 0.25
@@ -35,8 +37,16 @@ _LONGEST_WAIT_SECONDS = 3600
 
 class Crawl:
     def __init__(
-        self, store: Store, ledger: Ledger, plan: Plan, pace: Pace, model: Model, seeds: tuple[str, ...]
+        self,
+        store: Store,
+        ledger: Ledger,
+        plan: Plan,
+        pace: Pace,
+        model: Model,
+        seeds: tuple[str, ...],
+        warc: WarcWriter | None = None,
     ) -> None:
+        self._warc = warc
         self._store = store
         self._ledger = ledger
         self._plan = plan
@@ -102,6 +112,10 @@ class Crawl:
             return
         now = time.time()
         reading = None if task.entry_id is None else read_reply(self._model, task.url, reply)
+        if self._warc and reply.status and isinstance(reading, Reading):
+            reading = replace(
+                reading, record=response_record(task.url, reply.status, reply.headers, reply.body)
+            )
         with self._transaction():
             self._dispatcher.release(task, reply, now)
             if task.entry_id is not None:
@@ -113,6 +127,15 @@ class Crawl:
         """The rows of `results` that were concluded since the last call."""
         results, self._results = self._results, []
         return results
+
+    def write_due_replies(self) -> None:
+        """Call it in a transaction of its own: verdicts are then committed, and workers take turns."""
+        if self._warc:
+            replies = self._ledger.replies
+            page_ids = replies.due_ids()
+            self._warc.append(map(replies.record, page_ids))
+            for page_id in page_ids:
+                replies.drop(page_id)
 
     def _begin_refresh(self) -> None:
         refreshes, now = self._ledger.refreshes, time.time()
@@ -146,6 +169,9 @@ class Crawl:
             with self._ledger.transaction():
                 yield
                 results = [self._ledger.result(url) for url in self._reported]
+            if self._warc and self._ledger.replies.due_ids():
+                with self._ledger.transaction():
+                    self.write_due_replies()
         except DBAPIError as error:
             raise self._store.explain(error) from error
         self._reported.clear()

@@ -7,8 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from classifier.errors import InputError
 from classifier.page import Page
 from classifier.urls import user_url
+from crawler.notices import notices
 from crawler.options import CrawlOptions
 from crawler.web.fetcher import Fetcher
+from crawler.web.transport import FetchError
+from storage.files.rows import Row
 from storage.files.sources import read_sources
 
 
@@ -25,22 +28,36 @@ def read_seeds(options: CrawlOptions) -> tuple[str, ...]:
 
 
 def read_examples(sources: Sequence[str], delay: float) -> list[Page]:
-    pages, urls = [], []
+    pages, rows = [], []
     for row in read_sources(sources):
         try:
             if row.needs_fetch:
-                urls.append(row.url)
+                rows.append(row)
             else:
                 pages.append(row.page())
         except InputError as error:
             raise InputError(f"{row.place}: {error}") from None
-    if urls:
-        # In a thread, as Scrapy may already be running an event loop in this one.
-        with ThreadPoolExecutor(1) as pool:
-            pages += pool.submit(asyncio.run, _fetch(urls, delay)).result()
-    return pages
+    if not rows:
+        return pages
+    # In a thread, as Scrapy may already be running an event loop in this one.
+    with ThreadPoolExecutor(1) as pool:
+        fetched, dead = pool.submit(asyncio.run, _fetch(rows, delay)).result()
+    if not (pages or fetched):
+        raise dead[0][1]
+    for row, failure in dead:
+        notices.warning("%s: This example is left out. %s", row.place, failure)
+    return pages + fetched
 
 
-async def _fetch(urls: Sequence[str], delay: float) -> list[Page]:
+async def _fetch(rows: Sequence[Row], delay: float) -> tuple[list[Page], list[tuple[Row, FetchError]]]:
+    """Any old list has dead links. A URL that was typed, though, must answer."""
+    pages, dead = [], []
     async with Fetcher(delay=delay) as fetcher:
-        return [await fetcher.fetch_page(url) for url in urls]
+        for row in rows:
+            try:
+                pages.append(await fetcher.fetch_page(row.url))
+            except FetchError as error:
+                if row.place.line is None:
+                    raise
+                dead.append((row, error))
+    return pages, dead

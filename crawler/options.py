@@ -37,6 +37,7 @@ class Plan:
     render: bool = False
     sitemaps: bool = False
     refresh_pages: int | None = None
+    warc: str | None = None
 
     @property
     def refresh_budget(self) -> int:
@@ -68,6 +69,7 @@ class CrawlOptions:
     sitemaps: bool | None = None
     refresh: bool = False
     refresh_pages: int | None = None
+    warc: str | None = None
 
     def __post_init__(self) -> None:
         for name, choices in (("scope", get_args(ScopeKind)), ("follow", get_args(Follow))):

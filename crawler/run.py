@@ -4,6 +4,7 @@ import os
 import time
 from contextlib import ExitStack, suppress
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from sqlalchemy.exc import DBAPIError
@@ -25,6 +26,7 @@ from crawler.widening import wider_options
 from storage import crawls
 from storage.crawling.entry import PENDING
 from storage.crawling.ledger import Ledger
+from storage.files.warc.writer import WarcWriter
 from storage.models import open_model
 from storage.store import StoreLockedError, open_store
 
@@ -44,6 +46,7 @@ class Run:
     def __init__(self, options: CrawlOptions, pace: Pace) -> None:
         setup = _prepare(options)
         self.plan = setup.plan
+        warc = WarcWriter(Path(setup.plan.warc)) if setup.plan.warc else None
         self._is_refresh = options.refresh
         self.summary: CrawlSummary | None = None
         self.failure: BaseException | None = None
@@ -58,7 +61,9 @@ class Run:
                     crawls.save_topic(session, crawl_id, topic.to_dict(), topic.description)
                 self._ledger = Ledger(session, crawl_id, setup.name)
                 resources.callback(self._ledger.leases.unlock)
-                self.crawl = Crawl(self._store, self._ledger, setup.plan, pace, setup.model, setup.seeds)
+                self.crawl = Crawl(
+                    self._store, self._ledger, setup.plan, pace, setup.model, setup.seeds, warc
+                )
                 self.crawl.begin(refresh=options.refresh)
             self.earlier_pages = self.crawl.progress.pages
             self._resources = resources.pop_all()
@@ -76,6 +81,7 @@ class Run:
                     self._ledger.leases.leave()
                     summary = self._summarise()
                     self.failure = self.failure or _no_seed_error(summary)
+                    self._finish_warc()
                     summary = replace(summary, stop_reason="failed") if self.failure else summary
                     crawls.stop_crawl(self._ledger.session, self._ledger.crawl_id, summary.stop_reason)
                 self.summary = summary
@@ -87,6 +93,14 @@ class Run:
         if leaves_nothing:
             with suppress(OSError):
                 self._store.dialect.remove()
+
+    def _finish_warc(self) -> None:
+        """Even with nothing to add, this makes the file, or mends it."""
+        if not self.failure:
+            try:
+                self.crawl.write_due_replies()
+            except SkimhoundError as error:
+                self.failure = error
 
     def _summarise(self) -> CrawlSummary:
         ledger = self._ledger
@@ -151,6 +165,10 @@ def _prepare(options: CrawlOptions) -> _Setup:
     seeds = read_seeds(options)
     if options.model:
         options = replace(options, model=lasting_model(options.model))
+    if options.warc:
+        options = replace(options, warc=os.path.realpath(os.path.expanduser(options.warc)))  # noqa: PTH111
+        if options.warc == os.path.realpath(os.path.expanduser(options.db)):  # noqa: PTH111
+            raise InputError("The WARC file and the store must be different files.")
     record = _find(options.db, options.name) if options.name else None
     if not seeds and record is None:
         if options.name:
@@ -176,6 +194,8 @@ def _prepare(options: CrawlOptions) -> _Setup:
     refuse_outdated_command(record, options, seeds, topic, plan)
     if topic and topic != record.options["topic"]:
         raise InputError(f"The crawl {name} has another topic ({record.topic_description}). Use a new name.")
+    if plan.warc and plan.warc != record.options.get("warc"):
+        notices.warning("The crawl %s exists: only the pages fetched from now on go to %s.", name, plan.warc)
     seeds = tuple(dict.fromkeys(record.seeds + seeds))
     if added := len(seeds) - len(record.seeds):
         notices.warning("The crawl %s exists, and goes on with more seeds: %d.", name, added)

@@ -71,6 +71,8 @@ class Judge:
         standing = Standing(on_topic, is_thin and not entry.wanted, is_listing)
         is_first_time = self._ledger.pages.relevance(entry.id) is None
         self._ledger.pages.save_verdict(entry.id, verdict, relevance, standing)
+        is_final = not standing.lacks_probes and all(target.state == "done" for _, target in probes.values())
+        self._ledger.replies.settle(entry.id, on_topic=on_topic, is_final=is_final)
         if self.topic and is_first_time and not (is_listing or self._copies.is_copy(entry.id)):
             self._expander.ranker.learn(self.topic, entry, linked.page, relevance or 0.0)
         entry.move("done")

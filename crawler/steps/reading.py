@@ -11,6 +11,7 @@ from classifier.model import Model
 from classifier.page import Page
 from classifier.verdict import Verdict
 from crawler.steps.messages import Reply
+from storage.files.warc.writer import Record
 
 logger = logging.getLogger(__name__)
 
@@ -21,6 +22,8 @@ _NOFOLLOW = re.compile(r"(?:^|[,:])\s*(?:nofollow|none)\s*(?:,|$)", re.IGNORECAS
 class Reading:
     page: Page
     verdict: Verdict
+    record: Record | None = None
+    """The reply, if the crawl has a WARC file."""
 
 
 def read_reply(model: Model, url: str, reply: Reply) -> Reading | str | None:

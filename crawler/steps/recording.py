@@ -48,6 +48,7 @@ class Recorder:
             linked = self._expander.register(entry, reading.page)
             self._ledger.pages.save_fetch(entry, fetch)
             self._ledger.pages.save_page(entry, linked, *validators)
+            self._ledger.replies.hold(entry.id, reading.record)
             if self._judge.consider(entry, linked, reading.verdict):
                 self._report(entry)
         else:

@@ -45,6 +45,7 @@ class Reviser:
         self._pages.save_page(entry, linked, *validators)
         self._ledger.refreshes.conclude(entry.id, "changed" if has_changed else "unchanged")
         if has_changed:
+            self._ledger.replies.hold(entry.id, reading.record)
             self._judge.note_change(entry, former, reading.page)
         if self._judge.consider(entry, linked, reading.verdict):
             self._report(entry)

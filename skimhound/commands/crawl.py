@@ -11,7 +11,7 @@ from skimhound.commands.options import db_option, model_option
 @click.command()
 @click.argument("seeds", metavar="[SEED]...", nargs=-1)
 @click.option(
-    "--seeds", "seeds_file", metavar="FILE", help="Read seeds from a list of URLs, CSV or bookmarks."
+    "--seeds", "seeds_file", metavar="FILE", help="Read seeds from a list, bookmarks, a WARC file or a store."
 )
 @click.option("--topic", metavar="CATEGORY", multiple=True, help="A category of the model. Repeatable.")
 @click.option("--about", metavar="WORDS", help="The topic, in a few words.")
@@ -61,6 +61,9 @@ from skimhound.commands.options import db_option, model_option
     type=int,
     metavar="N",
     help="The budget of one refresh, apart from the crawl's. Default: as large as --max-pages.",
+)
+@click.option(
+    "--warc", metavar="FILE", help="Add the on-topic replies to this WARC file (.warc or .warc.gz)."
 )
 @click.option("--name", metavar="NAME", help="Name the crawl, or resume the one of this name.")
 @db_option

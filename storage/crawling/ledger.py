@@ -12,6 +12,7 @@ from storage.crawling.leases import Leases
 from storage.crawling.pages import Pages
 from storage.crawling.refreshes import Refreshes
 from storage.crawling.refusals import Refusals
+from storage.crawling.replies import Replies
 from storage.crawling.sitemaps import Sitemaps
 from storage.session import Session
 
@@ -41,6 +42,7 @@ class Ledger:
         self.frontier = Frontier(session, crawl_id, self.hosts)
         self.leases = Leases(session, crawl_id, self.frontier, self.hosts)
         self.pages = Pages(session, crawl_id)
+        self.replies = Replies(session, crawl_id)
         self.refusals = Refusals(session, crawl_id)
         self.refreshes = Refreshes(session, crawl_id, self.hosts)
         self.sitemaps = Sitemaps(session, crawl_id)

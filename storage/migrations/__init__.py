@@ -6,7 +6,7 @@ from sqlalchemy import Connection
 
 from storage.views import VIEWS
 
-REVISIONS = ("0001",)
+REVISIONS = ("0001", "0002")
 """Every file in `versions/`, oldest first. A change to a view needs a revision too, if only an empty one."""
 
 

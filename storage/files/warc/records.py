@@ -47,7 +47,7 @@ class Block:
 
     def __init__(self, stream: io.BufferedReader, first_line: bytes) -> None:
         self._stream = stream
-        self.headers = read_head(stream) if starts_record(first_line) else None
+        self.headers: Any = read_head(stream) if starts_record(first_line) else None
         if self.headers is None:
             is_cut = b"WARC/".startswith(first_line[:5]) and not stream.peek(1)
             raise EOFError if is_cut else DamageError
