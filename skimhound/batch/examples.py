@@ -10,12 +10,13 @@ from classifier.page import Page
 from skimhound.batch.pages import LabelledPage, label_key, read_labelled_pages
 from skimhound.batch.problems import ProblemReport
 from storage.files.folders import empty_sub_folders
+from storage.files.layout import Layout
 from storage.files.rows import Row
 from storage.files.sources import read_sources
 
 
 def read_examples(
-    sources: Sequence[str], report: ProblemReport, delay: float | None, *, for_training: bool
+    sources: Sequence[str], report: ProblemReport, delay: float | None, layout: Layout, *, for_training: bool
 ) -> list[LabelledPage]:
     """Ends the command if there are none, as `report` has then said why."""
     named: dict[str, str] = {}
@@ -26,7 +27,7 @@ def read_examples(
                 named.setdefault(label_key(row.label), row.label)
             yield row
 
-    examples = read_labelled_pages(noting_labels(read_sources(sources)), report, delay)
+    examples = read_labelled_pages(noting_labels(read_sources(sources, layout)), report, delay)
     if not examples:
         click.get_current_context().exit(report.exit_status)
     if for_training:

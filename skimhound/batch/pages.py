@@ -16,7 +16,10 @@ from storage.files.rows import Row
 if TYPE_CHECKING:
     from crawler.web.fetcher import Fetcher
 
-_HOW_TO_LABEL = 'Give each row a "label", or put each page in a sub-folder named for its category.'
+_HOW_TO_LABEL = (
+    'Give each row a "label", or put each page in a sub-folder named for its category. '
+    "If a column holds the labels, name it with --column label=NAME, or by its number."
+)
 
 
 class LabelledPage(NamedTuple):

@@ -1,7 +1,7 @@
 import click
 
 from classifier.training.recipe import Recipe
-from skimhound.commands.batch_options import delay_option, format_option, sources_argument
+from skimhound.commands.batch_options import delay_option, format_option, list_options, sources_argument
 from skimhound.commands.recipe_options import (
     check_dimensions,
     dimensions_option,
@@ -11,6 +11,7 @@ from skimhound.commands.recipe_options import (
 )
 from skimhound.output import counted, shortened, write_records, write_table
 from skimhound.terminal import say
+from storage.files.layout import Layout
 
 
 @click.command()
@@ -25,6 +26,7 @@ from skimhound.terminal import say
 @reduce_option("mft")
 @dimensions_option
 @delay_option
+@list_options
 def cluster(
     sources: tuple[str, ...],
     k: int,
@@ -35,6 +37,7 @@ def cluster(
     reduce: str,
     dimensions: int | None,
     delay: float | None,
+    layout: Layout,
 ) -> None:
     """Group pages that have no labels, and name each group by its words.
 
@@ -49,7 +52,7 @@ def cluster(
 
     check_dimensions(reduce, dimensions)
     recipe = Recipe(weighting, idf, reduction=reduce, dimensions=dimensions)
-    rows = read_sources(sources)
+    rows = read_sources(sources, layout)
     if output is not None:
         check_new_folder(output)
     if output is not None or output_format == "jsonl":

@@ -7,10 +7,11 @@ import click
 from classifier.errors import InputError
 from classifier.training.recipe import Recipe
 from skimhound import load_model
-from skimhound.commands.batch_options import delay_option, sources_argument
+from skimhound.commands.batch_options import delay_option, list_options, sources_argument
 from skimhound.commands.recipe_options import recipe_options
 from skimhound.output import write_json_lines, write_table
 from skimhound.terminal import printable, say
+from storage.files.layout import Layout
 
 if TYPE_CHECKING:
     from skimhound.evaluation.outcome import Outcome
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as one JSON object.")
 @click.option("--report", "report_path", metavar="FILE", help="Also write them as an HTML page, with charts.")
 @delay_option
+@list_options
 @recipe_options
 def evaluate(
     sources: tuple[str, ...],
@@ -41,6 +43,7 @@ def evaluate(
     as_json: bool,
     report_path: str | None,
     delay: float | None,
+    layout: Layout,
     recipe: Recipe,
 ) -> None:
     """Measure how well labelled pages are classified.
@@ -65,8 +68,8 @@ def evaluate(
     model = None if model_path is None else load_model(model_path)
 
     problems = ProblemReport()
-    examples = read_examples(sources, problems, delay, for_training=model is None)
-    held_out = read_examples(tests, problems, delay, for_training=False) if tests else []
+    examples = read_examples(sources, problems, delay, layout, for_training=model is None)
+    held_out = read_examples(tests, problems, delay, layout, for_training=False) if tests else []
     if report_path is not None:
         check_not_a_source(report_path, [*sources, *tests, model_path or ""], [*examples, *held_out])
     if model:

@@ -5,10 +5,11 @@ import click
 
 from classifier.errors import InputError
 from classifier.training.recipe import Recipe
-from skimhound.commands.batch_options import delay_option, sources_argument
+from skimhound.commands.batch_options import delay_option, list_options, sources_argument
 from skimhound.commands.recipe_options import recipe_options
 from skimhound.output import counted, write_table
 from skimhound.terminal import say
+from storage.files.layout import Layout
 
 _VAGUE_INTERVAL = 0.15
 _FEW_PAGES = 5
@@ -19,12 +20,15 @@ _FEW_PAGES = 5
 @click.option("-o", "--output", metavar="FILE", required=True, help="Where to write the model.")
 @click.option("--force", is_flag=True, help="Replace FILE even if some pages had to be left out.")
 @delay_option
+@list_options
 @recipe_options
-def train(sources: tuple[str, ...], output: str, force: bool, delay: float | None, recipe: Recipe) -> None:
+def train(
+    sources: tuple[str, ...], output: str, force: bool, delay: float | None, layout: Layout, recipe: Recipe
+) -> None:
     """Learn your own categories from labelled pages.
 
-    A SOURCE is a folder with a sub-folder for each category, or JSON Lines or CSV with
-    a `label`, and with `html`, `text` or a `url` to fetch.
+    A SOURCE is a folder with a sub-folder for each category, or bookmarks in folders, or
+    JSON Lines, CSV or .xlsx with a `label`, and with `html`, `text` or a `url` to fetch.
     """
     from classifier.model_file import model_bytes
     from classifier.training.train import train_model
@@ -34,7 +38,7 @@ def train(sources: tuple[str, ...], output: str, force: bool, delay: float | Non
 
     check_writable(output)
     report = ProblemReport()
-    examples = read_examples(sources, report, delay, for_training=True)
+    examples = read_examples(sources, report, delay, layout, for_training=True)
     check_not_a_source(output, sources, examples)
     target = Path(output)
     if target.exists() and report.exit_status and not force:

@@ -9,6 +9,8 @@ from storage.files.streams import ending_of
 
 # A saved site is full of styles, scripts, images and data, which are not pages.
 _PAGE_ENDINGS = {*html_page.ENDINGS, *text_page.ENDINGS, ".jsonl", ".ndjson", ".php", ".asp", ".aspx", ""}
+# Browsers name these in the user's language.
+_ASSET_FOLDERS = ("_files", "-dateien", "_fichiers", "_archivos", "_arquivos", "_bestanden", "_pliki")
 
 
 def labelled_files(folder: Path) -> Iterator[tuple[Path, str | None]]:
@@ -43,7 +45,7 @@ def _holds_pages(path: Path) -> bool:
 
 def _is_clutter(name: str) -> bool:
     """Hidden entries, and the folder in which a browser saves a page's images and frames."""
-    return name.startswith(".") or name.endswith("_files") or name == "__MACOSX"
+    return name.startswith((".", "~$")) or name.lower().endswith(_ASSET_FOLDERS) or name == "__MACOSX"
 
 
 def _raise(error: OSError) -> None:

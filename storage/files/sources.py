@@ -12,62 +12,83 @@ from pathlib import Path
 from classifier.errors import InputError
 from classifier.urls import user_url
 from storage.files.folders import labelled_files
+from storage.files.formats import store
 from storage.files.formats.detection import reader_for
 from storage.files.formats.url_list import looks_like_url
+from storage.files.layout import AUTOMATIC, Layout
 from storage.files.rows import Place, Row
 from storage.files.streams import READ_ERRORS, decompressed
 
 STANDARD_INPUT = "-"
+MAX_BAD_ROWS = 1000
 
+_UNKNOWN_FORMAT = "This is not HTML, text, JSON Lines, CSV, .xlsx, bookmarks, WARC or a store."
 _URL_START = re.compile(r"[a-z][a-z0-9+.-]+:/|www\.", re.IGNORECASE)
 
 
-def read_sources(sources: Iterable[str | os.PathLike[str]]) -> Iterator[Row]:
+def read_sources(sources: Iterable[str | os.PathLike[str]], layout: Layout = AUTOMATIC) -> Iterator[Row]:
     """Stream the rows of all sources, in order. A bad row keeps its place, with a `problem`.
 
     A source that is missing, or a malformed URL, raises InputError at once, before any work is done.
     """
-    return chain.from_iterable([_open(os.fspath(source)) for source in sources])
+    return chain.from_iterable([_open(os.fspath(source), layout) for source in sources])
 
 
-def read_file(path: Path) -> Iterator[Row]:
+def read_file(path: Path, layout: Layout = AUTOMATIC) -> Iterator[Row]:
     file = path if path.is_file() else None
-    return (replace(row, file=file) for row in _read(path, str(path)))
+    return (replace(row, file=file) for row in _read(path, str(path), layout))
 
 
-def _open(source: str) -> Iterable[Row]:
+def _open(source: str, layout: Layout) -> Iterable[Row]:
     if source == STANDARD_INPUT:
-        return _or_problem(_read(None, "standard input"), "standard input")
+        return _or_problem(_read(None, "standard input", layout), "standard input")
     # os.path answers False where Path raises, as for a URL too long to be a file's name.
     if os.path.isdir(source):  # noqa: PTH112
-        return _or_problem(_read_folder(Path(source)), source)
+        return _or_problem(_read_folder(Path(source), layout), source)
     if os.path.exists(source):  # noqa: PTH110
-        return _or_problem(read_file(Path(source)), source)
+        return _or_problem(read_file(Path(source), layout), source)
     if _URL_START.match(source):
         return [Row(Place(source), user_url(source))]
     hint = " If it is a URL, start it with https://." if "/" in source and looks_like_url(source) else ""
     raise InputError(f'There is no file or folder "{source}".{hint}')
 
 
-def _read(path: Path | None, name: str) -> Iterator[Row]:
+def _read(path: Path | None, name: str, layout: Layout) -> Iterator[Row]:
     try:
         with (
             path.open("rb") if path else nullcontext(sys.stdin.buffer) as source,
-            decompressed(source) as stream,
+            decompressed(source, layout) as stream,
         ):
-            if reader := reader_for(stream, name):
-                yield from reader(stream, name)
+            if store.matches(stream):
+                if path is None or not path.is_file() or stream.is_compressed:
+                    raise InputError("A store cannot be read from a pipe or compressed. Name its own file.")
+                yield from store.read_store(path, name)
+            elif reader := reader_for(stream, name):
+                rows = reader(stream, name)
+                yield from _until_hopeless(rows) if stream.is_compressed else rows
             else:
-                yield Row(Place(name), name, problem="This is not HTML, text, JSON Lines or CSV.")
+                yield Row(Place(name), name, problem=_UNKNOWN_FORMAT)
+    except InputError as error:
+        yield Row(Place(name), name, problem=str(error))
     except READ_ERRORS as error:
         cause = getattr(error, "strerror", None) or "it is damaged or cut short"
         yield Row(Place(name), name, problem=f"The file cannot be read: {cause}.")
 
 
-def _read_folder(folder: Path) -> Iterator[Row]:
+def _until_hopeless(rows: Iterator[Row]) -> Iterator[Row]:
+    """A few compressed kilobytes can hold a billion bad lines."""
+    bad = 0
+    for row in rows:
+        bad = bad + 1 if row.problem else 0
+        if bad > MAX_BAD_ROWS:
+            raise InputError(f"After {MAX_BAD_ROWS:,} bad rows on end, the rest was not read.")
+        yield row
+
+
+def _read_folder(folder: Path, layout: Layout) -> Iterator[Row]:
     try:
         for path, label in labelled_files(folder):
-            yield from (replace(row, label=row.label or label) for row in read_file(path))
+            yield from (replace(row, label=row.label or label) for row in read_file(path, layout))
     except OSError as error:
         name = str(error.filename)
         yield Row(Place(name), name, problem=f"The folder cannot be read: {error.strerror}.")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from storage.files.formats import html_page, json_lines, table, text_page, url_list
+from storage.files.formats import bookmarks, html_page, json_lines, table, text_page, url_list, warc, workbook
 from storage.files.rows import Row
 from storage.files.streams import Stream, ending_of
 
@@ -12,6 +12,7 @@ Reader = Callable[[Stream, str], Iterator[Row]]
 _BY_ENDING: dict[str, Reader] = {
     **dict.fromkeys(html_page.ENDINGS, html_page.read),
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), json_lines.read),
+    ".xlsx": workbook.read,
     **dict.fromkeys((".csv", ".tsv"), table.read),
 }
 _BINARY = re.compile(r"\A%PDF-|[\x00-\x08\x0e-\x19]")
@@ -20,6 +21,10 @@ _MARKUP = re.compile(r"\A<[!?a-z]|<(?:!doctype html|html|head|body|title)[\s>]",
 
 def reader_for(stream: Stream, name: str) -> Reader | None:
     """None for a file that is not text, such as a PDF or an image."""
+    for module in (warc, workbook, bookmarks):
+        if module.matches(stream):
+            reader: Reader = module.read
+            return reader
     start, ending = stream.start_text, ending_of(name)
     if ending in _BY_ENDING and not start.startswith("%PDF-"):
         return _BY_ENDING[ending]
@@ -27,7 +32,7 @@ def reader_for(stream: Stream, name: str) -> Reader | None:
         return None
     if re.match(r'\{\s*"', start):
         return json_lines.read
-    if table.matches(start):
+    if not start.startswith("<") and table.matches(start, stream.layout):
         return table.read
     if ending not in text_page.ENDINGS and _MARKUP.search(start):
         return html_page.read

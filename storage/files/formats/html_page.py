@@ -9,4 +9,4 @@ ENDINGS = (".html", ".htm", ".xhtml")
 
 
 def read(stream: Stream, name: str) -> Iterator[Row]:
-    yield Row(Place(name), url=name, html=stream.read())
+    yield Row(Place(name), url=name, html=stream.whole())

@@ -4,17 +4,23 @@ from collections.abc import Mapping
 from math import isnan
 from typing import Any
 
+from storage.files.layout import FIELDS
+from storage.files.lines import is_decoded
 from storage.files.rows import Place, Row, url_row
-from storage.files.streams import is_decoded
 
-FIELDS = ("url", "title", "html", "text", "label")
+OTHER_NAMES = {
+    "url": ("link", "address", "urls", "links", "uri", "href", "website", "web address"),
+    "label": ("category", "labels", "categories"),
+}
+_VERDICT_FIELDS = {"method", "model"}
 
 
-def record_row(place: Place, record: Mapping[str, Any]) -> Row:
+def record_row(place: Place, record: Mapping[str, Any], columns: Mapping[str, str] | None = None) -> Row:
+    """`columns` has the names that the user gave for some fields."""
     extra = dict(record)
     # In any letter case, or a row with "HTML" would be fetched as if it had no content.
     keys = {key.strip().lower(): key for key in record}
-    values = {name: extra.pop(name if name in record else keys.get(name, name), None) for name in FIELDS}
+    values = {name: extra.pop(_key(name, record, keys, columns or {}), None) for name in FIELDS}
     for name, value in values.items():
         if isinstance(value, float) and isnan(value):  # How pandas writes a missing value.
             values[name] = None
@@ -38,8 +44,22 @@ def record_row(place: Place, record: Mapping[str, Any]) -> Row:
         return Row(place, url, html=html, **fields)
     if text is not None:
         return Row(place, url, text=text, **fields)
+    if url and extra.keys() >= _VERDICT_FIELDS and not url.lower().startswith(("http://", "https://")):
+        # A verdict on "notes.md" must not cause a request to that host.
+        return Row(place, url, problem="This verdict is on a page with no web address to fetch.", **fields)
     if url:
         return url_row(place, url, **fields)
     if fields["title"]:
         return Row(place, text="", **fields)
-    return Row(place, problem='The row has no "html", "text" or "url".', **fields)
+    return Row(
+        place, problem='The row has no "html", "text" or "url". Name its field with --column.', **fields
+    )
+
+
+def _key(field: str, record: Mapping[str, Any], keys: Mapping[str, str], columns: Mapping[str, str]) -> str:
+    if field in columns:
+        return keys.get(columns[field], columns[field])
+    if field in keys:
+        return field if field in record else keys[field]
+    others = (keys[name] for name in OTHER_NAMES.get(field, ()) if name in keys)
+    return next((key for key in others if isinstance(record[key], str | int | float)), field)

@@ -10,4 +10,6 @@ ENDINGS = (".txt", ".md")
 
 
 def read(stream: Stream, name: str) -> Iterator[Row]:
-    yield Row(Place(name), url=name, text=decode_html(stream.read(), "text/plain"))
+    content, encoding = stream.whole(), stream.encoding
+    text = content.decode(encoding, "replace") if encoding else decode_html(content, "text/plain")
+    yield Row(Place(name), url=name, text=text)

@@ -3,29 +3,46 @@
 import re
 from collections.abc import Iterator
 
+from storage.files.lines import line_problem
 from storage.files.rows import Place, Row, url_row
-from storage.files.streams import NOT_UTF8, Stream, is_decoded
+from storage.files.streams import Stream
 
+_TITLE = re.compile(r"[^./]*|(?![^/]*://)[^\s./]+ .*")
+_LONGEST = 8192
 _URL = re.compile(r"https?://\S*|(?:[\w-]+\.)+(?:[^\W\d_]{2,}|\d+:\d+)(?::\d+)?(?:[/?#]\S*)?", re.IGNORECASE)
 
 
 def looks_like_url(text: str) -> bool:
-    return _URL.fullmatch(text) is not None
+    return _URL.fullmatch(text, 0, _LONGEST) is not None
 
 
 def matches(start: str) -> bool:
     """Most lines must be URLs: a list may have a typing error, and prose may cite an address."""
-    entries = [line.strip() for line in start.splitlines() if _is_entry(line)]
+    entries = [_entry(line) for line in start.splitlines() if _entry(line)]
+    if len(entries) > 2 and _TITLE.fullmatch(entries[0]):
+        del entries[0]
     urls = [entry for entry in entries if looks_like_url(entry)]
     return 2 * sum(map(len, urls)) > sum(map(len, entries))
 
 
 def read(stream: Stream, name: str) -> Iterator[Row]:
-    for number, line in enumerate(stream.lines(), 1):
-        if _is_entry(line):
-            place = Place(name, number)
-            yield url_row(place, line.strip()) if is_decoded(line) else Row(place, problem=NOT_UTF8)
+    is_first = True
+    for number, line in enumerate(stream.list_lines(name), 1):
+        if entry := _entry(line):
+            if problem := line_problem(line):
+                yield Row(Place(name, number), problem=problem)
+            elif is_first and not entry.startswith("localhost") and _TITLE.fullmatch(entry, 0, _LONGEST):
+                stream.layout.warn(f"{Place(name, number)} is not a URL, and was taken for a title.")
+            else:
+                yield url_row(Place(name, number), entry)
+            is_first = False
 
 
-def _is_entry(line: str) -> bool:
-    return line.strip()[:1] not in ("", "#")
+def _entry(line: str) -> str:
+    """Without the quotes, brackets or bullet that a pasted URL brings along."""
+    entry = line.lstrip("\ufeff").strip()
+    if entry.startswith(("- ", "* ", "• ")):
+        entry = entry[2:].lstrip()
+    if entry[:1] + entry[-1:] in ('""', "<>"):
+        entry = entry[1:-1].strip()
+    return "" if entry.startswith(("#", "```")) else entry

@@ -228,7 +228,6 @@ def test_csv_with_lines_above_its_header_and_the_header_again(read, above):
         ("a.csv", "text,label\nFry, then simmer,Food\n", "more cells than the header"),
         ("a.csv", "text,label,Label\none,A,B\n", 'more than one "label"'),
         ("a.csv", "body,label\nTags,html\nLists,css\n", 'no "url"'),
-        ("a.csv", "link,name\nhttp://a.test/,Al\n", 'no "url"'),
         ("a.json", '[\n{"text": "one"},\n{"text": "two"}\n]', "JSON array"),
     ],
 )

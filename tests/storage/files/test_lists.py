@@ -1,0 +1,190 @@
+import gzip
+import io
+import zipfile
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from openpyxl import Workbook
+
+from classifier.urls import user_url
+from storage.files import lines
+from storage.files.exports import csv_lines, json_lines
+from storage.files.layout import Layout
+from storage.files.sources import MAX_BAD_ROWS, read_sources
+
+A, B = "https://a.test/", "https://b.test/x"
+CLEAN = [(A, "Café"), (B, "Tea")]
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lists")
+
+    def read(name, content, **layout):
+        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return list(read_sources([folder / name], Layout(**layout)))
+
+    return read
+
+
+def pairs(rows):
+    return [row.problem or (row.url, row.label) for row in rows]
+
+
+def saved(book):
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+@given(
+    name=st.sampled_from(["a.CSV", "a.txt", "a"]),
+    above=st.sampled_from(["", "My reading list\n\n", "Links\n"]),
+    header=st.sampled_from([(), ("URL", "Label"), ("link", "CATEGORY"), ("Address", "Category")]),
+    delimiter=st.sampled_from([",", ";", "\t", " , "]),
+    quote=st.sampled_from(["", '"']),
+    end=st.sampled_from(["\n", "\r\n", "\r", "\n\n"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]),
+    step=st.sampled_from([1, -1]),
+)
+def test_a_list_reads_the_same_however_it_was_saved(
+    read, name, above, header, delimiter, quote, end, encoding, step
+):
+    rows = [header, *CLEAN] if header else CLEAN
+    text = above + end.join(delimiter.join(quote + cell + quote for cell in row[::step]) for row in rows)
+    assert pairs(read(name, text.encode(encoding))) == CLEAN
+
+
+def test_typed_urls(read):
+    rows = read("a.txt", f'To read\r\n- a.test\r\n"{B}"\r\nbücher.test/?a=1,2\r\n')
+    assert [row.url for row in rows] == [A, B, user_url("https://xn--bcher-kva.test/?a=1,2")]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "labels"),
+    [
+        ("cp1252", ["Bücher", "Santé"]),
+        ("cp1251", ["Новости и политика", "Рецепты", "Путешествия"]),
+        ("cp932", ["ニュースと政治", "料理のレシピ", "旅行"]),
+    ],
+)
+def test_a_code_page_is_guessed_with_a_warning(read, encoding, labels):
+    warnings = []
+    content = "url;label\n" + "".join(f"{A};{label}\n" for label in labels)
+    assert [row.label for row in read("a.csv", content.encode(encoding), warn=warnings.append)] == labels
+    assert "--encoding" in warnings[0]
+
+
+def test_a_named_encoding_settles_it(read):
+    assert pairs(read("a.csv", f"{A},Żółw".encode("cp1250"), encoding="cp1250")) == [(A, "Żółw")]
+
+
+def test_a_bad_byte_in_utf8_is_a_bad_row(read):
+    good, bad = read("a.csv", f"{A},Café\n{B},".encode() + b"\xe9")
+    assert (good.label, bad.place.line) == ("Café", 2)
+    assert "--encoding" in bad.problem
+
+
+def test_columns_in_doubt_are_settled_by_name_or_number(read):
+    content = f"From,To,Topic\n{A},{B},Tea\n"
+    assert "--column url=1 or --column url=2" in read("a.csv", content)[0].problem
+    assert pairs(read("a.csv", content, columns={"url": "2", "label": "topic"})) == [(B, "Tea")]
+    assert 'no column "nope"' in read("a.csv", content, columns={"url": "nope"})[0].problem
+    assert pairs(read("a.csv", f"{A},A title,Tea\n")) == [(A, None)]
+    assert pairs(read("a.csv", f"Address,Link\n1 High Street,{A}\n")) == [(A, None)]
+
+
+def test_workbook(read):
+    book = Workbook()
+    for row in [
+        ["Reading list"],
+        [],
+        ["Link", "Category"],
+        ["Home", " Café "],
+        [],
+        ["b.test/x", "Tea"],
+        ["?", 1],
+    ]:
+        book.active.append(row)
+    book.active["A4"].hyperlink = A
+    book.active.append([f'=HYPERLINK("{B}","More")', 7])
+    book.create_sheet("Notes").append(["Nothing here"])
+    first, second, bad, last = read("a.XLSX", saved(book))
+    assert pairs([first, second, last]) == [*CLEAN, (B, "7")]
+    assert (bool(bad.problem), bad.place.line) == (True, 7)
+    assert "damaged" in read("a.xlsx", saved(book)[:900])[0].problem
+
+
+@given(
+    st.text("=+-@;,\"' aé", min_size=1).filter(
+        lambda text: text == " ".join(text.split()) and "'" not in text
+    )
+)
+def test_what_is_written_reads_back(read, text):
+    records = [{"url": A, "title": text, "category": text}, {"url": B, "title": "", "category": None}]
+    for name, written in [("a.csv", csv_lines(records, list(records[0]))), ("a.jsonl", json_lines(records))]:
+        rows = read(name, "".join(written))
+        assert [(row.url, row.title, row.label) for row in rows] == [(A, text, text), (B, "", None)]
+
+
+def test_a_verdict_on_a_file_is_not_fetched(read):
+    (row,) = read("a.csv", "url,category,method,model\nnotes.md,Tea,text,built-in\n")
+    assert "no web address" in row.problem
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.txt"])
+def test_a_long_line_is_one_bad_row(read, monkeypatch, name):
+    monkeypatch.setattr(lines, "MAX_LINE", 5000)
+    *_, bad, last = read(name, f"{A}\n" * 300 + f"{'x' * 6000}\n{B}\n")
+    assert ("longer than" in bad.problem, bad.place.line, last.url, last.place.line) == (True, 301, B, 302)
+
+
+@pytest.mark.parametrize(("name", "cause"), [("a.html.gz", "larger than"), ("a.jsonl.gz", "no end")])
+def test_a_compression_bomb_is_refused(read, name, cause):
+    assert cause in read(name, gzip.compress(b"a" * (1 << 20)) * 2000)[-1].problem
+
+
+def test_endless_empty_lines_are_left(read):
+    good, bad = read("a.csv.gz", gzip.compress(f"{A}\n".encode() + b"\n \n" * 100_000))
+    assert (good.url, "empty lines" in bad.problem) == (A, True)
+
+
+def test_a_bomb_of_bad_rows_is_left(read):
+    assert len(read("a.jsonl.gz", gzip.compress(b"x\n" * 100_000))) == MAX_BAD_ROWS + 1
+
+
+def test_a_workbook_bomb_is_refused(read):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/sharedStrings.xml", " " * (4 << 20))
+    assert "unpacks to more" in read("a.xlsx", file.getvalue())[0].problem
+
+
+def test_a_small_archive_cut_short_keeps_its_rows(read):
+    good, bad = read("a.jsonl.gz", gzip.compress(b'{"text": "one"}\n')[:-4])
+    assert (good.text, "cut short" in bad.problem) == ("one", True)
+
+
+PIECES = [
+    "url",
+    "Link",
+    "label",
+    "text",
+    A,
+    "a.test",
+    ",",
+    ";",
+    "\t",
+    '"',
+    " ",
+    "\n",
+    "\r",
+    "#",
+    "\0",
+    "\udce9",
+]
+
+
+@given(st.sampled_from(["a", "a.csv"]), st.lists(st.sampled_from(PIECES), max_size=40))
+def test_any_table_gives_rows(read, name, pieces):
+    rows = read(name, "".join(pieces).encode(errors="surrogateescape"))
+    assert {row.has_content + row.needs_fetch + (row.problem is not None) for row in rows} == {1}
