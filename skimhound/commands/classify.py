@@ -5,7 +5,7 @@ import click
 
 from classifier.verdict import Verdict
 from skimhound import load_model
-from skimhound.commands.batch_options import delay_option, sources_argument
+from skimhound.commands.batch_options import delay_option, list_options, sources_argument
 from skimhound.commands.options import model_option
 from skimhound.destination import (
     check_not_read,
@@ -17,6 +17,7 @@ from skimhound.destination import (
 )
 from skimhound.output import TITLE_WIDTH, shortened, write_bookmarks, write_csv, write_json_lines, write_table
 from skimhound.terminal import say
+from storage.files.layout import Layout
 
 if TYPE_CHECKING:
     from storage.files.rows import Row
@@ -31,6 +32,7 @@ _CANNOT_TELL = "(cannot tell)"
 @export_format_option
 @output_option
 @delay_option
+@list_options
 def classify(
     sources: tuple[str, ...],
     model_path: str | None,
@@ -38,11 +40,12 @@ def classify(
     output_format: str | None,
     output: str | None,
     delay: float | None,
+    layout: Layout,
 ) -> None:
     """Tell what each page is about.
 
-    A SOURCE is a URL, an HTML or text file, a folder, a list of URLs, CSV, JSON Lines,
-    or - for standard input.
+    A SOURCE is a URL, an HTML or text file, a folder, a list of URLs, CSV, .xlsx, JSON Lines,
+    bookmarks, a WARC file, a store, or - for standard input.
     """
     from skimhound.batch.problems import Problem, ProblemReport
     from skimhound.batch.verdicts import classify_rows
@@ -50,7 +53,7 @@ def classify(
 
     output_format = choose_format("jsonl" if as_json else output_format, output)
     check_output(output, [*sources, model_path] if model_path else sources)
-    rows = read_sources(sources)
+    rows = read_sources(sources, layout)
     model = load_model(model_path)
     report = ProblemReport()
     has_read_a_page = False

@@ -132,6 +132,13 @@ def test_the_corpus_has_each_text_once_and_is_read_back(name):
     assert run("cluster", name, "-k", 2).exit_code == 0
 
 
+def test_classify_takes_the_options_for_lists():
+    Path("list.csv").write_text(f'Name,Body\nCafé,"{SPORT}"\n', "cp850")
+    options = ["--encoding", "cp850", "--column", "title=Name", "--column", "text=Body"]
+    (verdict,) = json_lines(run("classify", "list.csv", "--json", *options).stdout)
+    assert (verdict["title"], verdict["category"]) == ("Café", "Sports & Fitness")
+
+
 def test_the_corpus_holds_only_finds():
     finds = json_lines(run("results", "--finds", "--format", "jsonl").stdout)
     assert [row["url"] for row in json_lines(run("results", "--text").stdout)] == [
@@ -169,6 +176,9 @@ def test_a_newer_store_is_refused_and_left_untouched():
         *("crawls", "crawls --delete old", f"crawl {URL}", f"demo --db {DB}", f"serve --port 0 --db {DB}"),
     ]:
         assert_refused(run(*command.split()), "newer version")
+    for command in ["classify", "cluster -k 2", "evaluate", "train -o own.model"]:
+        result = run(*command.split(), DB)
+        assert (result.exit_code, "newer version" in result.stderr) == (2, True)
     assert files() == before
 
 
