@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from classifier.errors import InputError
 from classifier.page import Page
@@ -11,13 +12,19 @@ from crawler.notices import notices
 from crawler.options import CrawlOptions
 from crawler.web.fetcher import Fetcher
 from crawler.web.transport import FetchError
+from storage.files.layout import AUTOMATIC, Layout, typed_layout
 from storage.files.rows import Row
 from storage.files.sources import read_sources
 
 
+def layout_of(options: CrawlOptions) -> Layout:
+    return typed_layout(options.encoding, options.column, partial(notices.warning, "%s"))
+
+
 def read_seeds(options: CrawlOptions) -> tuple[str, ...]:
     seeds = [user_url(seed) for seed in options.seeds]
-    for row in read_sources([options.seeds_file] if options.seeds_file is not None else []):
+    files = [options.seeds_file] if options.seeds_file is not None else []
+    for row in read_sources(files, layout_of(options)):
         try:
             if row.problem or row.is_saved_page or not row.url:
                 raise InputError(row.problem or "There is no URL here to use as a seed.")
@@ -27,9 +34,9 @@ def read_seeds(options: CrawlOptions) -> tuple[str, ...]:
     return tuple(dict.fromkeys(seeds))
 
 
-def read_examples(sources: Sequence[str], delay: float) -> list[Page]:
+def read_examples(sources: Sequence[str], delay: float, layout: Layout = AUTOMATIC) -> list[Page]:
     pages, rows = [], []
-    for row in read_sources(sources):
+    for row in read_sources(sources, layout):
         try:
             if row.needs_fetch:
                 rows.append(row)

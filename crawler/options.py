@@ -53,6 +53,8 @@ class CrawlOptions:
     topic: tuple[str, ...] = ()
     about: str | None = None
     like: tuple[str, ...] = ()
+    column: tuple[str, ...] = ()
+    encoding: str | None = None
     name: str | None = None
     db: str = field(default_factory=lambda: os.environ.get("SKIMHOUND_DB") or "skimhound.db")
     model: str | None = None
@@ -122,7 +124,7 @@ def _converted(name: str, value: Any) -> Any:
         return tuple(value) if isinstance(value, list) else value
     if name in ("include", "exclude"):
         return (value,)
-    if name in ("seeds", "topic", "like"):
+    if name in ("seeds", "topic", "like", "column"):
         parts = _BETWEEN_SEEDS.split(value) if name == "seeds" else value.split(",")
         return tuple(part.strip() for part in parts if part.strip())
     if name in ("render", "sitemaps", "refresh"):

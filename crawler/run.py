@@ -14,7 +14,7 @@ from classifier.model import Model
 from classifier.topic import Topic, build_topic
 from crawler.crawl import Crawl
 from crawler.identity import lasting_model, made_name, stated_topic
-from crawler.inputs import read_examples, read_seeds
+from crawler.inputs import layout_of, read_examples, read_seeds
 from crawler.notices import notices
 from crawler.options import CrawlOptions, Plan
 from crawler.rendering.installation import find_browser
@@ -203,7 +203,7 @@ def _prepare(options: CrawlOptions) -> _Setup:
 
 
 def _build_topic(options: CrawlOptions, topic: dict[str, Any], model: Model, plan: Plan) -> Topic:
-    examples = read_examples(options.like, plan.delay)
+    examples = read_examples(options.like, plan.delay, layout_of(options))
     return build_topic(
         model, categories=topic.get("categories", ()), about=options.about or "", examples=examples
     )

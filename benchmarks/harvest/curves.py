@@ -29,8 +29,9 @@ def draw(curves: Mapping[str, Mapping[str, Sequence[int]]], budgets: Mapping[str
         parts.append("</g>")
     height = 50 + (cell - 30) * -(-len(curves) // _COLUMNS)
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {cell * _COLUMNS} {height}" font-family="sans-serif" '
-        f'font-size="12"><rect width="100%" height="100%" fill="white"/>{"".join(parts)}</svg>\n'
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {cell * _COLUMNS} {height}" '
+        'font-family="sans-serif" font-size="12">'
+        f'<rect width="100%" height="100%" fill="white"/>{"".join(parts)}</svg>\n'
     )
 
 

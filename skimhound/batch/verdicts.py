@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from classifier.verdict import Verdict
 from skimhound.batch.ordering import map_rows
 from skimhound.batch.problems import Problem
+from storage.files.layout import AUTOMATIC, Layout
 from storage.files.neighbours import Neighbours
 from storage.files.rows import Row
 
@@ -19,10 +20,10 @@ if TYPE_CHECKING:
 
 
 def classify_rows(
-    model: Model, rows: Iterable[Row], delay: float | None = None
+    model: Model, rows: Iterable[Row], delay: float | None = None, layout: Layout = AUTOMATIC
 ) -> Iterator[Verdict | Problem]:
     """One answer for each row, in order. Only a row that has nothing but a URL costs requests."""
-    neighbours = Neighbours()
+    neighbours = Neighbours(layout)
 
     def offline(row: Row) -> Verdict:
         page = row.page()

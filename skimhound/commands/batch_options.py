@@ -1,6 +1,5 @@
 """Options of the commands that read sources, or print rows."""
 
-import codecs
 import math
 from collections.abc import Callable
 from functools import wraps
@@ -9,7 +8,7 @@ from typing import Any
 import click
 
 from skimhound.terminal import say
-from storage.files.layout import FIELDS, Layout
+from storage.files.layout import typed_layout
 
 
 def _finite(_context: click.Context, _parameter: click.Parameter, seconds: float | None) -> float | None:
@@ -18,43 +17,25 @@ def _finite(_context: click.Context, _parameter: click.Parameter, seconds: float
     return seconds
 
 
-def _encoding(_context: click.Context, _parameter: click.Parameter, name: str | None) -> str | None:
-    if name is None:
-        return None
-    try:
-        "a".encode(name).decode(name, "replace")
-        return codecs.lookup(name).name
-    except (LookupError, ValueError):
-        raise click.BadParameter("it must be an encoding, such as windows-1252 or shift_jis.") from None
-
-
-def _columns(_context: click.Context, _parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
-    columns = {}
-    for pair in pairs:
-        field, _, name = (" ".join(part.lower().split()) for part in pair.partition("="))
-        if field not in FIELDS or not name:
-            raise click.BadParameter(f"it must be FIELD=NAME, where FIELD is one of {', '.join(FIELDS)}.")
-        columns[field] = name
-    return columns
+column_option = click.option(
+    "--column",
+    metavar="FIELD=NAME",
+    multiple=True,
+    help="The column that holds url, label, title, text or html, by name or number: label=Topic.",
+)
+encoding_option = click.option(
+    "--encoding", metavar="NAME", help="Of lists and text files. Default: detected."
+)
 
 
 def list_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add the options that settle how a list is read, and pass them to the command as one `layout`."""
 
-    @click.option(
-        "--column",
-        "columns",
-        metavar="FIELD=NAME",
-        multiple=True,
-        callback=_columns,
-        help="The column that holds url, label, title, text or html, by name or number: label=Topic.",
-    )
-    @click.option(
-        "--encoding", metavar="NAME", callback=_encoding, help="Of lists and text files. Default: detected."
-    )
+    @column_option
+    @encoding_option
     @wraps(command)
-    def with_layout(*, columns: dict[str, str], encoding: str | None, **others: Any) -> None:
-        command(layout=Layout(encoding, columns, lambda message: say(f"Warning: {message}")), **others)
+    def with_layout(*, column: tuple[str, ...], encoding: str | None, **others: Any) -> None:
+        command(layout=typed_layout(encoding, column, lambda message: say(f"Warning: {message}")), **others)
 
     return with_layout
 

@@ -60,7 +60,7 @@ def classify(
 
     def verdicts() -> Iterable[Verdict]:
         nonlocal has_read_a_page
-        for answer in classify_rows(model, _sparing(output, rows) if output else rows, delay):
+        for answer in classify_rows(model, _sparing(output, rows) if output else rows, delay, layout):
             if not isinstance(answer, Problem):
                 has_read_a_page = True
                 yield answer

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from classifier.errors import InputError
+from skimhound.commands.batch_options import column_option, encoding_option
 from skimhound.commands.options import db_option, model_option
 
 
@@ -16,6 +17,8 @@ from skimhound.commands.options import db_option, model_option
 @click.option("--topic", metavar="CATEGORY", multiple=True, help="A category of the model. Repeatable.")
 @click.option("--about", metavar="WORDS", help="The topic, in a few words.")
 @click.option("--like", metavar="SOURCE", multiple=True, help="Example pages of the topic. Repeatable.")
+@column_option
+@encoding_option
 @model_option
 @click.option(
     "--scope",

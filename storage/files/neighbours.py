@@ -12,6 +12,7 @@ from classifier.errors import InputError
 from classifier.page import Link, Summary
 from classifier.verdict import MAX_PROBES
 from storage.files.formats import html_page
+from storage.files.layout import AUTOMATIC, Layout
 from storage.files.rows import OFFLINE_ORIGIN, Row
 from storage.files.sources import read_file
 
@@ -19,7 +20,9 @@ from storage.files.sources import read_file
 class Neighbours:
     """Indexes one file at a time, and only once a thin page in it asks. Close it after use."""
 
-    def __init__(self) -> None:
+    def __init__(self, layout: Layout = AUTOMATIC) -> None:
+        # The first reading has given any warnings.
+        self._layout = Layout(layout.encoding, layout.columns)
         self._indexed: Path | None = None
         # With no name, SQLite uses a temporary file, which goes even if the process is killed.
         self._index = sqlite3.connect("")
@@ -47,7 +50,9 @@ class Neighbours:
         return Summary(address, title, description, keywords, tuple(headings))
 
     def _build_index(self, file: Path) -> None:
-        summaries = filter(None, (_summary(row, row.address) for row in read_file(file) if row.url))
+        summaries = filter(
+            None, (_summary(row, row.address) for row in read_file(file, self._layout) if row.url)
+        )
         with self._index:
             self._index.execute("DELETE FROM summaries")
             self._index.executemany(
