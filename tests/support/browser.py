@@ -23,6 +23,8 @@ WATCH_REAL_POPUP = """() => {
     }, 100);
 }"""
 
+TAB_IDS = "async () => (await chrome.tabs.query({})).map(({id}) => id)"
+
 
 def find_chromium():
     """Skips the test if there is none. Branded Chrome will not do: it ignores --load-extension."""
@@ -38,6 +40,9 @@ class Browser:
         self._devtools = context.browser.new_browser_cdp_session()
         self.worker = next(iter(context.service_workers), None) or context.wait_for_event("serviceworker")
         self.extension_id = self.worker.url.split("/")[2]
+        # Playwright can reach the worker before the extension's APIs are there.
+        until(lambda: self.evaluate("() => Boolean(globalThis.chrome?.tabs)"))
+        self._own_tabs = until(lambda: self.evaluate(TAB_IDS))
 
     def open(self, url):
         tab = self.context.new_page()
@@ -47,8 +52,7 @@ class Browser:
     def click_button(self, tab):
         """Click the toolbar button, which grants activeTab and opens the real popup."""
         tab.bring_to_front()
-        targets = self._devtools.send("Target.getTargets", {"filter": [{"type": "tab"}]})["targetInfos"]
-        [target] = [target for target in targets if target["url"] == tab.url]
+        [target] = until(lambda: [target for target in self._targets() if target["url"] == tab.url])
         self._devtools.send(
             "Extensions.triggerAction", {"id": self.extension_id, "targetId": target["targetId"]}
         )
@@ -74,8 +78,17 @@ class Browser:
         return self.worker.evaluate(function, argument)
 
     def close_tabs(self):
-        for tab in self.context.pages[1:]:
-            tab.close()
+        close_other_tabs(self, self._own_tabs)
+
+    def _targets(self):
+        return self._devtools.send("Target.getTargets", {"filter": [{"type": "tab"}]})["targetInfos"]
+
+
+def close_other_tabs(browser, kept):
+    """By the browser's own list: a driver learns only later of a tab that the extension has opened."""
+    others = [tab for tab in browser.evaluate(TAB_IDS) if tab not in kept]
+    browser.evaluate("ids => chrome.tabs.remove(ids)", others)
+    until(lambda: set(browser.evaluate(TAB_IDS)).isdisjoint(others))
 
 
 def state_of(popup):

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.support.browser import WATCH_REAL_POPUP, state_of, until
+from tests.support.browser import TAB_IDS, WATCH_REAL_POPUP, close_other_tabs, state_of, until
 
 _CLICK_BUTTON = """
 const {ExtensionParent} = ChromeUtils.importESModule("resource://gre/modules/ExtensionParent.sys.mjs");
@@ -73,6 +73,7 @@ class Firefox:
         self._origin = origin
         self._first = Tab(driver, driver.current_window_handle)
         self._own_page = self._open_behind("/popup/popup.html")
+        self._own_tabs = self.evaluate(TAB_IDS)
 
     def open(self, url):
         self._first.bring_to_front()
@@ -100,11 +101,7 @@ class Firefox:
         return self._own_page.evaluate(function, argument)
 
     def close_tabs(self):
-        self.evaluate("""async () => {
-            const own = await chrome.tabs.getCurrent();
-            const tabs = (await chrome.tabs.query({})).filter(({id}) => id > own.id);
-            await chrome.tabs.remove(tabs.map(({id}) => id));
-        }""")
+        close_other_tabs(self, self._own_tabs)
 
     def _click_button(self):
         """False if the click only closed an earlier popup, which was slow to open."""

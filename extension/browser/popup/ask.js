@@ -9,6 +9,19 @@ export async function ask(action, options) {
   return result;
 }
 
+/** An `ask` for one action whose answers may overtake each other. Every caller gets the newest one. */
+export function askingForNewest(action) {
+  let newest;
+  return async (options) => {
+    newest = ask(action, options);
+    for (let awaited; awaited !== newest; ) {
+      awaited = newest;
+      await awaited.catch(() => {});
+    }
+    return newest;
+  };
+}
+
 /** Call this straight from a click, with no `await` before it: browsers show their prompt only then. */
 export async function askWithPermission(action, options) {
   const allowed = chrome.permissions.request(NEEDS[action]);

@@ -1,6 +1,6 @@
 import { changeSettings, readSettings, watchNote, writeNote } from "../settings.js";
 import { NO_GROUP } from "../tabs.js";
-import { ask, askWithPermission } from "./ask.js";
+import { ask, askWithPermission, askingForNewest } from "./ask.js";
 import { failureLine } from "./failure-view.js";
 import { openPanel } from "./panels.js";
 import { counted, element, fill, onSubmit, say, sentence, setShown, setText } from "./view.js";
@@ -20,6 +20,7 @@ const STOP_REASONS = {
   unavailable: "The site was not available.",
 };
 
+const askForProgress = askingForNewest("crawlProgress");
 let shown = null;
 let timer;
 
@@ -70,7 +71,7 @@ async function offerGroup({ groupId = NO_GROUP }) {
 async function follow() {
   let isLive = shown !== null;
   try {
-    shown = await ask("crawlProgress");
+    shown = await askForProgress();
     isLive = ["starting", "running", "stopping"].includes(shown?.state);
     element("crawl").hidden = !shown;
     if (shown) showProgress(shown);

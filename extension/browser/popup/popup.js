@@ -1,4 +1,4 @@
-import { ask } from "./ask.js";
+import { askingForNewest } from "./ask.js";
 import { setUpBadge } from "./badge-view.js";
 import { showFailure } from "./failure-view.js";
 import { setUpFindMore } from "./find-more-view.js";
@@ -10,13 +10,14 @@ import { showVerdict } from "./verdict-view.js";
 import { element, setText, showSection } from "./view.js";
 
 const [tab] = await chrome.tabs.query({ active: true, currentWindow: true });
+const askForVerdict = askingForNewest("classifyTab");
 
 /** With `quietly`, the old verdict stays until the new one comes. */
 async function classify({ probe = false, quietly = false } = {}) {
   setText("activity", probe ? "Reading linked pages…" : "Reading this page…");
   if (!quietly) showSection("working");
   try {
-    showVerdict(await ask("classifyTab", { tabId: tab.id, probe }));
+    showVerdict(await askForVerdict({ tabId: tab.id, probe }));
   } catch (error) {
     showFailure(error);
   }

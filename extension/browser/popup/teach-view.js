@@ -1,11 +1,12 @@
 import { isWebUrl } from "../tabs.js";
-import { ask } from "./ask.js";
+import { ask, askingForNewest } from "./ask.js";
 import { failureLine } from "./failure-view.js";
 import { counted, element, onSubmit, say, setShown, setText } from "./view.js";
 
 const CANNOT_TEACH = "This server runs a model of your own. To teach, start it without --model.";
 
 export function setUpTeaching(tab, reclassify) {
+  const askForLessons = askingForNewest("listLessons");
   let latest = null;
   let isBusy = false;
   let isSure = false;
@@ -14,6 +15,7 @@ export function setUpTeaching(tab, reclassify) {
   async function change(work) {
     if (isBusy) return;
     isBusy = true;
+    withdrawQuestion();
     try {
       const outcome = await work();
       await Promise.all([reclassify(), refresh()]);
@@ -34,7 +36,7 @@ export function setUpTeaching(tab, reclassify) {
     });
 
   async function refresh() {
-    const { categories, canTeach, lessons } = await ask("listLessons");
+    const { categories, canTeach, lessons } = await askForLessons();
     element("categories").replaceChildren(...categories.map((name) => new Option(name, name)));
     element("lesson-category").disabled = element("save-lesson").disabled = !canTeach;
     if (!canTeach) say("teach-status", CANNOT_TEACH);
@@ -42,11 +44,15 @@ export function setUpTeaching(tab, reclassify) {
     element("lessons-part").hidden = lessons.length === 0;
     element("no-lessons").hidden = lessons.length > 0 || element("teach-form").checkVisibility();
     setText("lessons-heading", counted(lessons.length, "lesson"));
+  }
+
+  function withdrawQuestion() {
     setText("forget-all", "Delete all");
     isSure = false;
   }
 
   element("open-teach").addEventListener("click", () => {
+    withdrawQuestion();
     refresh().catch((error) => say("teach-status", failureLine(error)));
   });
   onSubmit("teach-form", () =>

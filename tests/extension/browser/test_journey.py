@@ -127,10 +127,11 @@ class Journey:
         popup = self.browser.popup_for(self.article)
         shown(popup, "#crawl-state", "Crawling")
         until(lambda: not popup.inner_text("#crawl-counts").startswith("0 "))
+        name = self.crawl_name()
+        until(lambda: self.get(f"/v1/crawls/{name}")["pages"] > 1)
         popup.click("#stop")
         shown(popup, "#crawl-state", "ended")
         popup.close()
-        name = self.crawl_name()
         assert 1 < self.get(f"/v1/crawls/{name}")["pages"] < 50
 
         popup = self.browser.popup_for(self.article)

@@ -26,8 +26,8 @@ def chromium(folder):
 @pytest.fixture
 def visit(chromium, site, server, folder):
     yield lambda path: chromium.open(f"http://localhost:{site.port}{path}")
+    chromium.close_tabs()  # First, or an open popup would answer the change.
     chromium.worker.evaluate("Promise.all([chrome.storage.local.clear(), chrome.storage.session.clear()])")
-    chromium.close_tabs()
     shutil.copy(server.extension_folder / "pairing.json", folder)
 
 
@@ -151,6 +151,26 @@ def test_a_refused_permission_is_named_and_changes_nothing(chromium, visit):
     shown(popup, "#badge-status", "permission was not given")
     assert not popup.is_checked("#badge")
     assert chromium.evaluate("() => chrome.storage.session.get('wish')") == {"wish": None}
+
+
+def test_a_late_answer_does_not_replace_a_newer_one(chromium, visit):
+    popup = chromium.popup_for(visit("/article"))
+    shows = popup.evaluate("""async () => {
+        const replies = [], text = (id) => document.getElementById(id).textContent;
+        chrome.runtime.sendMessage = ({action}) => new Promise((reply) => replies.push([action, reply]));
+        for (const id of ["retry", "open-teach", "retry", "open-teach"]) document.getElementById(id).click();
+        const answer = async (action, place, result) => {
+            replies.filter(([asked]) => asked === action)[place][1]({result});
+            await new Promise((resolve) => setTimeout(resolve));
+        };
+        for (const [place, category] of [[1, "Newer"], [0, "Older"]]) {
+            const verdict = {category, score: 1, method: "text", alternatives: [], terms: []};
+            await answer("classifyTab", place, {verdict});
+            await answer("listLessons", place, {categories: [category], canTeach: true, lessons: []});
+        }
+        return [text("category"), text("categories")];
+    }""")
+    assert shows == ["Newer", "Newer"]
 
 
 def test_settings_carry_a_version_and_keep_what_a_later_one_wrote(chromium, visit):

@@ -46,6 +46,7 @@ def test_the_token_leaves_the_address_and_enters_no_url(tab, crawled):
     visit(tab, server, "missing", token=server.token, crawl="unknown")
     assert server.token not in tab.url
     tab.get_by_role("link", name=crawled.name).click()
+    expect(tab.locator("#name")).to_have_text(crawled.name)
     tab.reload()
     expect(tab.locator("#name")).to_have_text(crawled.name)
     assert all(url.startswith(f"http://127.0.0.1:{server.port}/") and server.token not in url for url in urls)
