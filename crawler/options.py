@@ -1,7 +1,6 @@
 """What a crawl is asked to do, from `skimhound crawl` or from `scrapy crawl focused -a`."""
 
 import math
-import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
@@ -10,6 +9,7 @@ from typing import Any, Literal, Self, get_args
 from classifier.errors import InputError
 from crawler.web.limits import DEFAULT_DELAY_SECONDS
 from crawler.web.scope import ScopeKind
+from storage.locations import default_db
 
 Follow = Literal["on-topic", "all"]
 
@@ -56,7 +56,7 @@ class CrawlOptions:
     column: tuple[str, ...] = ()
     encoding: str | None = None
     name: str | None = None
-    db: str = field(default_factory=lambda: os.environ.get("SKIMHOUND_DB") or "skimhound.db")
+    db: str = field(default_factory=default_db, repr=False)
     model: str | None = None
     scope: ScopeKind | None = None
     max_pages: int | None = None

@@ -25,13 +25,13 @@ from storage.models import open_model
 from storage.rescoring import (
     Judged,
     forget_link_ranks,
-    is_running,
     judged_pages,
     keeping_refusals,
     stored_page_ids,
 )
 from storage.session import Session
 from storage.store import Store
+from storage.workers import is_running
 
 OnProgress = Callable[[int, int], None]
 """Takes the pages judged so far, and how many there are."""
@@ -53,8 +53,8 @@ class Changes:
 def rescore_crawl(store: Store, name: str, options: CrawlOptions, on_progress: OnProgress) -> Changes:
     """Of `options`, the model and the topic count. It is one transaction, so all or nothing."""
     with store.session() as session:
-        _idle_crawl(session, name)  # At once, not after a wait for the running crawl's lock.
-        with session.transaction():
+        crawl = _idle_crawl(session, name)  # At once, not after a wait for the running crawl's lock.
+        with session.transaction(crawl.id):
             crawl = _idle_crawl(session, name)
             plan = CrawlOptions(model=options.model and lasting_model(options.model)).plan(crawl.options)
             model = open_model(plan.model)

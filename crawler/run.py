@@ -26,9 +26,11 @@ from crawler.widening import wider_options
 from storage import crawls
 from storage.crawling.entry import PENDING
 from storage.crawling.ledger import Ledger
+from storage.dialects.base import StoreLockedError
 from storage.files.warc.writer import WarcWriter
+from storage.locations import is_url, without_password
 from storage.models import open_model
-from storage.store import StoreLockedError, open_store
+from storage.store import open_store
 
 
 class _Setup(NamedTuple):
@@ -56,6 +58,8 @@ class Run:
             self._store = resources.enter_context(open_store(options.db, create=True))
             session = resources.enter_context(self._store.session())
             with session.transaction():
+                if existing := crawls.find_crawl(session, setup.name):
+                    session.lock_crawl(existing.id)
                 crawl_id = crawls.start_crawl(session, setup.name, setup.seeds, setup.stored_options)
                 if topic := setup.new_topic:
                     crawls.save_topic(session, crawl_id, topic.to_dict(), topic.description)
@@ -77,8 +81,9 @@ class Run:
             if isinstance(self.failure, StoreLockedError):
                 return  # Waiting once more would not help. The next run takes the leases, as after a kill.
             try:
-                with self._ledger.transaction():
+                with self._ledger.session.transaction(self._ledger.crawl_id):
                     self._ledger.leases.leave()
+                    self._ledger.hosts.refresh()
                     summary = self._summarise()
                     self.failure = self.failure or _no_seed_error(summary)
                     self._finish_warc()
@@ -162,7 +167,7 @@ def _no_seed_error(summary: CrawlSummary) -> SkimhoundError | None:
 
 def _prepare(options: CrawlOptions) -> _Setup:
     trusted_roots()
-    seeds = read_seeds(options)
+    seeds, location = read_seeds(options), without_password(options.db)
     if options.model:
         options = replace(options, model=lasting_model(options.model))
     if options.warc:
@@ -172,9 +177,7 @@ def _prepare(options: CrawlOptions) -> _Setup:
     record = _find(options.db, options.name) if options.name else None
     if not seeds and record is None:
         if options.name:
-            raise InputError(
-                f"There is no crawl named {options.name} in {options.db}. Give seeds to start it."
-            )
+            raise InputError(f"There is no crawl named {options.name} in {location}. Give seeds to start it.")
         raise InputError("Give at least one seed URL, or the name of a crawl to resume.")
     plan = options.plan(record.options if record else {})
     if plan.render:
@@ -185,7 +188,7 @@ def _prepare(options: CrawlOptions) -> _Setup:
     record = record or _find(options.db, name)
     if record is None and options.refresh:
         raise InputError(
-            f"There is no such crawl to refresh in {options.db}. Give the seeds and the topic that began it, "
+            f"There is no such crawl to refresh in {location}. Give the seeds and the topic that began it, "
             "or its name."
         )
     if record is None:
@@ -210,7 +213,7 @@ def _build_topic(options: CrawlOptions, topic: dict[str, Any], model: Model, pla
 
 
 def _find(db: str, name: str) -> crawls.CrawlRecord | None:
-    if not os.path.exists(os.path.expanduser(db)):  # noqa: PTH110, PTH111
+    if not (is_url(db) or os.path.exists(os.path.expanduser(db))):  # noqa: PTH110, PTH111
         return None
     with open_store(db, create=True) as store, store.session() as session:
         return crawls.find_crawl(session, name)

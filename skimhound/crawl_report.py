@@ -21,6 +21,7 @@ from skimhound.output import counted
 from skimhound.terminal import printable, say
 from storage.crawling.refreshes import RefreshReport
 from storage.crawling.sitemaps import SitemapReport
+from storage.locations import db_arguments
 
 _SECONDS_BETWEEN_LOG_LINES = 10
 _MAX_SEED_NOTES = 5
@@ -199,6 +200,5 @@ def _site(url: str) -> str:
 
 
 def _command(name: str, summary: CrawlSummary, *flags: str) -> str:
-    store = () if summary.db == CrawlOptions().db else ("--db", summary.db)
-    words = ["skimhound", name, "--name", summary.name, *store, *flags]
+    words = ["skimhound", name, "--name", summary.name, *db_arguments(summary.db), *flags]
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

@@ -78,6 +78,7 @@ def delete_crawl(store: Store, name: str) -> None:
         crawl = find_crawl(session, name)
         if crawl is None:
             raise InputError(f"There is no crawl named {name} in {store.location}.")
+        session.lock_crawl(crawl.id)
         if workers.living(session, crawl.id):
             raise InputError(f"The crawl {name} is running. Stop it before you delete it.")
         fetched = "(SELECT id FROM _fetches WHERE crawl_id = :crawl)"

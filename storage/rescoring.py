@@ -24,12 +24,6 @@ class Judged(NamedTuple):
         return bool(self.on_topic) and not (self.is_listing or self.is_duplicate)
 
 
-def is_running(session: Session, crawl_id: int) -> bool:
-    """It writes nothing, so it need not wait for a crawl's transaction."""
-    rows = session.rows("SELECT id FROM _workers WHERE crawl_id = :crawl", crawl=crawl_id)
-    return any(session.dialect.worker_lives(worker_id) for (worker_id,) in rows)
-
-
 def judged_pages(session: Session, crawl_id: int) -> list[Judged]:
     """In a fixed order."""
     sql = """SELECT f.id, u.url, v.category, v.on_topic, v.is_listing, f.duplicate_of_id IS NOT NULL

@@ -9,13 +9,12 @@ from datetime import UTC, datetime
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import CursorResult, MappingResult, text
-
 from classifier.errors import InputError
 from storage.search import parse_search, update_index
-from storage.session import Session
+from storage.session import Rows, Session
 from storage.store import Store
 from storage.views import IS_FIND, RESULT_COLUMNS, RESULT_JOINS
+from storage.workers import running_crawls
 
 CORPUS_COLUMNS = ("url", "title", "label", "relevance", "fetched_at", "text")
 
@@ -42,10 +41,17 @@ class Selection:
 
 
 def list_crawls(store: Store) -> tuple[list[str], list[dict[str, Any]]]:
-    """The columns and the rows of the `crawls` view, latest first."""
+    """The columns and the rows of the `crawls` view, latest first. Unlike it, they tell a killed crawl."""
     with store.session() as session:
-        rows = session.connection.execute(text("SELECT * FROM crawls")).mappings()
-        return list(rows.keys()), [dict(row) for row in rows]
+        # Before and after, or a crawl that ends or begins meanwhile would seem killed.
+        running = running_crawls(session)
+        with session.snapshot(), session.stream("SELECT * FROM crawls") as rows:
+            crawls = list(rows)
+        running |= running_crawls(session)
+    for crawl in crawls:
+        if crawl["stop_reason"] is None and crawl["name"] not in running:
+            crawl.update(state="stopped", stop_reason="killed")
+    return rows.columns, crawls
 
 
 def choose_crawl(store: Store, name: str | None) -> dict[str, Any]:
@@ -84,29 +90,33 @@ def count_results(store: Store, selection: Selection, *, index_first: bool = Tru
 @contextmanager
 def read_results(
     store: Store, selection: Selection, *more_columns: str, index_first: bool = True
-) -> Iterator[MappingResult]:
+) -> Iterator[Rows]:
     """Stream rows of the `results` view: finds first, then by relevance or by the match to a search.
 
     Without `index_first`, a search writes nothing, and sees only what is indexed so far.
     """
     with store.session() as session:
         source, parameters = _source(session, selection, index_first)
-        order = "COALESCE(-v.relevance, 1)" if selection.search is None else store.dialect.BEST_MATCH_FIRST
+        order = (
+            "COALESCE(-v.relevance, 1)"
+            if selection.search is None
+            else store.dialect.full_text.BEST_MATCH_FIRST
+        )
         # The rows are chosen first, so that only those are joined to their pages.
         sql = f"""SELECT {", ".join([RESULT_COLUMNS, *more_columns])}
                   FROM (SELECT f.id, {IS_FIND} AS is_find, {order} AS place FROM {source}
                         ORDER BY 2 DESC, 3, 1 LIMIT :limit OFFSET :offset) chosen
                   JOIN _fetches f ON f.id = chosen.id {RESULT_JOINS}
                   ORDER BY chosen.is_find DESC, chosen.place, chosen.id"""
-        with _streamed(session, sql, parameters) as rows:
-            yield rows.mappings()
+        with session.snapshot(), session.stream(sql, **parameters) as rows:
+            yield rows
 
 
 @contextmanager
 def read_corpus(store: Store, selection: Selection) -> Iterator[Iterator[dict[str, Any]]]:
     """Stream the selection's finds that have text, each text once, labelled with their category."""
 
-    def distinct(rows: MappingResult) -> Iterator[dict[str, Any]]:
+    def distinct(rows: Rows) -> Iterator[dict[str, Any]]:
         seen = set()
         for row in rows:
             words = " ".join((row["text"] or "").split())
@@ -120,11 +130,11 @@ def read_corpus(store: Store, selection: Selection) -> Iterator[Iterator[dict[st
 
 
 @contextmanager
-def read_documents(store: Store, crawl: str) -> Iterator[MappingResult]:
+def read_documents(store: Store, crawl: str) -> Iterator[Rows]:
     """Stream rows of the `documents` view, best rank first."""
     sql = "SELECT * FROM documents WHERE crawl = :crawl ORDER BY rank DESC, url"
-    with store.session() as session, _streamed(session, sql, {"crawl": crawl}) as rows:
-        yield rows.mappings()
+    with store.session() as session, session.snapshot(), session.stream(sql, crawl=crawl) as rows:
+        yield rows
 
 
 def _source(session: Session, selection: Selection, index_first: bool) -> tuple[str, dict[str, Any]]:
@@ -135,11 +145,11 @@ def _source(session: Session, selection: Selection, index_first: bool) -> tuple[
     parameters = asdict(selection) | {"limit": sys.maxsize if selection.limit is None else selection.limit}
     fetches = "_fetches f"
     if selection.search is not None:
-        parameters["search"] = session.dialect.search_expression(parse_search(selection.search))
+        parameters |= session.dialect.full_text.search_parameters(parse_search(selection.search))
         if index_first:
             name = session.value(f"SELECT name FROM _crawls WHERE id = {crawl_id}", crawl=selection.crawl)
             update_index(session, name)
-        fetches = session.dialect.MATCHING_FETCHES
+        fetches = session.dialect.full_text.MATCHING_FETCHES
     if selection.since is not None:
         parameters["since"] = selection.since.astimezone(UTC).isoformat("T", "milliseconds")[:-6] + "Z"
     conditions = {
@@ -159,7 +169,3 @@ def _source(session: Session, selection: Selection, index_first: bool) -> tuple[
     }
     where = " AND ".join(condition for condition, applies in conditions.items() if applies)
     return f"{fetches} LEFT JOIN _verdicts v ON v.id = f.id WHERE {where}", parameters
-
-
-def _streamed(session: Session, sql: str, parameters: dict[str, Any]) -> CursorResult[Any]:
-    return session.connection.execute(text(sql), parameters, execution_options={"yield_per": 500})

@@ -6,8 +6,8 @@ import unicodedata
 from itertools import count
 
 from classifier.errors import InputError
+from storage.dialects.base import Phrase
 from storage.session import Session
-from storage.sqlite import Phrase
 
 _BATCH = 250
 # A crawl that waits for the store tries again ten times a second.
@@ -46,32 +46,39 @@ def update_index(session: Session, crawl: str) -> None:
     """In short transactions, so that a running crawl goes on and an interruption loses little."""
     ids = unindexed_ids(session, crawl)
     for start in range(0, len(ids), _BATCH):
-        if start and session.value("SELECT COUNT(*) FROM _workers"):
+        if (
+            start
+            and not session.dialect.runs_writers_at_once
+            and session.value("SELECT COUNT(*) FROM _workers")
+        ):
             time.sleep(_SECONDS_LEFT_TO_A_CRAWL)
         with session.transaction():
             _index(session, ids[start : start + _BATCH])
 
 
 def drop_outdated_texts(session: Session) -> None:
-    """The index keeps no texts, so it can forget one only by starting again."""
+    """SQLite's index keeps no texts, so it can forget one only by starting again."""
     if session.value("SELECT id FROM _indexed WHERE page_id IS NULL LIMIT 1") is not None:
         session.run("INSERT INTO _unindexed SELECT page_id FROM _indexed WHERE page_id IS NOT NULL")
         session.run("DELETE FROM _indexed")
-        session.run(session.dialect.CLEAR_TEXTS)
+        session.run(session.dialect.full_text.CLEAR_TEXTS)
 
 
 def _index(session: Session, page_ids: list[int]) -> None:
-    # Another search may have taken some of them meanwhile.
-    sql = """SELECT p.id, p.title, p.text FROM _unindexed q JOIN _pages p ON p.id = q.page_id
-             WHERE q.page_id IN :values"""
+    # Another search may have taken some of them meanwhile, and a crawl may be changing some.
+    sql = """DELETE FROM _unindexed WHERE page_id IN (
+                 SELECT page_id FROM _unindexed WHERE page_id IN :values FOR UPDATE SKIP LOCKED)
+             RETURNING page_id"""
+    taken = [row.page_id for row in session.rows_among(sql, page_ids)]
+    pages = session.rows_among("SELECT id, title, text FROM _pages WHERE id IN :values ORDER BY id", taken)
     ids = count(session.value("SELECT COALESCE(MAX(id), 0) + 1 FROM _indexed"))
+    full_text = session.dialect.full_text
     rows = [
-        {"id": next(ids), "page": page_id, "title": _searchable(title), "text": _searchable(text)}
-        for page_id, title, text in session.rows_among(sql, page_ids)
+        {"id": next(ids), "page": page_id, **full_text.text_parameters(_searchable(title), _searchable(text))}
+        for page_id, title, text in pages
     ]
     session.run_many("INSERT INTO _indexed (id, page_id) VALUES (:id, :page)", rows)
-    session.run_many("DELETE FROM _unindexed WHERE page_id = :page", rows)
-    session.run_many(session.dialect.ADD_TEXT, rows)
+    session.run_many(full_text.ADD_TEXT, rows)
 
 
 def _searchable(text: str) -> str:

@@ -10,20 +10,20 @@ from sqlalchemy.exc import DBAPIError, OperationalError
 
 from classifier.errors import InputError, SkimhoundError
 from storage import migrations
+from storage.dialects.base import Dialect
+from storage.dialects.sqlite import ReadOnlySQLite, SQLite
+from storage.locations import check_url, is_url, without_password
 from storage.session import Session
-from storage.sqlite import ReadOnlySQLite, SQLite
-
-
-class StoreLockedError(SkimhoundError):
-    """Another program holds the write lock."""
 
 
 class Store:
     """Threads may share a store. Each takes its own connection, from `engine` or `session`."""
 
-    def __init__(self, location: str, dialect: SQLite) -> None:
-        self.location = location
+    def __init__(self, db: str, dialect: Dialect) -> None:
+        self.location = without_password(db)
         """How messages name this store."""
+        self.child_environment = {"SKIMHOUND_DB": db}
+        """How another process is told of it: a command line would show the password to every user."""
         self.dialect = dialect
         self.engine = dialect.create_engine()
         self.is_new = False
@@ -37,15 +37,7 @@ class Store:
             raise self.explain(error) from error
 
     def explain(self, error: DBAPIError) -> SkimhoundError:
-        code, store = getattr(error.orig, "sqlite_errorname", ""), f"The store {self.location}"
-        then = "and run the same command again: what was stored is kept"
-        if code.startswith("SQLITE_BUSY"):
-            return StoreLockedError(f"{store} is locked by another program. Close that, {then}.")
-        if code == "SQLITE_FULL":
-            return SkimhoundError(f"{store} cannot be written: the disk is full. Make room, {then}.")
-        if code.startswith("SQLITE_IOERR"):
-            return SkimhoundError(f"{store} met a disk I/O error. The disk may be full. Make room, {then}.")
-        return SkimhoundError(f"{store} cannot be used: {error.orig}.")
+        return self.dialect.explain(error.orig, self.location)
 
     def checkpoint(self) -> None:
         # What cannot be moved now is safe in the log.
@@ -64,13 +56,14 @@ class Store:
 
 def open_store(db: str | Path, *, create: bool = False) -> Store:
     """Open a store, and migrate it if it is older. With `create`, one that is missing is made."""
-    store = Store(str(db), SQLite(_checked_path(str(db), create)))
+    db = str(db)
+    store = Store(db, _postgresql(db) if is_url(db) else SQLite(_checked_path(db, create)))
     try:
         with store.engine.connect() as connection:
             _prepare(store, connection, create)
     except DBAPIError as error:
         store.close()
-        if isinstance(error, OperationalError):
+        if isinstance(error, OperationalError) or is_url(db):
             raise store.explain(error) from error
         raise InputError(f"{db} is not a Skimhound store, or is damaged: {error.orig}.") from error
     except BaseException:
@@ -92,10 +85,16 @@ def open_store_to_read(path: Path) -> Store:
     return store
 
 
+def _postgresql(url: str) -> Dialect:
+    check_url(url)
+    try:
+        from storage.dialects.postgresql import PostgreSQL
+    except ImportError as error:
+        raise InputError("A PostgreSQL store needs psycopg: pip install 'skimhound[postgresql]'") from error
+    return PostgreSQL(url)
+
+
 def _checked_path(db: str, create: bool) -> Path:
-    if "://" in db:
-        # The rest of a URL may hold a password.
-        raise InputError(f"A store is the path of a SQLite file, not a {db.partition('://')[0]}:// URL.")
     try:
         path = Path(db).expanduser().resolve()
         if path.exists():

@@ -53,7 +53,8 @@ ORDER BY c.updated_at DESC, c.id DESC
 
 _DOCUMENTS = f"""
 SELECT c.name AS crawl, u.url, h.name AS host, COALESCE(NULLIF(u.clue, ''), {ANCHOR_ON_PARENT}) AS anchor,
-       ROUND(CAST(u.rank AS NUMERIC), 4) AS rank, parent.url AS parent_url, p.title AS parent_title,
+       CAST(ROUND(CAST(u.rank AS NUMERIC), 4) AS DOUBLE PRECISION) AS rank,
+       parent.url AS parent_url, p.title AS parent_title,
        f.id IS NOT NULL AS requested, f.content_type
 FROM (SELECT id FROM _frontier WHERE held_for = 'document'
       UNION SELECT id FROM _fetches WHERE skipped_for LIKE '%not an HTML page%') document

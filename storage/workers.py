@@ -8,12 +8,18 @@ from storage.session import Session
 
 def join(session: Session, crawl_id: int) -> str:
     worker_id = secrets.token_hex(6)
+    rejoin(session, crawl_id, worker_id)
+    return worker_id
+
+
+def rejoin(session: Session, crawl_id: int, worker_id: str) -> None:
+    """After a lost connection, which took the lock with it. Others may have forgotten the worker since."""
     try:
-        session.dialect.lock_worker(worker_id)
+        session.call(session.dialect.lock_worker, worker_id)
     except OSError as error:
         raise SkimhoundError(f"No lock file can be made beside the store: {error}.") from error
-    session.run("INSERT INTO _workers (id, crawl_id) VALUES (:id, :crawl)", id=worker_id, crawl=crawl_id)
-    return worker_id
+    sql = "INSERT INTO _workers (id, crawl_id) VALUES (:id, :crawl) ON CONFLICT DO NOTHING"
+    session.run(sql, id=worker_id, crawl=crawl_id)
 
 
 def leave(session: Session, worker_id: str) -> None:
@@ -23,10 +29,23 @@ def leave(session: Session, worker_id: str) -> None:
 
 def living(session: Session, crawl_id: int) -> list[str]:
     """The crawl's workers. Those that have died are forgotten."""
-    alive = []
-    for (worker_id,) in session.rows("SELECT id FROM _workers WHERE crawl_id = :crawl", crawl=crawl_id):
-        if session.dialect.worker_lives(worker_id):
-            alive.append(worker_id)
-        else:
-            leave(session, worker_id)
+    known = _known(session, crawl_id)
+    alive = session.call(session.dialect.living_workers, known)
+    for worker_id in sorted(set(known) - set(alive)):
+        leave(session, worker_id)
     return alive
+
+
+def is_running(session: Session, crawl_id: int) -> bool:
+    """It writes nothing, so it need not wait for a crawl's transaction."""
+    return bool(session.call(session.dialect.living_workers, _known(session, crawl_id)))
+
+
+def running_crawls(session: Session) -> set[str]:
+    """Their names. It writes nothing."""
+    names = dict(session.rows("SELECT w.id, c.name FROM _workers w JOIN _crawls c ON c.id = w.crawl_id"))
+    return {names[worker_id] for worker_id in session.call(session.dialect.living_workers, names)}
+
+
+def _known(session: Session, crawl_id: int) -> list[str]:
+    return [row.id for row in session.rows("SELECT id FROM _workers WHERE crawl_id = :crawl", crawl=crawl_id)]

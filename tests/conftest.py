@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.support.postgresql import Cluster
+
 settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -15,6 +17,27 @@ def corpora():
     if not folder:
         pytest.skip("set SKIMHOUND_DATA to the folder of corpora to run this check")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def postgresql_cluster():
+    """Each test process has its own, so a test may restart it."""
+    with Cluster() as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def postgresql_url(postgresql_cluster):
+    """An empty database. The URL holds the password."""
+    return postgresql_cluster.create_database()
+
+
+@pytest.fixture
+def db(request, tmp_path):
+    """Where to make a store. To look for faults, SKIMHOUND_TEST_POSTGRESQL=1 puts it on PostgreSQL."""
+    if os.environ.get("SKIMHOUND_TEST_POSTGRESQL"):
+        return request.getfixturevalue("postgresql_url")
+    return tmp_path / "store.db"
 
 
 @pytest.fixture(autouse=True)

@@ -29,7 +29,7 @@ def crawls(db: str, name: str | None, delete: str | None, output_format: str) ->
         if name is not None:
             rows = [choose_crawl(store, name)]
     if not rows:
-        say(f"{db} holds no crawl yet.")
+        say(f"{store.location} holds no crawl yet.")
     if output_format != "table":
         write_records(rows, columns, output_format)
         return
@@ -40,7 +40,7 @@ def crawls(db: str, name: str | None, delete: str | None, output_format: str) ->
             row["pages"],
             row["finds"],
             row["updated_at"][:16].replace("T", " "),
-            row["stop_reason"] or "running, or killed",
+            row["stop_reason"] or "running",
         )
         for row in rows
     )

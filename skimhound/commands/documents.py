@@ -19,7 +19,7 @@ def documents(db: str, name: str | None, limit: int | None, output_format: str) 
     from storage.store import open_store
 
     with open_store(db) as store, read_documents(store, announced_crawl(store, name)["name"]) as rows:
-        write_rows(rows, list(rows.keys()), output_format, limit, _write_table, "It has met no documents.")
+        write_rows(rows, rows.columns, output_format, limit, _write_table, "It has met no documents.")
 
 
 def _write_table(rows: Iterable[Record]) -> None:

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from skimhound.commands.options import DEFAULT_DB
 from skimhound.output import Record, counted, write_records
 from skimhound.terminal import say
+from storage.locations import db_arguments
 
 if TYPE_CHECKING:
     from storage.store import Store
@@ -69,6 +69,5 @@ def write_rows(
 
 
 def resuming_command(name: str, db: str, *arguments: str) -> str:
-    store = () if db == (os.environ.get("SKIMHOUND_DB") or DEFAULT_DB) else ("--db", db)
-    words = ["skimhound", "crawl", "--name", name, *store, *arguments]
+    words = ["skimhound", "crawl", "--name", name, *db_arguments(db), *arguments]
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

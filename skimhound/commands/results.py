@@ -101,9 +101,7 @@ def results(
             if output_format == "bookmarks":
                 write_bookmarks(filter(_is_worth_a_bookmark, rows))
             else:
-                write_rows(
-                    rows, list(rows.keys()), output_format, limit, write_results_table, "No page matches."
-                )
+                write_rows(rows, rows.columns, output_format, limit, write_results_table, "No page matches.")
 
 
 def _is_worth_a_bookmark(row: Mapping[Any, Any]) -> bool:

@@ -8,6 +8,7 @@ from click.core import ParameterSource
 from classifier.errors import InputError, SkimhoundError
 from skimhound.commands.options import db_option
 from skimhound.terminal import say
+from storage.locations import has_password, is_url
 
 DEFAULT_PORT = 8731
 _TAUGHT = "taught"
@@ -86,10 +87,14 @@ def _install(port: int, db: str, model_source: str, token: str | None) -> None:
         raise InputError("--install keeps no token in its file, so it cannot take --token.")
     if port == 0:
         raise InputError("--install needs a fixed port, or the extension could not find the server again.")
+    if has_password(db):
+        raise InputError(
+            "--install keeps no password in its file. Take it out of the URL, and use ~/.pgpass."
+        )
     # A mistake must show now, and not unseen at the next login.
     open_model(model_source)
     open_store(db, create=True).close()
-    options = ["--port", str(port), "--db", str(Path(db).expanduser().absolute())]
+    options = ["--port", str(port), "--db", db if is_url(db) else str(Path(db).expanduser().absolute())]
     if model_source != _TAUGHT:
         options += ["--model", str(Path(model_source).expanduser().absolute())]
     path, is_started = install(options)

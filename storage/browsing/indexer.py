@@ -28,13 +28,13 @@ class _YieldingSession(Session):
         self._rested_at = time.monotonic()
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
+    def transaction(self, crawl_id: int | None = None, *, shared: bool = False) -> Iterator[None]:
         if time.monotonic() - self._rested_at > _SECONDS_OF_WORK:
             self._closed.wait(_SECONDS_OF_REST)
             self._rested_at = time.monotonic()
         if self._closed.is_set():
             raise _ClosedError
-        with super().transaction():
+        with super().transaction(crawl_id, shared=shared):
             yield
 
 

@@ -38,19 +38,14 @@ def crawl_id_of(store: Store, name: str) -> int | None:
 
 
 def watched_crawls(store: Store) -> list[dict[str, Any]]:
-    """Rows of the `crawls` view with budgets. Unlike the view, it tells a killed crawl from a live one."""
+    """Rows of the `crawls` view with budgets."""
     with store.session() as session:
-        workers = session.rows("SELECT w.id, c.name FROM _workers w JOIN _crawls c ON c.id = w.crawl_id")
-        alive = {name for worker, name in workers if store.dialect.worker_lives(worker)}
         options = dict(session.rows("SELECT name, options FROM _crawls"))
-    # A crawl that began after the look at its workers waits for the next call, or it would seem killed.
     return [
         crawl
         | {
             "seeds": json.loads(crawl["seeds"]),
             "max_pages": json.loads(options[crawl["name"]]).get("max_pages"),
-            "state": "running" if crawl["name"] in alive and not crawl["stop_reason"] else "stopped",
-            "stop_reason": crawl["stop_reason"] or (None if crawl["name"] in alive else "killed"),
         }
         for crawl in list_crawls(store)[1]
         if crawl["name"] in options

@@ -21,4 +21,6 @@ def upgrade(connection: Connection) -> None:
         connection.exec_driver_sql(f"DROP VIEW IF EXISTS {name}")
     command.upgrade(config, "head")
     for name, query in VIEWS.items():
-        connection.exec_driver_sql(f"CREATE VIEW {name} AS {query}")
+        connection.exec_driver_sql(
+            f"CREATE VIEW {name} AS {query}", execution_options={"no_parameters": True}
+        )

@@ -13,7 +13,7 @@ import pytest
 
 from classifier.errors import SkimhoundError
 from crawler.sites import outages
-from storage import sqlite
+from storage.dialects import sqlite
 from tests.support.commands import run
 from tests.support.crawling import closed_url, crawl, gallery, health, query, results, sport
 from tests.support.site import Reply, Site, redirect

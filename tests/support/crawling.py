@@ -12,6 +12,8 @@ from pathlib import Path
 
 from crawler.options import CrawlOptions
 from crawler.spiders.launch import run_crawl
+from storage.locations import is_url
+from tests.support import postgresql
 from tests.support.site import html
 
 CHECKOUT = Path(__file__).parents[2]
@@ -60,6 +62,8 @@ def crawl(db, *seeds, settings=None, **options):
 
 
 def query(db, sql, *parameters):
+    if is_url(str(db)):
+        return postgresql.query(db, sql, *parameters)
     with closing(sqlite3.connect(db)) as connection:
         connection.row_factory = sqlite3.Row
         return [dict(row) for row in connection.execute(sql, parameters)]

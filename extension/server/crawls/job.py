@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 from asyncio.subprocess import DEVNULL, PIPE, Process
 from contextlib import suppress
 
@@ -27,7 +28,6 @@ class Job:
         self._command = [
             "crawl",
             f"--name={order.name}",
-            f"--db={store.location}",
             f"--model={model}",
             f"--scope={order.scope}",
             f"--max-pages={order.max_pages}",
@@ -65,7 +65,12 @@ class Job:
         """Gives the cause, if it fails."""
         like = ["--like=-"] if examples else []
         self._process = process = await start_module(
-            "extension.server.crawls.child", *self._command, *like, stdout=DEVNULL, stderr=PIPE
+            "extension.server.crawls.child",
+            *self._command,
+            *like,
+            stdout=DEVNULL,
+            stderr=PIPE,
+            env=os.environ | self._store.child_environment,
         )
         assert process.stdin and process.stderr
         output = b""

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from storage import workers
 from storage.crawls import find_crawl
 from storage.store import Store
 
@@ -20,7 +21,6 @@ def read_progress(store: Store, name: str) -> Progress | None:
         rows = session.rows("SELECT pages, finds, stop_reason FROM crawls WHERE name = :name", name=name)
         if crawl is None or not rows:
             return None
-        workers = session.rows("SELECT id FROM _workers WHERE crawl_id = :crawl", crawl=crawl.id)
-        is_running = any(session.dialect.worker_lives(worker) for (worker,) in workers)
+        is_running = workers.is_running(session, crawl.id)
     pages, finds, stop_reason = rows[0]
     return Progress(pages, finds, crawl.options.get("max_pages", 0), stop_reason, is_running)

@@ -8,10 +8,10 @@ from itertools import islice
 
 from aiohttp import web
 
-from extension.server.results.parameters import choice, read_filters
+from extension.server.results.parameters import choice, read_selection
 from extension.server.results.reader import READER
-from storage.browsing.pages import Filters, stream_pages
 from storage.files.exports import BYTE_ORDER_MARK, csv_lines, json_lines
+from storage.results import Selection, read_results
 from storage.store import Store
 
 logger = logging.getLogger(__name__)
@@ -21,9 +21,9 @@ _LINES_IN_CHUNK = 250
 
 
 async def export(request: web.Request) -> web.StreamResponse:
-    reader, filters = request.app[READER], await read_filters(request)
+    reader, selection = request.app[READER], await read_selection(request)
     file_format = choice(request, "format", tuple(_TYPES))
-    if filters.search:
+    if selection.search:
         await reader.index(request.match_info["name"], patience=None)
     reply = web.StreamResponse(
         headers={
@@ -33,7 +33,7 @@ async def export(request: web.Request) -> web.StreamResponse:
             "X-Content-Type-Options": "nosniff",
         }
     )
-    chunks = _chunks(reader.store, filters, file_format)
+    chunks = _chunks(reader.store, selection, file_format)
     # A thread of its own, so that a long export holds up no query.
     thread = ThreadPoolExecutor(1, "export")
     try:
@@ -54,10 +54,10 @@ async def export(request: web.Request) -> web.StreamResponse:
     return reply
 
 
-def _chunks(store: Store, filters: Filters, file_format: str) -> Generator[bytes]:
-    with stream_pages(store, filters) as rows:
+def _chunks(store: Store, selection: Selection, file_format: str) -> Generator[bytes]:
+    with read_results(store, selection, index_first=False) as rows:
         if file_format == "csv":
             yield BYTE_ORDER_MARK.encode()
-        lines = csv_lines(rows, list(rows.keys())) if file_format == "csv" else json_lines(rows)
+        lines = csv_lines(rows, rows.columns) if file_format == "csv" else json_lines(rows)
         while chunk := "".join(islice(lines, _LINES_IN_CHUNK)):
             yield chunk.encode()

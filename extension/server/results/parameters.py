@@ -8,16 +8,16 @@ from aiohttp import web
 from classifier.errors import InputError
 from extension.server.replies import ApiError
 from extension.server.results.reader import READER
-from storage.browsing.pages import Filters
+from storage.results import Selection
 from storage.search import parse_search
 
 _N = TypeVar("_N", int, float)
 
 
-async def read_filters(request: web.Request) -> Filters:
+async def read_selection(request: web.Request) -> Selection:
     """An empty parameter is as good as none."""
-    return Filters(
-        crawl_id=await request.app[READER].crawl_id(request.match_info["name"]),
+    return Selection(
+        crawl=await request.app[READER].crawl_id(request.match_info["name"]),
         finds_only=choice(request, "finds", ("false", "true")) == "true",
         category=request.query.get("category") or None,
         host=request.query.get("site", "").lower() or None,

@@ -1,7 +1,7 @@
 """The JSON routes of the results page."""
 
 import asyncio
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from aiohttp import web
 
@@ -9,12 +9,13 @@ from classifier.errors import InputError
 from classifier.urls import normalize_url
 from crawler.explaining.explanation import explain
 from extension.server.replies import ApiError
-from extension.server.results.parameters import number, read_filters
+from extension.server.results.parameters import number, read_selection
 from extension.server.results.reader import READER
 from storage.browsing.indexer import count_unindexed
 from storage.browsing.overview import overview, watched_crawls
-from storage.browsing.pages import count_pages, list_pages
+from storage.browsing.pages import list_pages
 from storage.crawls import delete_crawl
+from storage.results import count_results
 
 _DEFAULT_LIMIT = 25
 _MAX_LIMIT = 200
@@ -43,16 +44,17 @@ async def crawl_overview(request: web.Request) -> web.Response:
 
 
 async def crawl_pages(request: web.Request) -> web.Response:
-    reader, filters = request.app[READER], await read_filters(request)
+    reader, selection = request.app[READER], await read_selection(request)
     limit = number(request, "limit", int, 1, _MAX_LIMIT) or _DEFAULT_LIMIT
     offset = number(request, "offset", int, 0, _MAX_OFFSET) or 0
     unindexed = 0
-    if filters.search:
+    if selection.search:
         await reader.index(request.match_info["name"], _SECONDS_FOR_INDEX)
         # Counted first, so that 0 means that the search below missed nothing.
-        unindexed = await reader.run(count_unindexed, filters.crawl_id)
+        unindexed = await reader.run(count_unindexed, int(selection.crawl))
     total, pages = await asyncio.gather(
-        reader.run(count_pages, filters), reader.run(list_pages, filters, limit, offset)
+        reader.run(count_results, selection, index_first=False),
+        reader.run(list_pages, replace(selection, limit=limit, offset=offset)),
     )
     return web.json_response({"total": total, "unindexed": unindexed, "pages": pages})
 

@@ -10,13 +10,19 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
-from storage.sqlite import FULL_TEXT_SCHEMA
+from storage.dialects import postgresql_search, sqlite_search
 
 revision = "0001"
 down_revision = None
 
 # SQLite generates a key only for a column of type INTEGER, which has 64 bits there.
 ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+# Both databases then sort by code point.
+TEXT = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
+
+
+def _is_postgresql() -> bool:
+    return op.get_bind().dialect.name == "postgresql"
 
 
 def _key() -> sa.Column[Any]:
@@ -51,18 +57,18 @@ def _create_crawls() -> None:
     op.create_table(
         "_crawls",
         _key(),
-        sa.Column("name", sa.Text, nullable=False, unique=True),
-        _required("seeds", sa.Text),  # JSON
-        _required("options", sa.Text),  # JSON: as last run
-        sa.Column("topic", sa.Text),  # JSON; null until a topic from the seeds is formed
-        _required("topic_description", sa.Text),
+        sa.Column("name", TEXT, nullable=False, unique=True),
+        _required("seeds", TEXT),  # JSON
+        _required("options", TEXT),  # JSON: as last run
+        sa.Column("topic", TEXT),  # JSON; null until a topic from the seeds is formed
+        _required("topic_description", TEXT),
         _required("requested", ID, "0"),  # the budget spent
-        sa.Column("stop_reason", sa.Text),
-        _required("created_at", sa.Text),
-        _required("updated_at", sa.Text),
+        sa.Column("stop_reason", TEXT),
+        _required("created_at", TEXT),
+        _required("updated_at", TEXT),
     )
-    op.create_table("_experience", _given_key("crawl_id"), _required("state", sa.Text))  # JSON
-    op.create_table("_workers", sa.Column("id", sa.Text, primary_key=True), _required("crawl_id", ID))
+    op.create_table("_experience", _given_key("crawl_id"), _required("state", TEXT))  # JSON
+    op.create_table("_workers", sa.Column("id", TEXT, primary_key=True), _required("crawl_id", ID))
 
 
 def _create_hosts() -> None:
@@ -70,7 +76,7 @@ def _create_hosts() -> None:
         "_hosts",
         _key(),
         _required("crawl_id", ID),
-        _required("name", sa.Text),
+        _required("name", TEXT),
         sa.Column("best_priority", sa.Double),  # of its queued URLs; null if it has none
         _required("next_allowed_at", sa.Double, "0"),
         _required("requested", ID, "0"),
@@ -84,7 +90,7 @@ def _create_hosts() -> None:
     op.create_table(
         "_refusals",
         _given_key("crawl_id"),
-        sa.Column("origin", sa.Text, primary_key=True),
+        sa.Column("origin", TEXT, primary_key=True),
         _required("streak", sa.Integer),
     )
 
@@ -94,10 +100,10 @@ def _create_frontier() -> None:
         "_frontier",
         _key(),
         _required("crawl_id", ID),
-        _required("url", sa.Text),
+        _required("url", TEXT),
         _required("host_id", ID),  # of the next request, so a redirect changes it
-        _required("state", sa.Text),
-        sa.Column("held_for", sa.Text),
+        _required("state", TEXT),
+        sa.Column("held_for", TEXT),
         _required("depth", sa.Integer),
         sa.Column("parent_id", ID),
         _required("is_seed", sa.Boolean, "FALSE"),
@@ -109,24 +115,30 @@ def _create_frontier() -> None:
         _required("affinity", sa.Double, "0"),
         _required("votes", sa.Integer, "0"),
         _required("support", sa.Double, "0"),
-        _required("clue", sa.Text, "''"),
+        _required("clue", TEXT, "''"),
         _required("damping", sa.Double, "1"),
         _required("rank", sa.Double, "0"),
         _required("priority", sa.Double, "0"),
         _required("tries", sa.Integer, "0"),
         sa.Column("retry_at", sa.Double),
         _required("redirects", sa.Integer, "0"),
-        sa.Column("redirect_url", sa.Text),
+        sa.Column("redirect_url", TEXT),
         sa.Column("same_as_id", ID),
-        sa.Column("worker_id", sa.Text),
+        sa.Column("worker_id", TEXT),
         _required("detour", sa.Integer, "0"),
         sa.Column("pattern", sa.BigInteger),
         _required("vouched", sa.Boolean, "FALSE"),
         sa.Column("is_stale", sa.Boolean),
         _required("lift", sa.Double, "0"),
         _required("due", sa.Boolean, "FALSE"),
-        sa.UniqueConstraint("url", "crawl_id", name="_frontier_by_url"),
+        sa.UniqueConstraint("url", "crawl_id", name="_frontier_by_url").ddl_if(dialect="sqlite"),
     )
+    if _is_postgresql():
+        # An entry of a B-tree cannot hold a long URL. A radix tree can, but cannot keep it unique.
+        url_bytes = "decode(replace(url, chr(92), repeat(chr(92), 2)), 'escape')"
+        digest = f"substr(sha256({url_bytes}), 1, 16)"
+        op.execute(f"CREATE UNIQUE INDEX _frontier_once ON _frontier ({digest}, crawl_id)")
+        op.execute("CREATE INDEX _frontier_by_url ON _frontier USING spgist (url)")
     queue = ["host_id", sa.text("priority DESC"), "id"]
     _partial_index("_frontier_queued", "_frontier", queue, "state = 'queued'")
     _partial_index("_frontier_leased", "_frontier", ["crawl_id"], "state = 'leased'")
@@ -143,43 +155,43 @@ def _create_pages() -> None:
         "_fetches",
         _given_key(),
         _required("crawl_id", ID),
-        _required("final_url", sa.Text),
+        _required("final_url", TEXT),
         sa.Column("status", sa.Integer),
-        sa.Column("error", sa.Text),
-        sa.Column("content_type", sa.Text),
-        sa.Column("skipped_for", sa.Text),  # why a reply was not classified
+        sa.Column("error", TEXT),
+        sa.Column("content_type", TEXT),
+        sa.Column("skipped_for", TEXT),  # why a reply was not classified
         sa.Column("duplicate_of_id", ID),
-        _required("first_seen_at", sa.Text),
-        _required("fetched_at", sa.Text),
-        sa.Column("vanished_at", sa.Text),
+        _required("first_seen_at", TEXT),
+        _required("fetched_at", TEXT),
+        sa.Column("vanished_at", TEXT),
     )
     op.create_index("_fetches_by_crawl", "_fetches", ["crawl_id"])
     # Apart from the fetch, so that a later fetch that fails leaves the last good page.
     op.create_table(
         "_pages",
         _given_key(),
-        _required("title", sa.Text),
-        sa.Column("etag", sa.Text),
-        sa.Column("last_modified", sa.Text),
-        _required("content_hash", sa.Text),
-        _required("changed_at", sa.Text),
+        _required("title", TEXT),
+        sa.Column("etag", TEXT),
+        sa.Column("last_modified", TEXT),
+        _required("content_hash", TEXT),
+        _required("changed_at", TEXT),
         _required("record", sa.LargeBinary),  # the rest of the Page, and its menu, compressed
-        _required("text", sa.Text),  # plain, as the `texts` view must read without custom functions
+        _required("text", TEXT),  # plain, as the `texts` view must read without custom functions
     )
     op.create_table(
         "_verdicts",
         _given_key(),
-        sa.Column("category", sa.Text),
+        sa.Column("category", TEXT),
         sa.Column("score", sa.Double),
         sa.Column("relevance", sa.Double),
         _required("on_topic", sa.Boolean),
         _required("is_listing", sa.Boolean, "FALSE"),
-        _required("method", sa.Text),
+        _required("method", TEXT),
         _required("lacks_probes", sa.Boolean),  # thin, but fetched only as a probe, so it had none itself
-        sa.Column("reason", sa.Text),
-        _required("model", sa.Text),
-        _required("alternatives", sa.Text),  # JSON
-        _required("terms", sa.Text),  # JSON
+        sa.Column("reason", TEXT),
+        _required("model", TEXT),
+        _required("alternatives", TEXT),  # JSON
+        _required("terms", TEXT),  # JSON
     )
 
 
@@ -190,8 +202,8 @@ def _create_links() -> None:
         sa.Column("position", sa.Integer, primary_key=True, autoincrement=False),
         _required("target_id", ID),
         _required("nofollow", sa.Boolean),
-        _required("anchor", sa.Text),
-        _required("context", sa.Text),
+        _required("anchor", TEXT),
+        _required("context", TEXT),
         sqlite_with_rowid=False,
     )
     # One row for a whole site. Each page's record lists the ids of those that it shows.
@@ -201,7 +213,7 @@ def _create_links() -> None:
         _required("host_id", ID),
         _required("target_id", ID),
         _required("nofollow", sa.Boolean),
-        _required("anchor", sa.Text),
+        _required("anchor", TEXT),
         sa.UniqueConstraint("host_id", "target_id", "nofollow", "anchor", name="_menu_links_once"),
     )
 
@@ -231,7 +243,7 @@ def _create_search() -> None:
     op.create_table(
         "_indexed", _key(), sa.Column("page_id", ID), sa.UniqueConstraint("page_id", name="_indexed_by_page")
     )
-    for statement in FULL_TEXT_SCHEMA:
+    for statement in postgresql_search.SCHEMA if _is_postgresql() else sqlite_search.SCHEMA:
         op.execute(statement)
 
 
@@ -240,7 +252,7 @@ def _create_refreshes() -> None:
     op.create_table(
         "_refreshes",
         _given_key("crawl_id"),
-        _required("started_at", sa.Text),
+        _required("started_at", TEXT),
         _required("active_at", sa.Double),
         _required("requested", ID, "0"),  # the budget spent
         _required("has_ended", sa.Boolean, "FALSE"),
@@ -250,7 +262,7 @@ def _create_refreshes() -> None:
         _given_key(),
         _required("crawl_id", ID),
         _required("lift", sa.Double),
-        _required("outcome", sa.Text),
+        _required("outcome", TEXT),
     )
 
 
@@ -262,7 +274,7 @@ def _create_sitemaps() -> None:
         _required("seed_id", ID),
         _required("level", sa.Integer),
         sa.Column("urls", sa.Integer),  # null until it is read
-        sa.Column("problem", sa.Text),
+        sa.Column("problem", TEXT),
         _required("may_pass", sa.Boolean, "FALSE"),
     )
     op.create_index("_sitemaps_by_seed", "_sitemaps", ["crawl_id", "seed_id"])
@@ -271,5 +283,5 @@ def _create_sitemaps() -> None:
         _given_key(),
         _required("crawl_id", ID),
         _required("sitemap_id", ID),
-        _required("title", sa.Text),
+        _required("title", TEXT),
     )

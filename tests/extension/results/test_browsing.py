@@ -7,7 +7,7 @@ import pytest
 
 from storage.browsing.indexer import Indexer, count_unindexed
 from storage.browsing.overview import overview, watched_crawls
-from storage.browsing.pages import Filters, count_pages
+from storage.results import Selection, count_results
 from storage.search import drop_outdated_texts
 from storage.store import open_store
 
@@ -28,15 +28,15 @@ def store(crawled, tmp_path):
 
 
 def test_reading_goes_on_while_the_index_waits_for_a_writer(store, crawled):
-    search = Filters(1, search="zebrafish")
+    search = Selection(1, search="zebrafish")
     with closing(Indexer(store)) as indexer:
         with store.session() as writer, writer.transaction():
             job = indexer.update(crawled.name)
             assert indexer.update(crawled.name) is job
-            assert (count_pages(store, search), count_unindexed(store, 1)) == (0, 33)
+            assert (count_results(store, search, index_first=False), count_unindexed(store, 1)) == (0, 33)
             assert overview(store, 1)["pages"] == 34
         job.result(30)
-    assert (count_pages(store, search), count_unindexed(store, 1)) == (1, 0)
+    assert (count_results(store, search, index_first=False), count_unindexed(store, 1)) == (1, 0)
 
 
 def test_a_killed_crawl_is_not_shown_as_running(store):

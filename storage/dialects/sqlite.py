@@ -1,46 +1,31 @@
-"""All that is particular to SQLite. SQL anywhere else in this package must run on PostgreSQL too."""
+"""A store in a SQLite file."""
 
 import contextlib
 import json
 import os
+import re
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, Engine, create_engine, event
 
+from classifier.errors import SkimhoundError
+from storage.dialects.base import TRY_AGAIN, Dialect, FailureKind, StoreLockedError
+from storage.dialects.sqlite_search import SQLiteFullText
+
 BUSY_SECONDS = 30
 
-_OUTDATE_TEXT = "UPDATE _indexed SET page_id = NULL WHERE page_id = old.id"
-# An upsert on the page would override OR IGNORE.
-_NOTE_TEXT = "INSERT INTO _unindexed VALUES (new.id) ON CONFLICT DO NOTHING"
-# The triggers touch plain tables only, so a crawl pays next to nothing for the index.
-FULL_TEXT_SCHEMA = (
-    """CREATE VIRTUAL TABLE _search USING fts5(title, text, content = '',
-       tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'")""",
-    f"CREATE TRIGGER _page_added AFTER INSERT ON _pages BEGIN {_NOTE_TEXT}; END",
-    f"""CREATE TRIGGER _page_changed AFTER UPDATE OF title, text ON _pages
-        WHEN new.title != old.title OR new.text != old.text BEGIN {_OUTDATE_TEXT}; {_NOTE_TEXT}; END""",
-    f"""CREATE TRIGGER _page_deleted AFTER DELETE ON _pages
-        BEGIN {_OUTDATE_TEXT}; DELETE FROM _unindexed WHERE page_id = old.id; END""",
-)
+_ROW_LOCK = re.compile(r"\sFOR (?:NO KEY )?UPDATE(?: OF \w+(?:, \w+)*)?(?:\s+SKIP LOCKED)?")
 
 
-class Phrase(NamedTuple):
-    words: tuple[str, ...]
-    """Letters, marks and digits only."""
-    is_prefix: bool
-
-
-class SQLite:
-    ADD_TEXT = "INSERT INTO _search (rowid, title, text) VALUES (:id, :title, :text)"
-    CLEAR_TEXTS = "INSERT INTO _search (_search) VALUES ('delete-all')"
-    # CROSS JOIN keeps the search outermost. Otherwise it may be run once for each page.
-    MATCHING_FETCHES = """_search CROSS JOIN _indexed i ON i.id = _search.rowid AND _search MATCH :search
-                          CROSS JOIN _fetches f ON f.id = i.page_id"""
-    BEST_MATCH_FIRST = "bm25(_search, 5, 1)"
+class SQLite(Dialect):
+    runs_writers_at_once = False
+    full_text = SQLiteFullText()
+    BEGIN_SNAPSHOT = "BEGIN"
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -58,9 +43,15 @@ class SQLite:
     def prepare_to_write(self, connection: Connection) -> None:
         connection.exec_driver_sql("PRAGMA journal_mode = WAL").close()
 
-    def begin_write(self, connection: Connection) -> None:
+    def begin_write(self, cursor: Any, crawl_id: int | None, shared: bool) -> None:
         # A transaction that reads first cannot wait for the write lock later, so take it now.
-        connection.exec_driver_sql("BEGIN IMMEDIATE")
+        cursor.execute("BEGIN IMMEDIATE")
+
+    def lock_crawl(self, cursor: Any, crawl_id: int) -> None:
+        """The one write lock covers every crawl."""
+
+    def streaming_cursor(self, cursor: Any) -> Any:
+        return cursor.connection.cursor()
 
     def checkpoint(self, connection: Connection) -> None:
         """Move the log into the main file, as far as readers allow without waiting for them."""
@@ -73,19 +64,31 @@ class SQLite:
             Path(f"{self.path}{ending}").unlink(missing_ok=True)
 
     def translate(self, sql: str) -> str:
-        """Write a statement for the driver. `IN :values` takes any number of them as one parameter."""
-        return sql.replace("IN :values", "IN (SELECT value FROM json_each(:values))")
+        return _translated(sql)
 
     def pack(self, values: Iterable[int | str]) -> object:
         return json.dumps(list(values))
 
-    def search_expression(self, phrases: Iterable[Phrase]) -> str:
-        return " ".join(f'"{" ".join(words)}"{"*" * is_prefix}' for words, is_prefix in phrases)
+    def failure_kind(self, error: BaseException) -> FailureKind | None:
+        return None
 
-    def lock_worker(self, worker_id: str) -> None:
-        """The system releases the lock when the process dies, however it dies."""
-        self._locks[worker_id] = FileLock(self._lock_path(worker_id), thread_local=False)
-        self._locks[worker_id].acquire()
+    def explain(self, error: BaseException | None, location: str) -> SkimhoundError:
+        code, store = getattr(error, "sqlite_errorname", ""), f"The store {location}"
+        if code.startswith("SQLITE_BUSY"):
+            return StoreLockedError(f"{store} is locked by another program. Close that, {TRY_AGAIN}.")
+        if code == "SQLITE_FULL":
+            return SkimhoundError(f"{store} cannot be written: the disk is full. Make room, {TRY_AGAIN}.")
+        if code.startswith("SQLITE_IOERR"):
+            return SkimhoundError(
+                f"{store} met a disk I/O error. The disk may be full. Make room, {TRY_AGAIN}."
+            )
+        return SkimhoundError(f"{store} cannot be used: {error}.")
+
+    def lock_worker(self, cursor: Any, worker_id: str) -> None:
+        if worker_id not in self._locks:
+            lock = FileLock(self._lock_path(worker_id), thread_local=False)
+            lock.acquire()
+            self._locks[worker_id] = lock
 
     def unlock_worker(self, worker_id: str) -> None:
         if lock := self._locks.pop(worker_id, None):
@@ -93,7 +96,10 @@ class SQLite:
         with contextlib.suppress(OSError):
             self._lock_path(worker_id).unlink()
 
-    def worker_lives(self, worker_id: str) -> bool:
+    def living_workers(self, cursor: Any, worker_ids: Collection[str]) -> list[str]:
+        return list(filter(self._lives, worker_ids))
+
+    def _lives(self, worker_id: str) -> bool:
         try:
             with FileLock(self._lock_path(worker_id), timeout=0):
                 pass
@@ -122,6 +128,11 @@ class ReadOnlySQLite(SQLite):
         connection = sqlite3.connect(uri, BUSY_SECONDS, uri=True, check_same_thread=False)
         connection.execute("PRAGMA query_only = ON")
         return connection
+
+
+@lru_cache(maxsize=1024)
+def _translated(sql: str) -> str:
+    return re.sub(r"\bIN (:\w+)", r"IN (SELECT value FROM json_each(\1))", _ROW_LOCK.sub("", sql))
 
 
 def _configure(connection: sqlite3.Connection, _: object) -> None:

@@ -1,0 +1,1 @@
+"""All that is particular to one database. SQL anywhere else in `storage` must run on both."""

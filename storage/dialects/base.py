@@ -1,0 +1,85 @@
+"""What the store asks of a database."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, Literal, NamedTuple, Protocol
+
+from sqlalchemy import Connection, Engine
+
+from classifier.errors import SkimhoundError
+
+FailureKind = Literal["conflict", "disconnected"]
+
+TRY_AGAIN = "and run the same command again: what was stored is kept"
+
+
+class StoreLockedError(SkimhoundError):
+    """Another program holds the write lock."""
+
+
+class Phrase(NamedTuple):
+    words: tuple[str, ...]
+    """Letters, marks and digits only."""
+    is_prefix: bool
+
+
+class FullText(Protocol):
+    """The index has a text for each row of `_indexed`. Triggers put new and changed pages in `_unindexed`."""
+
+    ADD_TEXT: str
+    CLEAR_TEXTS: str
+    MATCHING_FETCHES: str
+    """What follows FROM, to give the matching rows of `_fetches` as `f`."""
+    BEST_MATCH_FIRST: str
+
+    def text_parameters(self, title: str, text: str) -> Mapping[str, str]:
+        """For `ADD_TEXT`, which also takes `id`."""
+
+    def search_parameters(self, phrases: Collection[Phrase]) -> Mapping[str, str]:
+        """For `MATCHING_FETCHES` and `BEST_MATCH_FIRST`."""
+
+
+class Dialect(Protocol):
+    """A `cursor` is the driver's own."""
+
+    runs_writers_at_once: bool
+    full_text: FullText
+    BEGIN_SNAPSHOT: str
+
+    def create_engine(self) -> Engine: ...
+
+    def table_names(self, connection: Connection) -> set[str]: ...
+
+    def prepare_to_write(self, connection: Connection) -> None: ...
+
+    def begin_write(self, cursor: Any, crawl_id: int | None, shared: bool) -> None:
+        """Begin a transaction, and wait for the lock of a crawl, or else for that of the store."""
+
+    def lock_crawl(self, cursor: Any, crawl_id: int) -> None: ...
+
+    def streaming_cursor(self, cursor: Any) -> Any:
+        """Another cursor, which fetches rows only as they are asked for, and gives flags as 1 and 0."""
+
+    def checkpoint(self, connection: Connection) -> None: ...
+
+    def remove(self) -> None:
+        """Leave no files behind of a store that was made in vain."""
+
+    def translate(self, sql: str) -> str:
+        """Write a statement for the driver. `IN :values` takes any number of them as one parameter."""
+
+    def pack(self, values: Iterable[int | str]) -> object: ...
+
+    def failure_kind(self, error: BaseException) -> FailureKind | None:
+        """Of a failure that may pass: the transaction can be tried again, after a reconnection or at once."""
+
+    def explain(self, error: BaseException | None, location: str) -> SkimhoundError:
+        """Takes the driver's error."""
+
+    def lock_worker(self, cursor: Any, worker_id: str) -> None:
+        """The lock goes when the process dies, however it dies."""
+
+    def unlock_worker(self, worker_id: str) -> None:
+        """It never fails."""
+
+    def living_workers(self, cursor: Any, worker_ids: Collection[str]) -> list[str]:
+        """Those of them that hold their lock."""

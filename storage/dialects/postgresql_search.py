@@ -1,0 +1,108 @@
+"""Full-text search in PostgreSQL, made to find the same pages as in SQLite.
+
+Words are split and stemmed here, as the server's way depends on its locale and drops common words.
+A tsvector forgets positions in a long text, so phrases are checked against the stems in their order.
+"""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+
+import Stemmer
+
+from storage.dialects.base import Phrase
+
+# A tsvector holds 1 MB, a word of it 2 KB, and 256 positions for each word.
+_MAX_VECTOR_BYTES = 1_000_000
+_MAX_WORD_LENGTH = 200
+_MAX_POSITIONS = 64
+_LAST_POSITION = 16383
+_SHORTEST_TO_STEM = 3
+
+SCHEMA = (
+    """CREATE TABLE _search (id BIGINT PRIMARY KEY REFERENCES _indexed ON DELETE CASCADE,
+                             vector TSVECTOR NOT NULL, stems TEXT COLLATE "C" NOT NULL)""",
+    "CREATE INDEX _search_by_word ON _search USING gin (vector)",
+    # DO UPDATE locks the note, so that a search cannot take it and then index the former text.
+    """CREATE FUNCTION _note_page() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+           IF TG_OP = 'DELETE' THEN
+               DELETE FROM _unindexed WHERE page_id = old.id;
+           ELSE
+               INSERT INTO _unindexed VALUES (new.id) ON CONFLICT (page_id) DO UPDATE SET page_id = new.id;
+           END IF;
+           IF TG_OP != 'INSERT' THEN
+               DELETE FROM _indexed WHERE page_id = old.id;
+           END IF;
+           RETURN NULL;
+       END $$""",
+    """CREATE TRIGGER _page_added_or_deleted AFTER INSERT OR DELETE ON _pages
+       FOR EACH ROW EXECUTE FUNCTION _note_page()""",
+    """CREATE TRIGGER _page_changed AFTER UPDATE OF title, text ON _pages
+       FOR EACH ROW WHEN (new.title != old.title OR new.text != old.text) EXECUTE FUNCTION _note_page()""",
+)
+
+
+class PostgreSQLFullText:
+    ADD_TEXT = "INSERT INTO _search (id, vector, stems) VALUES (:id, :vector, :stems)"
+    CLEAR_TEXTS = "DELETE FROM _search"
+    MATCHING_FETCHES = """_search s JOIN _indexed i ON i.id = s.id AND s.vector @@ CAST(:search AS tsquery)
+                                                    AND s.stems LIKE ALL (CAST(:phrases AS text[]))
+                          JOIN _fetches f ON f.id = i.page_id"""
+    BEST_MATCH_FIRST = "-ts_rank('{0.2, 0, 0, 1}', s.vector, CAST(:any_word AS tsquery), 1)"
+
+    def text_parameters(self, title: str, text: str) -> Mapping[str, str]:
+        heading, body = _stems(title), _stems(text)
+        return {"vector": _vector(heading, body), "stems": f" {' '.join(heading)} | {' '.join(body)} "}
+
+    def search_parameters(self, phrases: Collection[Phrase]) -> Mapping[str, str]:
+        terms, patterns = [], []
+        for words, is_prefix in phrases:
+            if stems := _stems(" ".join(words)):
+                terms += [f"'{stem}'" for stem in stems[:-1]] + [f"'{stems[-1]}'{':*' * is_prefix}"]
+            if len(stems) > 1:
+                patterns.append(f'"% {" ".join(stems)}{"" if is_prefix else " "}%"')
+        return {
+            "search": " & ".join(terms),
+            "any_word": " | ".join(terms),
+            "phrases": f"{{{','.join(patterns)}}}",
+        }
+
+
+class _Folding(dict[int, str]):
+    """For `str.translate`: it drops Latin accents, and makes a space of all that is no part of a word."""
+
+    def __missing__(self, code: int) -> str:
+        letter = chr(code)
+        if unicodedata.category(letter)[0] not in "LMN":
+            folded = " "
+        elif "\u0300" <= letter <= "\u036f":
+            folded = ""
+        else:
+            base = unicodedata.normalize("NFD", letter)[0]
+            folded = base.lower() if base.isascii() else letter
+        self[code] = folded
+        return folded
+
+
+_FOLDING = _Folding()
+
+
+def _stems(text: str) -> list[str]:
+    words = text.translate(_FOLDING).split()
+    stem = Stemmer.Stemmer("porter").stemWord  # One cannot be shared between threads.
+    stems = {word: stem(word[:_MAX_WORD_LENGTH]) for word in set(words) if len(word) >= _SHORTEST_TO_STEM}
+    return [stems.get(word, word) for word in words]
+
+
+def _vector(heading: list[str], body: list[str]) -> str:
+    positions: defaultdict[str, list[str]] = defaultdict(list)
+    for place, stem in enumerate(heading + body):
+        if len(found := positions[stem]) < _MAX_POSITIONS:
+            found.append(f"{place % _LAST_POSITION + 1}{'A' if place < len(heading) else ''}")
+    entries, size = [], 0
+    for stem, found in positions.items():
+        size += len(stem.encode()) + 2 * len(found) + 3
+        if size > _MAX_VECTOR_BYTES:
+            break
+        entries.append(f"'{stem}':{','.join(found)}")
+    return " ".join(entries)
