@@ -47,7 +47,7 @@ class Session:
     def transaction(self, crawl_id: int | None = None, *, shared: bool = False) -> Iterator[None]:
         """It holds the lock of one crawl, or else that of the store, which no crawl's lock waits for.
 
-        SQLite has one lock for all, and never shares it.
+        With a shared lock, a long wait for any other ends as a conflict. SQLite has one lock for all.
         """
         try:
             self.call(self.dialect.begin_write, crawl_id, shared)
@@ -60,6 +60,10 @@ class Session:
     def lock_crawl(self, crawl_id: int) -> None:
         """In a transaction that holds the store's lock, take a crawl's too. Call it before any write."""
         self.call(self.dialect.lock_crawl, crawl_id)
+
+    def lock_hosts(self, host_ids: Iterable[int]) -> None:
+        """Until the transaction ends. They are taken in one order, so two calls cannot deadlock."""
+        self.call(self.dialect.lock_hosts, host_ids)
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -97,6 +101,14 @@ class Session:
     def rows_among(self, sql: str, values: Iterable[int | str], /, **parameters: Any) -> Sequence[Any]:
         """For a statement that says `IN :values`."""
         return self.rows(sql, values=self.dialect.pack(values), **parameters)
+
+    def tuples(self, sql: str, /, **parameters: Any) -> Sequence[Any]:
+        """Cheaper than `rows`."""
+        rows: Sequence[Any] = self._execute(self._fetch, sql, parameters)
+        return rows
+
+    def tuples_among(self, sql: str, values: Iterable[int | str], /, **parameters: Any) -> Sequence[Any]:
+        return self.tuples(sql, values=self.dialect.pack(values), **parameters)
 
     def value(self, sql: str, /, **parameters: Any) -> Any:
         rows = self._execute(self._fetch, sql, parameters)

@@ -56,6 +56,8 @@ class Dialect(Protocol):
 
     def lock_crawl(self, cursor: Any, crawl_id: int) -> None: ...
 
+    def lock_hosts(self, cursor: Any, host_ids: Iterable[int]) -> None: ...
+
     def streaming_cursor(self, cursor: Any) -> Any:
         """Another cursor, which fetches rows only as they are asked for, and gives flags as 1 and 0."""
 

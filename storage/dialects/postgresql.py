@@ -39,6 +39,9 @@ _TABLES = """SELECT relname FROM pg_class c JOIN pg_namespace n ON n.oid = relna
 _WORKER_LOCKS = """SELECT CAST(classid AS BIGINT) << 32 | CAST(objid AS BIGINT) FROM pg_locks
                    WHERE locktype = 'advisory' AND objsubid = 1 AND granted
                    AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"""
+_LOCK_HOSTS = "SELECT pg_advisory_xact_lock(CAST(%s AS INT), key) FROM unnest(CAST(%s AS INT[])) key"
+# The server looks for a deadlock only after a second.
+_WAIT_BRIEFLY = "; SET LOCAL lock_timeout = '250ms'"
 _STORE_LOCK = 0
 _LITERAL_OR_PARAMETER = re.compile(r"'[^']*'|(?<![:\w]):([a-z_]\w*)")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -78,11 +81,17 @@ class PostgreSQL(Dialect):
         """The server needs nothing."""
 
     def begin_write(self, cursor: Any, crawl_id: int | None, shared: bool) -> None:
-        # Two statements in one round trip cannot be prepared.
-        cursor.execute(f"BEGIN; {self._lock(crawl_id or _STORE_LOCK, shared)}", prepare=False)
+        # Several statements in one round trip cannot be prepared.
+        cursor.execute(
+            f"BEGIN; {self._lock(crawl_id or _STORE_LOCK, shared)}{_WAIT_BRIEFLY * shared}", prepare=False
+        )
 
     def lock_crawl(self, cursor: Any, crawl_id: int) -> None:
         cursor.execute(self._lock(crawl_id, shared=False))
+
+    def lock_hosts(self, cursor: Any, host_ids: Iterable[int]) -> None:
+        if keys := sorted({host_id % 2**31 for host_id in host_ids}):
+            cursor.execute(_LOCK_HOSTS, [~self._schema_key, self.pack(keys)])
 
     def streaming_cursor(self, cursor: Any) -> Any:
         streaming = cursor.connection.cursor(name="stream")
@@ -114,7 +123,7 @@ class PostgreSQL(Dialect):
             return None
         if cause.sqlstate is None:  # The server did not answer.
             return "disconnected" if isinstance(cause, psycopg.OperationalError) else None
-        if cause.sqlstate in ("40001", "40P01"):
+        if cause.sqlstate in ("40001", "40P01", "55P03"):
             return "conflict"
         return "disconnected" if cause.sqlstate.startswith(("08", "57P")) else None
 

@@ -50,6 +50,9 @@ class SQLite(Dialect):
     def lock_crawl(self, cursor: Any, crawl_id: int) -> None:
         """The one write lock covers every crawl."""
 
+    def lock_hosts(self, cursor: Any, host_ids: Iterable[int]) -> None:
+        """The one write lock covers every host."""
+
     def streaming_cursor(self, cursor: Any) -> Any:
         return cursor.connection.cursor()
 

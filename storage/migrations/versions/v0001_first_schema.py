@@ -81,8 +81,10 @@ def _create_hosts() -> None:
         _required("next_allowed_at", sa.Double, "0"),
         _required("requested", ID, "0"),
         _required("refreshed", ID, "0"),  # its share of the latest refresh's budget
+        sa.Column("worker_id", TEXT),  # of the worker that holds it
         sa.UniqueConstraint("crawl_id", "name", name="_hosts_by_name"),
     )
+    _partial_index("_hosts_held", "_hosts", ["crawl_id"], "worker_id IS NOT NULL")
     best_first = ["crawl_id", sa.text("best_priority DESC"), "next_allowed_at"]
     _partial_index("_hosts_best_first", "_hosts", best_first, "best_priority IS NOT NULL")
     least_served = ["crawl_id", "requested", sa.text("best_priority DESC")]
@@ -92,6 +94,14 @@ def _create_hosts() -> None:
         _given_key("crawl_id"),
         sa.Column("origin", TEXT, primary_key=True),
         _required("streak", sa.Integer),
+    )
+    op.create_table(
+        "_robots",
+        _given_key("crawl_id"),
+        sa.Column("origin", TEXT, primary_key=True),
+        _required("status", sa.Integer),
+        _required("body", sa.LargeBinary),
+        _required("expires_at", sa.Double),
     )
 
 
