@@ -18,7 +18,7 @@ class Calibration(NamedTuple):
 
     def logits(self, scores: Floats, known_words: Integers | int) -> Floats:
         """For one page, or for a row of `scores` and a count for each of many."""
-        shortness = np.log(np.clip(known_words, 1, _FULL_PAGE_WORDS) / _FULL_PAGE_WORDS)
+        shortness = np.log(np.minimum(np.maximum(known_words, 1) / _FULL_PAGE_WORDS, 1.0))
         sharpness = np.exp(self.log_sharpness + self.slope * shortness + self.curve * shortness**2)
         logits: Floats = scores * sharpness[..., None]
         return logits

@@ -27,15 +27,17 @@ class Centroids:
 
     def pull(self, vector: Vector, category: int) -> Floats:
         """How far one unit of each of the vector's columns would speak for `category`."""
-        rows = self.directions.take(vector.columns, axis=0) * self.scales
-        pull: Floats = rows[:, category] - rows.mean(axis=1)
-        return pull
+        return self._pull(vector.columns, category)
 
     def word_evidence(self, vector: Vector, category: int) -> Floats:
         """How far each of the page's known words speaks for `category` and against the others."""
-        rows = self.directions.take(vector.columns[: vector.known_words], axis=0) * self.scales
-        evidence: Floats = vector.values[: vector.known_words] * (rows[:, category] - rows.mean(axis=1))
-        return evidence
+        words = slice(vector.known_words)
+        return vector.values[words] * self._pull(vector.columns[words], category)
+
+    def _pull(self, columns: Integers, category: int) -> Floats:
+        against_mean = self.scales / -len(self.scales)
+        against_mean[category] += self.scales[category]
+        return self.directions.take(columns, axis=0) @ against_mean
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,14 @@ at worst. The few others are first parsed on trial, by a process that stops itse
 """
 
 import re
-import subprocess
 import sys
 from collections import Counter
+from functools import cache
+from itertools import repeat
 
+import numpy as np
+
+from classifier.arrays import Flags, Integers
 from classifier.errors import PageRefusedError
 from classifier.html import trial
 
@@ -18,10 +22,12 @@ MAX_DEPTH = 5000
 
 _SAFE_TAGS = 20_000
 _ATTRIBUTES = rb"""(?:[^>=]++|=\s*+"[^"]*+"?|=\s*+'[^']*+'?|=)*+"""
-# The parser copies an unclosed one of these into every later block. It always matches, so it scans once.
+# The parser copies an unclosed one of these into every later block.
+_FORMATTING_NAMES = b"a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u"
+# The last group matches if it is closed with only text and plain spans inside.
 _FORMATTING = re.compile(
-    rb"<(?=[abcefinstuABCEFINSTU])(?i:(a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])"
-    rb"(" + _ATTRIBUTES + rb")(>[^<]*+</\1>)?)"
+    rb"<(?i:(%b))(?=[\s/>])(%b)(>[^<]*+(?:<span(?: [^<>=]*+=\"[^<>\"]*+\")?+>[^<]*+</span>[^<]*+)*+</\1>)?"
+    % (_FORMATTING_NAMES, _ATTRIBUTES)
 )
 _COPIES_OF_A_TAG = 3
 _NODE_BYTES, _ATTRIBUTE_BYTES = 400, 160
@@ -36,10 +42,12 @@ def encode_within_limits(html: str) -> bytes:
     data = html[: MAX_PAGE_BYTES + 1].encode("utf-8", "replace")
     if len(data) > MAX_PAGE_BYTES:
         raise PageRefusedError(f"The page is larger than {MAX_PAGE_BYTES >> 20} MiB.")
-    tags = data.count(b"<")
+    is_bracket = np.frombuffer(data, np.uint8) == ord("<")
+    tags = np.count_nonzero(is_bracket)
     if tags > MAX_TAGS:
         raise PageRefusedError(f"The page has more than {MAX_TAGS:,} tags.")
-    if tags > _SAFE_TAGS or tags * _bytes_copied_per_block(data) > trial.MAX_BYTES or _has_crowded_tag(data):
+    starts = is_bracket.nonzero()[0]
+    if tags > _SAFE_TAGS or _may_copy_too_much(data, starts) or _has_crowded_tag(data, starts):
         _parse_on_trial(data)
     return data
 
@@ -48,13 +56,20 @@ def refuse_depth() -> PageRefusedError:
     return PageRefusedError(f"The page's tags are nested, or left unclosed, more than {MAX_DEPTH:,} deep.")
 
 
-def _bytes_copied_per_block(data: bytes) -> int:
-    """At worst. Only one link is open at a time."""
-    unclosed = Counter(
-        (name, attributes) for name, attributes, closed in _FORMATTING.findall(data) if not closed
-    )
+def _may_copy_too_much(data: bytes, starts: Integers) -> bool:
+    """At worst, every tag starts a block. Only one link is open at a time."""
+    unclosed: list[tuple[bytes, bytes]] = []
+    # What looks like a tag may lie within another, so that reading them all could take the square too.
+    left_to_read = 4 * len(data)
+    for tag in filter(None, map(_FORMATTING.match, repeat(data), _formatting_starts(data, starts))):
+        name, attributes, closed = tag.groups()
+        if not closed:
+            unclosed.append((name, attributes))
+        left_to_read -= len(attributes)
+        if left_to_read < 0:
+            return True
     total = largest_link = 0
-    for (name, attributes), count in unclosed.items():
+    for (name, attributes), count in Counter(unclosed).items():
         size = (
             _NODE_BYTES + 2 * len(attributes) + _ATTRIBUTE_BYTES * len(attributes.replace(b"/", b" ").split())
         )
@@ -62,20 +77,35 @@ def _bytes_copied_per_block(data: bytes) -> int:
             largest_link = max(largest_link, size)
         else:
             total += size * min(count, _COPIES_OF_A_TAG)
-    return total + largest_link
+    return len(starts) * (total + largest_link) > trial.MAX_BYTES
 
 
-def _has_crowded_tag(data: bytes) -> bool:
+def _formatting_starts(data: bytes, starts: Integers) -> list[int]:
+    """Those of `starts` whose next two bytes may begin a formatting tag."""
+    codes = np.frombuffer(data, np.uint8)
+    first, second = codes.take(starts + 1, mode="clip"), codes.take(starts + 2, mode="clip")
+    found: list[int] = starts[_formatting_openings()[first, second]].tolist()
+    return found
+
+
+@cache
+def _formatting_openings() -> Flags:
+    table = np.zeros((256, 256), bool)
+    for name in _FORMATTING_NAMES.split(b"|"):
+        seconds = name[1:2] + name[1:2].upper() or b" \t\n\v\f\r/>"
+        table[np.ix_([name[0], name.upper()[0]], list(seconds))] = True
+    return table
+
+
+def _has_crowded_tag(data: bytes, starts: Integers) -> bool:
     """Each attribute is compared with all before it. Thousands of them leave a stretch with no bracket."""
-    starts = {
-        data.rfind(b"<", 0, offset)
-        for offset in range(0, len(data) - _LONG_STRETCH, _LONG_STRETCH)
-        if data.find(b"<", offset, offset + _LONG_STRETCH) < 0
-    }
-    return any(_CROWDED_TAG.match(data, max(start, 0)) for start in starts)
+    stretches = np.concatenate([starts[1:], [len(data)]]) - starts
+    return any(map(_CROWDED_TAG.match, repeat(data), starts[stretches > _LONG_STRETCH].tolist()))
 
 
 def _parse_on_trial(data: bytes) -> None:
+    import subprocess
+
     status = subprocess.run(
         [sys.executable, "-P", trial.__file__], input=data, capture_output=True
     ).returncode

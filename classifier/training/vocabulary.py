@@ -13,7 +13,7 @@ from classifier.arrays import Integers
 from classifier.errors import InputError
 from classifier.training.recipe import WORDS_ONLY, Recipe
 from classifier.training.reductions import most_frequent_terms
-from classifier.weighting.features import BLOCK_SHIFT, BLOCKS, MAX_LEXICON, presence_keys
+from classifier.weighting.features import BLOCK_SHIFT, BLOCKS, MAX_LEXICON, distinct, presence_keys
 from classifier.weighting.scheme import Weighting
 from classifier.weighting.sets import tune_sets
 from classifier.weighting.terms import Terms
@@ -44,8 +44,8 @@ def fit_vectorizer(pages: Sequence[Terms], recipe: Recipe) -> Vectorizer:
     vectorizer = Vectorizer(weighting, recipe.blocks, recipe.use_idf, lexicon, empty, empty, len(pages))
 
     def keys_of(terms: Terms, words: Integers) -> Integers:
-        numbers = vectorizer.numbers(terms.tokens)
-        return np.concatenate([numbers[words], presence_keys(terms, numbers, recipe.blocks)])
+        numbers = vectorizer.numbers(terms)
+        return np.concatenate([numbers[words], distinct(presence_keys(terms, numbers, recipe.blocks))])
 
     found = np.concatenate(
         [keys_of(terms, words) for terms, (words, _, _) in zip(pages, criteria, strict=True)]

@@ -13,6 +13,7 @@ BLOCKS = ("words", "tokens", "pairs", "opening", "title", "headings", "url", "ur
 """`words` are weighted terms. In the other blocks a feature is there or not, and stop words count."""
 
 BLOCK_SHIFT = 48
+_BLOCK_BITS = {name: index << BLOCK_SHIFT for index, name in enumerate(BLOCKS)}
 _TOKEN_BITS = 24
 MAX_LEXICON = 1 << _TOKEN_BITS
 _OPENING_TOKENS = 40
@@ -21,23 +22,23 @@ _DIGITS = re.compile(r"\d+")
 
 
 def presence_keys(terms: Terms, numbers: Integers, blocks: Iterable[str]) -> Integers:
-    """The sorted, distinct keys of the blocks other than `words`.
+    """The keys of the blocks other than `words`, with repeats.
 
-    `numbers` has each token's place in the lexicon, or -1.
+    `numbers` has each token's place in the lexicon, or -1. A key made from a -1 is negative.
     """
-    parts = [
-        _READERS[name](terms, numbers) | BLOCKS.index(name) << BLOCK_SHIFT
-        for name in blocks
-        if name != "words"
-    ]
-    # A key made from a -1 is negative, so the unknown ones all come first.
-    keys = np.sort(np.concatenate([np.full(1, -1, np.int64), *parts]))
-    distinct: Integers = keys[1:][(keys[1:] != keys[:-1]) & (keys[1:] >= 0)]
-    return distinct
+    parts = [_READERS[name](terms, numbers) | _BLOCK_BITS[name] for name in blocks if name != "words"]
+    return np.concatenate(parts) if parts else np.zeros(0, np.int64)
+
+
+def distinct(values: Integers) -> Integers:
+    """Sorted, and without the negative ones."""
+    values = np.concatenate([[-1], values], dtype=values.dtype)
+    values.sort()
+    return values[1:].compress(values[1:] > np.maximum(values[:-1], -1))
 
 
 def _pairs(terms: Terms, numbers: Integers) -> Integers:
-    sequence = numbers[terms.sequence]
+    sequence = numbers.take(terms.sequence)
     return sequence[:-1] << _TOKEN_BITS | sequence[1:]
 
 
@@ -53,9 +54,9 @@ def _url_shape(terms: Terms, numbers: Integers) -> Integers:
 _READERS: Mapping[str, Callable[[Terms, Integers], Integers]] = {
     "tokens": lambda terms, numbers: numbers[: terms.sequence.max(initial=-1) + 1],
     "pairs": _pairs,
-    "opening": lambda terms, numbers: numbers[terms.sequence[:_OPENING_TOKENS]],
-    "title": lambda terms, numbers: numbers[terms.title],
-    "headings": lambda terms, numbers: numbers[terms.headings],
-    "url": lambda terms, numbers: numbers[terms.url],
+    "opening": lambda terms, numbers: numbers.take(terms.sequence[:_OPENING_TOKENS]),
+    "title": lambda terms, numbers: numbers.take(terms.title),
+    "headings": lambda terms, numbers: numbers.take(terms.headings),
+    "url": lambda terms, numbers: numbers.take(terms.url),
     "url-shape": _url_shape,
 }

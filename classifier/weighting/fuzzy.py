@@ -4,6 +4,7 @@ AND is the minimum. Consequents are scaled by product and summed, so the centre 
 """
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -26,21 +27,47 @@ OUTPUT_SETS = {
 }
 _ALL_SETS = [(criterion, name) for criterion, names in INPUT_SETS.items() for name in names]
 _ANY = len(_ALL_SETS)
+# A ramp rises from 0 to 1 between two neighbouring sets. The last one is always 1, whatever its input.
+_RAMP_INPUTS = ("title", "frequency", "frequency", "emphasis", "emphasis", "position", "position")
+_DEGREES_FROM_RAMPS = np.array(
+    [
+        [-1, 0, 0, 0, 0, 0, 1],  # title: low
+        [1, 0, 0, 0, 0, 0, 0],  # high
+        [0, -1, 0, 0, 0, 0, 1],  # frequency: low
+        [0, 1, -1, 0, 0, 0, 0],  # medium
+        [0, 0, 1, 0, 0, 0, 0],  # high
+        [0, 0, 0, -1, 0, 0, 1],  # emphasis: low
+        [0, 0, 0, 1, -1, 0, 0],  # medium
+        [0, 0, 0, 0, 1, 0, 0],  # high
+        [0, 0, 0, 0, 0, -1, 1],  # position: standard
+        [0, 0, 0, 0, 0, 1, 0],  # preferential
+        [0, 0, 0, 0, 0, 0, 1],  # any value
+    ],
+    np.float64,
+)
 
 
-def memberships(values: Floats, breakpoints: Breakpoints) -> list[Floats]:
-    """The degrees of each value in two sets (two breakpoints) or three (four). They sum to 1."""
-    above_low = _ramp(values, breakpoints[0], breakpoints[1])
-    if len(breakpoints) == 2:
-        return [1 - above_low, above_low]
-    high = _ramp(values, breakpoints[2], breakpoints[3])
-    return [1 - above_low, above_low - high, high]
+def memberships(inputs: Mapping[str, Floats], sets: Mapping[str, Breakpoints]) -> Floats:
+    """A row of degrees for each input set, in the order of `INPUT_SETS`, and a last row of ones.
+
+    A criterion has two sets (two breakpoints) or three (four), whose degrees sum to 1.
+    """
+    ends, slopes = _ramps(tuple([sets[name] for name in INPUT_SETS]))
+    ramps = np.array([inputs[name] for name in _RAMP_INPUTS], np.float64)
+    ramps -= ends
+    ramps *= slopes
+    ramps += 1
+    np.minimum(np.maximum(ramps, 0.0, out=ramps), 1.0, out=ramps)
+    degrees: Floats = _DEGREES_FROM_RAMPS @ ramps
+    return degrees
 
 
-def _ramp(values: Floats, start: float, end: float) -> Floats:
-    if end <= start:  # Tuned breakpoints can coincide, and the ramp is then a step.
-        return (values >= end).astype(np.float64)
-    return np.interp(values, (start, end), (0.0, 1.0))
+@lru_cache(maxsize=64)
+def _ramps(sets: tuple[Breakpoints, ...]) -> tuple[Floats, Floats]:
+    """Columns of where each ramp reaches 1, and of how steeply it gets there."""
+    starts, ends = np.concatenate([*sets, (-1.0, -1.0)]).reshape(-1, 2).T
+    # Tuned breakpoints can coincide, and the ramp is then a step.
+    return ends[:, None], 1 / np.maximum(ends - starts, 1e-100)[:, None]
 
 
 class RuleBase:
@@ -59,8 +86,7 @@ class RuleBase:
 
     def importance(self, inputs: Mapping[str, Floats], sets: Mapping[str, Breakpoints]) -> Floats:
         """`inputs` has one array of values from 0 to 1 for each criterion, with one value for each term."""
-        degrees = [row for name in INPUT_SETS for row in memberships(inputs[name], sets[name])]
-        strengths = np.array([*degrees, np.ones_like(degrees[0])])[self._premises].min(axis=0)
+        strengths = np.minimum.reduce(memberships(inputs, sets).take(self._premises, axis=0))
         moment, area = self._moments_and_areas @ strengths
         importance: Floats = moment / area
         return importance

@@ -2,16 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Self
 
-import numpy as np
-
-from classifier.arrays import Flags, Floats, Integers
+from classifier.arrays import Floats, Integers
 from classifier.weighting import rules
 from classifier.weighting.fuzzy import Breakpoints, RuleBase
+from classifier.weighting.hashing import KeyTable, hashes_of
 from classifier.weighting.sets import FIXED_SETS
 from classifier.weighting.terms import Terms
-from classifier.weighting.tokens import is_word
 
 SCHEMES: Mapping[str, RuleBase | None] = {
     "afcc": rules.EFCC,
@@ -30,23 +29,18 @@ class Weighting:
     stop_words: frozenset[str] = frozenset()
     sets: Mapping[str, Breakpoints] = field(default_factory=lambda: FIXED_SETS)
 
-    def criteria(
-        self, terms: Terms, known: Flags | None = None
-    ) -> tuple[Integers, Floats, dict[str, Floats]]:
-        """`known` marks tokens that are sure to be terms, which saves testing each."""
-        tokens, stop_words = terms.tokens, self.stop_words
-        kept = np.zeros(len(tokens), bool) if known is None else known.copy()
-        others = np.flatnonzero(~kept)
-        kept[others] = [
-            token not in stop_words and is_word(token) for token in map(tokens.__getitem__, others.tolist())
-        ]
-        return terms.criteria(kept)
+    def criteria(self, terms: Terms) -> tuple[Integers, Floats, dict[str, Floats]]:
+        return terms.criteria(terms.is_word & (self._stop_table.places_of(terms.hashes) < 0))
 
-    def weigh(self, terms: Terms, known: Flags | None = None) -> tuple[Integers, Floats]:
+    def weigh(self, terms: Terms) -> tuple[Integers, Floats]:
         """The page's terms, as indexes into its tokens, and their weights before IDF."""
-        found, counts, inputs = self.criteria(terms, known)
+        found, counts, inputs = self.criteria(terms)
         rule_base = SCHEMES[self.scheme]
         return found, rule_base.importance(inputs, self.sets) if rule_base else counts
+
+    @cached_property
+    def _stop_table(self) -> KeyTable:
+        return KeyTable(hashes_of(self.stop_words))
 
     def to_dict(self) -> dict[str, Any]:
         return {"scheme": self.scheme, "stop_words": sorted(self.stop_words), "sets": dict(self.sets)}

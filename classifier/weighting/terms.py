@@ -1,29 +1,31 @@
 """Count a page's tokens by where they stand. The counts depend on no model."""
 
-from collections import defaultdict
 from dataclasses import dataclass
-from itertools import count
+from functools import cached_property, lru_cache
+from itertools import accumulate, pairwise
 from urllib.parse import unquote
 
 import numpy as np
 
 from classifier.arrays import Flags, Floats, Integers
 from classifier.page import Page
-from classifier.weighting.tokens import fold, separate, tokenize
+from classifier.weighting.hashing import first_appearances, hash_tokens
+from classifier.weighting.tokens import are_words, fold, separate
 
 # More text than this hardly ever changes a verdict, and only costs time.
 MAX_CHARACTERS = 30_000
 # The introduction and the conclusion are preferential; the body is standard.
-_PREFERENCE = ((0.2, 0.4, 0.6, 0.8), (1.0, 0.0, 0.0, 1.0))
+_PREFERENCE = np.array([0.2, 0.4, 0.6, 0.8]), np.array([1.0, 0.0, 0.0, 1.0])
 
 
 @dataclass(frozen=True)
 class Terms:
-    """`tokens` holds each distinct token once, those of the text first. The arrays are indexes into it."""
+    """A page's distinct tokens are numbered as they first appear, those of the text first."""
 
-    tokens: list[str]
+    hashes: Integers
+    is_word: Flags
     sequence: Integers
-    """Title, description, keywords and main text."""
+    """The numbers of the tokens in the title, description, keywords and main text."""
     title: Integers
     headings: Integers
     emphasis: Integers
@@ -32,12 +34,22 @@ class Terms:
     spelled: str
     """The text of `sequence`, with a space on both sides of every token."""
     folded: str
+    other_fields: str
+    """Folded too. `starts` and `ends` say where each distinct token is in `folded` and this together."""
+    starts: Integers
+    ends: Integers
+
+    @cached_property
+    def tokens(self) -> list[str]:
+        """A verdict needs only their hashes."""
+        text = self.folded + self.other_fields
+        return [text[start:end] for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True)]
 
     def criteria(self, kept: Flags) -> tuple[Integers, Floats, dict[str, Floats]]:
         """The kept tokens that the text has, their counts, and their four fuzzy inputs."""
-        size, sequence = len(self.tokens), self.sequence
-        counts = np.bincount(sequence, minlength=size)
-        found = np.flatnonzero(kept & (counts > 0))
+        size, sequence = len(self.hashes), self.sequence
+        counts = np.bincount(sequence)
+        found = kept[: len(counts)].nonzero()[0]
         frequency = counts[found].astype(np.float64)
         preference = np.interp(np.arange(len(sequence)) / max(len(sequence) - 1, 1), *_PREFERENCE)
         return (
@@ -47,25 +59,42 @@ class Terms:
                 "title": _share_of_maximum(np.bincount(self.title, minlength=size)[found]),
                 "frequency": _share_of_maximum(frequency),
                 "emphasis": _share_of_maximum(np.bincount(self.emphasis, minlength=size)[found]),
-                "position": np.bincount(sequence, preference, size)[found] / frequency,
+                "position": np.bincount(sequence, preference)[found] / frequency,
             },
         )
 
 
 def count_terms(page: Page) -> Terms:
-    indexes: defaultdict[str, int] = defaultdict(count().__next__)
+    text = f"{page.title} {page.description} {page.keywords} {page.text[:MAX_CHARACTERS]}"
+    fields = (text, page.title, " ".join(page.headings), page.emphasis)
+    return _count(url_words(page.url), *[field[:MAX_CHARACTERS] for field in fields])
 
-    def index(tokens: list[str]) -> Integers:
-        return np.fromiter(map(indexes.__getitem__, tokens), np.int32, len(tokens))
 
-    spelled = f" {separate(f'{page.title} {page.description} {page.keywords} {page.text}'[:MAX_CHARACTERS])} "
-    folded = fold(spelled)
-    sequence = index(folded.split())
-    address = url_words(page.url)
-    fields = (page.title, " ".join(page.headings), page.emphasis, address)
-    title, headings, emphasis, url = (index(tokenize(text[:MAX_CHARACTERS])) for text in fields)
-    url_path = address.partition("/")[2] if address else None
-    return Terms(list(indexes), sequence, title, headings, emphasis, url, url_path, spelled, folded)
+# The model and then the topic ask about the same page.
+@lru_cache(maxsize=8)
+def _count(address: str, text: str, *fields: str) -> Terms:
+    spelled = f" {separate(text)} "
+    folded = [fold(spelled), *[f"{fold(separate(field))} " for field in (*fields, address)]]
+    codes, starts, ends, hashes = hash_tokens("".join(folded))
+    firsts, numbers = first_appearances(hashes)
+    bounds = starts.searchsorted([0, *accumulate(map(len, folded))]).tolist()
+    sequence, title, headings, emphasis, url = [numbers[start:end] for start, end in pairwise(bounds)]
+    starts, ends = starts[firsts], ends[firsts]
+    return Terms(
+        hashes=hashes[firsts],
+        is_word=are_words(codes[starts], ends - starts),
+        sequence=sequence,
+        title=title,
+        headings=headings,
+        emphasis=emphasis,
+        url=url,
+        url_path=address.partition("/")[2] if address else None,
+        spelled=spelled,
+        folded=folded[0],
+        other_fields="".join(folded[1:]),
+        starts=starts,
+        ends=ends,
+    )
 
 
 def url_words(url: str) -> str:
@@ -82,4 +111,4 @@ def spellings(terms: Terms, tokens: list[str]) -> list[str]:
 
 
 def _share_of_maximum(counts: Floats | Integers) -> Floats:
-    return counts / max(float(counts.max(initial=0)), 1.0)
+    return counts / (float(counts[counts.argmax()]) or 1.0) if len(counts) else np.zeros(0)

@@ -8,6 +8,10 @@ import re
 import unicodedata
 from functools import lru_cache
 
+import numpy as np
+
+from classifier.arrays import Flags, Integers
+
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 # Han, kana and Hangul. Korean has spaces, but joins its particles to the word.
 _PAIRED_SCRIPTS = re.compile("[\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f]+")
@@ -15,6 +19,7 @@ _PAIRED_SCRIPTS = re.compile("[\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00
 _TRIPLED_SCRIPTS = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+")
 _PUNCTUATION_TO_SPACE = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
 _ASCII = bytes(range(128))
+_FIRST_IDEOGRAPH = "\u3400"
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
 
 
@@ -43,7 +48,12 @@ def fold(separated: str) -> str:
 
 def is_word(token: str) -> bool:
     """Numbers and single letters are tokens, but no words. One Chinese character is a word."""
-    return token[0] != "0" if len(token) > 1 else token >= "\u3400"
+    return token[0] != "0" if len(token) > 1 else token >= _FIRST_IDEOGRAPH
+
+
+def are_words(initials: Integers, lengths: Integers) -> Flags:
+    """`is_word` for many tokens, by the code point that each starts with."""
+    return np.where(lengths > 1, initials != ord("0"), initials >= ord(_FIRST_IDEOGRAPH))
 
 
 @lru_cache(maxsize=1 << 12)

@@ -3,13 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import repeat
+from itertools import pairwise
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
 
 from classifier.arrays import Floats, Integers, unit
-from classifier.weighting.features import BLOCK_SHIFT, BLOCKS, presence_keys
+from classifier.weighting.features import BLOCK_SHIFT, BLOCKS, distinct, presence_keys
+from classifier.weighting.hashing import KeyTable, hashes_of
 from classifier.weighting.scheme import Weighting
 from classifier.weighting.terms import Terms
 
@@ -48,40 +50,40 @@ class Vectorizer:
         return idf
 
     def vectorize(self, terms: Terms) -> Vector:
-        numbers = self.numbers(terms.tokens)
-        token_columns = self._word_columns[numbers]
-        found, weights = self.weighting.weigh(terms, token_columns >= 0)
-        word_columns = token_columns[found]
-        known = word_columns >= 0
-        other_columns = self._columns_of(presence_keys(terms, numbers, self.block_weights))
-        columns = np.concatenate([word_columns[known], other_columns])
-        values = np.concatenate([weights[known], np.ones(len(other_columns))])
-        if self.use_idf:
-            values *= self.idf[columns]
-        blocks = self._blocks[columns]
-        lengths = np.sqrt(np.bincount(blocks, values * values, len(BLOCKS)))
-        values *= (self._block_weights / np.maximum(lengths, 1e-12))[blocks]
-        return Vector(columns, unit(values).astype(np.float32), int(known.sum()), len(found))
+        numbers = self.numbers(terms)
+        found, weights = self.weighting.weigh(terms)
+        word_columns = self._word_columns[numbers[found]]
+        known = (word_columns >= 0).nonzero()[0]
+        other_columns = self._key_table.places_of(presence_keys(terms, numbers, self.block_weights))
+        columns = np.concatenate([word_columns[known], distinct(other_columns.astype(np.int32))])
+        values = self.idf.take(columns).astype(np.float64) if self.use_idf else np.ones(len(columns))
+        values[: len(known)] *= weights[known]
+        return Vector(columns, self._balanced(columns, values), len(known), len(found))
 
-    def numbers(self, tokens: Sequence[str]) -> Integers:
+    def numbers(self, terms: Terms) -> Integers:
         """Each token's place in the lexicon, or -1."""
-        return np.fromiter(map(self._numbers.get, tokens, repeat(-1)), np.int64, len(tokens))
-
-    def word_columns(self, tokens: Sequence[str]) -> Integers:
-        """Each token's column in the `words` block, or -1."""
-        return self._word_columns[self.numbers(tokens)]
+        return self._lexicon_table.places_of(terms.hashes)
 
     def words_at(self, columns: Integers) -> list[str]:
         return [self.lexicon[number] for number in self.keys[columns].tolist()]
 
-    def _columns_of(self, keys: Integers) -> Integers:
-        places = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
-        columns: Integers = places[self.keys[places] == keys]
-        return columns
+    def _balanced(self, columns: Integers, values: Floats) -> Floats:
+        """The values with each block at the length of its weight, and all together at length 1."""
+        # Only the words are out of order, and they come first, so bisection finds where each block starts.
+        bounds = columns.searchsorted(self._block_bounds).tolist()
+        for name, (start, end) in zip(BLOCKS, pairwise(bounds), strict=True):
+            if start < end:
+                block = values[start:end]
+                block *= self.block_weights.get(name, 0.0) / max(sqrt(block.dot(block)), 1e-12)
+        return unit(values).astype(np.float32)
 
     @cached_property
-    def _numbers(self) -> dict[str, int]:
-        return dict(zip(self.lexicon, range(len(self.lexicon)), strict=True))
+    def _lexicon_table(self) -> KeyTable:
+        return KeyTable(hashes_of(self.lexicon))
+
+    @cached_property
+    def _key_table(self) -> KeyTable:
+        return KeyTable(self.keys)
 
     @cached_property
     def _word_columns(self) -> Integers:
@@ -91,9 +93,5 @@ class Vectorizer:
         return columns
 
     @cached_property
-    def _blocks(self) -> Integers:
-        return (self.keys >> BLOCK_SHIFT).astype(np.uint8)
-
-    @cached_property
-    def _block_weights(self) -> Floats:
-        return np.array([self.block_weights.get(name, 0.0) for name in BLOCKS])
+    def _block_bounds(self) -> Integers:
+        return self.keys.searchsorted(np.arange(len(BLOCKS) + 1) << BLOCK_SHIFT)
