@@ -14,11 +14,13 @@ from classifier.weighting.tokens import are_words, fold, separate
 
 # More text than this hardly ever changes a verdict, and only costs time.
 MAX_CHARACTERS = 30_000
+REMEMBERED_PAGES = 48
+"""A crawl asks the model about a batch of pages, and then the topic about the same ones."""
 # The introduction and the conclusion are preferential; the body is standard.
 _PREFERENCE = np.array([0.2, 0.4, 0.6, 0.8]), np.array([1.0, 0.0, 0.0, 1.0])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Terms:
     """A page's distinct tokens are numbered as they first appear, those of the text first."""
 
@@ -70,8 +72,7 @@ def count_terms(page: Page) -> Terms:
     return _count(url_words(page.url), *[field[:MAX_CHARACTERS] for field in fields])
 
 
-# The model and then the topic ask about the same page.
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=REMEMBERED_PAGES)
 def _count(address: str, text: str, *fields: str) -> Terms:
     spelled = f" {separate(text)} "
     folded = [fold(spelled), *[f"{fold(separate(field))} " for field in (*fields, address)]]

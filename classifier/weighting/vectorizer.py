@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from math import sqrt
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from classifier.arrays import Floats, Integers, unit
 from classifier.weighting.features import BLOCK_SHIFT, BLOCKS, distinct, presence_keys
 from classifier.weighting.hashing import KeyTable, hashes_of
 from classifier.weighting.scheme import Weighting
-from classifier.weighting.terms import Terms
+from classifier.weighting.terms import REMEMBERED_PAGES, Terms
 
 
 class Vector(NamedTuple):
@@ -24,7 +24,7 @@ class Vector(NamedTuple):
     all_words: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Vectorizer:
     weighting: Weighting
     block_weights: Mapping[str, float]
@@ -50,8 +50,7 @@ class Vectorizer:
         return idf
 
     def vectorize(self, terms: Terms) -> Vector:
-        numbers = self.numbers(terms)
-        found, weights = self.weighting.weigh(terms)
+        numbers, found, weights = self.weigh(terms)
         word_columns = self._word_columns[numbers[found]]
         known = (word_columns >= 0).nonzero()[0]
         other_columns = self._key_table.places_of(presence_keys(terms, numbers, self.block_weights))
@@ -59,6 +58,11 @@ class Vectorizer:
         values = self.idf.take(columns).astype(np.float64) if self.use_idf else np.ones(len(columns))
         values[: len(known)] *= weights[known]
         return Vector(columns, self._balanced(columns, values), len(known), len(found))
+
+    @lru_cache(maxsize=REMEMBERED_PAGES)  # noqa: B019
+    def weigh(self, terms: Terms) -> tuple[Integers, Integers, Floats]:
+        """`numbers`, and what `Weighting.weigh` gives. The arrays are shared, and must not be changed."""
+        return self.numbers(terms), *self.weighting.weigh(terms)
 
     def numbers(self, terms: Terms) -> Integers:
         """Each token's place in the lexicon, or -1."""
