@@ -1,13 +1,10 @@
-"""A running crawl: it hands out requests, and takes their replies. Each call is one transaction."""
+"""A running crawl, as one worker has it: it hands out requests, and takes their replies."""
 
-import json
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
-from typing import Any
-
-from sqlalchemy.exc import DBAPIError
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import TypeVar
 
 from classifier.model import Model
 from crawler.notices import notices
@@ -18,21 +15,22 @@ from crawler.steps.bounds import Bounds
 from crawler.steps.dispatch import Dispatcher
 from crawler.steps.expansion import Expander
 from crawler.steps.judging import Judge
-from crawler.steps.messages import Pace, Reply, Task
+from crawler.steps.messages import Arrival, Pace, Task
 from crawler.steps.probes import Prober
-from crawler.steps.reading import Reading, read_reply
+from crawler.steps.reading import Reading, read_replies
 from crawler.steps.recording import Recorder
-from crawler.summary import Progress
-from storage import crawls
-from storage.crawling.entry import Entry
+from crawler.steps.settling import Settler
+from crawler.steps.tally import Tally
+from crawler.transactions import StoreAwayError, Transactions
 from storage.crawling.ledger import Ledger
-from storage.files.warc.writer import WarcWriter, response_record
+from storage.files.warc.writer import WarcWriter
 from storage.store import Store
 
 _SECONDS_BETWEEN_LOOKS_AT_OTHERS = 0.25
-_SECONDS_BETWEEN_RECOUNTS = 10
+_SECONDS_BETWEEN_RECLAIMS = 1
 _SECONDS_WORTH_A_NOTICE = 60
 _LONGEST_WAIT_SECONDS = 3600
+_T = TypeVar("_T")
 
 
 class Crawl:
@@ -47,86 +45,88 @@ class Crawl:
         warc: WarcWriter | None = None,
     ) -> None:
         self._warc = warc
-        self._store = store
         self._ledger = ledger
         self._plan = plan
         self._model = model
         self._seeds = seeds
-        self._seeds_answered = False
-        self._reported: list[str] = []
+        self._transactions = Transactions(store, ledger, self._rejoin)
+        self.tally = tally = Tally(ledger, plan.max_pages)
+        self.progress = tally.progress
         self.bounds = bounds = Bounds(plan, seeds)
-        self._expander = Expander(ledger, plan, bounds)
-        self._judge = Judge(ledger, plan, model, self._expander, Prober(ledger, bounds), self._report)
-        self._recorder = Recorder(ledger, pace, bounds, self._expander, self._judge, self._report)
-        self._sitemaps = SitemapReader(ledger, pace, bounds, self._expander)
-        self._sitemaps_to_plant = self._sitemaps_to_follow_again = False
-        self._dispatcher = Dispatcher(
-            ledger, plan, pace, bounds, self._recorder.reviser, self._sitemaps, self._report
-        )
-        self._results: list[dict[str, Any]] = []
-        self.progress = Progress(ledger.name, plan.max_pages, 0, 0)
-        self._recount()
-        self._announced_wake_at: float | None = None
+        self._expander = expander = Expander(ledger, plan, bounds)
+        self._judge = judge = Judge(ledger, plan, model, expander, Prober(ledger, bounds), tally.report)
+        self._recorder = recorder = Recorder(ledger, pace, bounds, expander, judge, tally.report)
+        self._sitemaps = sitemaps = SitemapReader(ledger, pace, bounds, expander)
+        self._dispatcher = Dispatcher(ledger, plan, pace, bounds, recorder.reviser, sitemaps, tally.report)
+        self._settler = Settler(ledger, plan, bounds, expander, judge, sitemaps, self._has_budget)
         self.parking = self._dispatcher.watch.parking
+        self._open_entry_ids: set[int] = set()
+        self._unstored: list[tuple[Arrival, Reading | str | None]] = []
+        self._has_news = False
+        self._reclaim_at = 0.0
+        self._announced_ready_at: float | None = None
         self.is_over = False
         self.obstacle: str | None = None
         """Why it is over though it has links and budget left."""
-        self.wake_at: float | None = None
+        self.wake_at = 0.0
         """When `next_tasks` should be called again, if no reply comes before."""
+
+    @property
+    def in_flight(self) -> int:
+        return self._dispatcher.in_flight
 
     def begin(self, *, refresh: bool = False) -> None:
         """Plant the seeds, and pick up whatever an earlier run left. Call it inside a transaction."""
-        frontier = self._ledger.frontier
-        self._ledger.leases.reclaim()
-        self._ledger.refreshes.withdraw_due()
-        frontier.reopen(failed_seeds=not refresh)
+        ledger, frontier = self._ledger, self._ledger.frontier
+        ledger.leases.reclaim(self._plan.delay)
+        if ledger.is_first_worker:
+            ledger.origins.forget_robots()
+            ledger.refreshes.withdraw_due()
+            frontier.reopen(failed_seeds=not refresh)
         for seed_id in frontier.add(dict.fromkeys(self._seeds, "topic"), None).values():
             if not (seed := frontier.owner(frontier.get(seed_id))).is_seed:
                 self._expander.want_as_seed(seed)
-        for seed in frontier.seeds():
-            self.bounds.scope.add(seed.request_url)
-        self._follow_new_rules()
-        self._settle()
+        self._settler.follow_new_rules()
+        self._settler.settle()
         if refresh:  # Only now, so that what new rules let through does not pass for new links.
             self._begin_refresh()
-        self._ledger.leases.requeue_held(self._plan.max_pages_per_host)
-        self._sitemaps_to_plant = self._plan.sitemaps
-        self._settle()
-        self._ledger.hosts.refresh()
+        ledger.leases.requeue_held(self._plan.max_pages_per_host)
+        self._settler.sitemaps_to_plant = self._plan.sitemaps
+        self._settler.settle()
+        self.tally.add_reported()
+        ledger.hosts.refresh()
 
     def next_tasks(self) -> list[Task]:
         if self._dispatcher.watch.outages.is_hopeless(time.time()):
             self.obstacle, self.is_over = "no site has answered for some minutes", True
             return []
-        with self._transaction():
-            tasks = self._lease()
-            if not self._dispatcher.in_flight and self.wake_at is None:
-                tasks = self._wind_up()
-        if not self._dispatcher.in_flight and self.wake_at is not None:
-            self._consider_waiting(self.wake_at)
+        tasks: list[Task] = []
+        # Other workers may queue a link, free a host or die at any time.
+        self.wake_at = time.time() + _SECONDS_BETWEEN_LOOKS_AT_OTHERS
+        with suppress(StoreAwayError):
+            self._store_replies()
+            tasks = self._run(self._lease)
+            if self._is_idle and not self._run(self._ledger.leases.are_any_out):
+                tasks, self.is_over = self._run(self._wind_up, alone=True)
+            if (ready_at := self._dispatcher.wake_at) is not None:
+                self.wake_at = min(self.wake_at, ready_at)
+                self._consider_waiting(ready_at)
+        self._open_entry_ids.update(task.entry_id for task in tasks if task.entry_id is not None)
         return tasks
 
-    def receive(self, task: Task, reply: Reply) -> None:
-        if task.is_sitemap:
-            self._receive_sitemap(task, reply)
-            return
-        now = time.time()
-        reading = None if task.entry_id is None else read_reply(self._model, task.url, reply)
-        if self._warc and reply.status and isinstance(reading, Reading):
-            reading = replace(
-                reading, record=response_record(task.url, reply.status, reply.headers, reply.body)
-            )
-        with self._transaction():
-            self._dispatcher.release(task, reply, now)
-            if task.entry_id is not None:
-                self.parking.observe(task.url, reply, reading)
-                self._recorder.record(self._ledger.frontier.get(task.entry_id), reply, reading, now)
-                self._settle()
-
-    def take_results(self) -> list[dict[str, Any]]:
-        """The rows of `results` that were concluded since the last call."""
-        results, self._results = self._results, []
-        return results
+    def receive(self, arrivals: Sequence[Arrival]) -> None:
+        """They are stored in one transaction. If the database is away, they wait in memory."""
+        pages = [item for item in arrivals if item.task.entry_id is not None and not item.task.is_sitemap]
+        readings = read_replies(self._model, self._judge.topic, pages, keeps_records=bool(self._warc))
+        for arrival in arrivals:
+            self._dispatcher.release(*arrival)
+        for (task, reply, _), reading in zip(pages, readings, strict=True):
+            self.parking.observe(task.url, reply, reading)
+        self._unstored += zip(pages, readings, strict=True)
+        self._unstored += [(arrival, None) for arrival in arrivals if arrival.task.is_sitemap]
+        self._has_news = True
+        with suppress(StoreAwayError):
+            self._store_replies()
 
     def write_due_replies(self) -> None:
         """Call it in a transaction of its own: verdicts are then committed, and workers take turns."""
@@ -137,126 +137,99 @@ class Crawl:
             for page_id in page_ids:
                 replies.drop(page_id)
 
+    @property
+    def _is_idle(self) -> bool:
+        return not self.in_flight and self._dispatcher.wake_at is None
+
+    def _has_budget(self) -> bool:
+        return self._ledger.leases.spent() < self._dispatcher.budget
+
     def _begin_refresh(self) -> None:
         refreshes, now = self._ledger.refreshes, time.time()
-        if refreshes.is_resumable(now):
-            notices.warning("Resuming the refresh that was cut short.")
-        else:
+        if not refreshes.is_resumable(now):
             refreshes.start(now, all_pages=self._plan.follow == "all")
             if self._plan.sitemaps:
                 self._ledger.sitemaps.forget_files()
+        elif self._ledger.is_first_worker:
+            notices.warning("Resuming the refresh that was cut short.")
         refreshes.queue_due()
         self._ledger.leases.charge_to(refreshes)
         self._dispatcher.keep_to_refresh()
         self._expander.is_refreshing = True
-        self._seeds_answered = False
+        self._settler.seeds_answered = False
         self.progress.max_pages, self.progress.refreshed = self._dispatcher.budget, refreshes.spent()
 
-    def _receive_sitemap(self, task: Task, reply: Reply) -> None:
-        assert task.entry_id is not None
-        now = time.time()
-        sitemap = parse_sitemap(reply.body, task.url) if 200 <= (reply.status or 0) < 300 else None
-        with self._transaction():
-            self._dispatcher.release(task, reply, now)
-            self._sitemaps.record(
-                self._ledger.frontier.get(task.entry_id), reply, sitemap, self._judge.topic, now
-            )
-            self._settle()
+    def _run(self, work: Callable[[], _T], *, alone: bool = False) -> _T:
+        """One transaction. `alone` keeps all other workers out."""
 
-    @contextmanager
-    def _transaction(self) -> Iterator[None]:
-        try:
-            with self._ledger.transaction():
-                yield
-                results = [self._ledger.result(url) for url in self._reported]
-            if self._warc and self._ledger.replies.due_ids():
-                with self._ledger.transaction():
-                    self.write_due_replies()
-        except DBAPIError as error:
-            raise self._store.explain(error) from error
-        self._reported.clear()
-        self._results += results
-        if self.progress.refreshed is None:
-            self.progress.pages += len(results)
-            self.progress.finds += sum(result["is_find"] for result in results)
-        else:
+        def tallied() -> _T:
+            self._ledger.on_rollback(partial(self._expander.forget, tuple(self._expander.to_revisit)))
+            if not self._settler.is_steady:
+                self._settler.settle()  # To catch up with the others.
+            outcome = work()
+            self.tally.add_reported()
+            return outcome
+
+        is_shared = self._settler.is_steady and not (alone or self._expander.is_refreshing)
+        outcome = self._transactions.run(tallied, shared=is_shared)
+        if self._expander.is_refreshing:
             self.progress.refreshed = self._dispatcher.budget - self._dispatcher.budget_left
-        if time.monotonic() > self._recount_at:
-            self._recount()
+        return outcome
 
-    def _recount(self) -> None:
-        """Adding up results misses other workers' pages, and counts twice one that was tried again."""
-        self.progress.pages, _, self.progress.finds = self._ledger.totals()
-        # Counting takes longer as the crawl grows.
-        self._recount_at = time.monotonic() + _SECONDS_BETWEEN_RECOUNTS + self.progress.pages / 1000
+    def _store_replies(self) -> None:
+        if self._has_news:
+            self._run(self._record, alone=any(task.is_sitemap for (task, _, _), _ in self._unstored))
+            self._open_entry_ids.difference_update(task.entry_id for (task, _, _), _ in self._unstored)
+            self._unstored, self._has_news = [], False
+            if self._warc:
+                self._run(self.write_due_replies, alone=True)
 
-    def _consider_waiting(self, wake_at: float) -> None:
-        seconds = wake_at - time.time()
-        if seconds < _SECONDS_WORTH_A_NOTICE or wake_at == self._announced_wake_at:
-            return
-        self._announced_wake_at = wake_at
-        moment = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(min(wake_at, 2**32)))
-        if seconds > _LONGEST_WAIT_SECONDS:
-            self.obstacle, self.is_over = f"no site may be asked before {moment}", True
-        else:
-            notices.warning("Waiting: no site may be asked before %s.", moment)
-
-    def _report(self, entry: Entry) -> None:
-        self._reported.append(entry.url)
+    def _record(self) -> None:
+        # One worker at a time records a host's pages, so that copies and traps are seen.
+        self._ledger.session.lock_hosts({task.host_id for (task, _, _), _ in self._unstored})
+        for (task, reply, now), reading in self._unstored:
+            assert task.entry_id is not None
+            entry = self._ledger.frontier.get(task.entry_id)
+            if not self._ledger.leases.is_open(entry, task.url):
+                continue
+            if task.is_sitemap:
+                sitemap = parse_sitemap(reply.body, task.url) if 200 <= (reply.status or 0) < 300 else None
+                self._sitemaps.record(entry, reply, sitemap, self._judge.topic, now)
+            else:
+                self._recorder.record(entry, reply, reading, now)
+        self._settler.settle()
 
     def _lease(self) -> list[Task]:
+        if time.monotonic() > self._reclaim_at and self._transactions.knows_who_lives:
+            self._ledger.leases.reclaim(self._plan.delay)
+            self._reclaim_at = time.monotonic() + _SECONDS_BETWEEN_RECLAIMS
         tasks: list[Task] = []
         while True:
             refusals = self._dispatcher.refusals
             tasks += self._dispatcher.lease(time.time())
             if refusals == self._dispatcher.refusals:
-                self.wake_at = self._dispatcher.wake_at
                 return tasks
-            self._settle()  # What was refused may be the last seed or probe that pages were waiting for.
+            self._settler.settle()  # What was refused may be the last seed or probe that pages waited for.
 
-    def _wind_up(self) -> list[Task]:
-        """This worker has nothing to do. That is the end, unless other workers have."""
-        others_are_busy = self._ledger.leases.reclaim() > 0
-        if not others_are_busy:
-            self._settle(may_wait=self._dispatcher.budget_left > 0)
-        tasks = self._lease()
-        if not tasks and self.wake_at is None:
-            self.is_over = not others_are_busy
-            self.wake_at = time.time() + _SECONDS_BETWEEN_LOOKS_AT_OTHERS
-        return tasks
+    def _wind_up(self) -> tuple[list[Task], bool]:
+        """No worker seems to have anything to do. Gives any tasks after all, and whether it is over."""
+        if self._ledger.leases.are_any_out():
+            return [], False
+        self._settler.settle(may_wait=self._has_budget())
+        return self._lease(), self._is_idle
 
-    def _settle(self, *, may_wait: bool = True) -> None:
-        frontier = self._ledger.frontier
-        if not self._seeds_answered and not (may_wait and frontier.has_pending_seeds()):
-            self._seeds_answered = True
-            self._follow_new_rules()  # A seed that redirects widens the scope.
-        if (
-            self._judge.awaits_topic
-            and self._seeds_answered
-            and not (may_wait and frontier.has_pending_probes())
-        ):
-            self._judge.form_topic()
-        self._judge.settle(may_wait=may_wait)
-        if self._seeds_answered and not self._judge.awaits_topic:
-            self._settle_sitemaps()
-            if self._expander.to_revisit:
-                self._judge.settle(may_wait=may_wait)
+    def _rejoin(self) -> None:
+        self._ledger.leases.rejoin(self._open_entry_ids, self._dispatcher.held_host_ids)
 
-    def _settle_sitemaps(self) -> None:
-        """They wait for the seeds, which say where the sites are and may give the topic."""
-        if self._sitemaps_to_follow_again:
-            self._sitemaps.follow_again(self._judge.topic)
-        if self._sitemaps_to_plant and self._ledger.leases.spent() < self._dispatcher.budget:
-            self._sitemaps.plant()
-        self._sitemaps_to_plant = self._sitemaps_to_follow_again = False
-
-    def _follow_new_rules(self) -> None:
-        """If the frontier was planned under other rules, plan it again from the stored pages."""
-        plan, sites = self._plan, sorted(self.bounds.scope.sites)
-        limits = [plan.follow, plan.tunnel, plan.max_depth, plan.include, plan.exclude, plan.sitemaps]
-        rules = json.dumps([*limits, len(self._seeds), sites])
-        record = crawls.find_crawl(self._ledger.session, self._ledger.name)
-        if record and record.options.get("planned_under") != rules:
-            crawls.save_options(self._ledger.session, record.id, record.options | {"planned_under": rules})
-            self._expander.start_over()
-            self._sitemaps_to_follow_again = plan.sitemaps
+    def _consider_waiting(self, ready_at: float) -> None:
+        seconds = ready_at - time.time()
+        if self.in_flight or seconds < _SECONDS_WORTH_A_NOTICE or ready_at == self._announced_ready_at:
+            return
+        if self._run(self._ledger.leases.are_any_out):
+            return
+        self._announced_ready_at = ready_at
+        moment = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(min(ready_at, 2**32)))
+        if seconds > _LONGEST_WAIT_SECONDS:
+            self.obstacle, self.is_over = f"no site may be asked before {moment}", True
+        else:
+            notices.warning("Waiting: no site may be asked before %s.", moment)

@@ -2,12 +2,11 @@
 
 import re
 from collections import Counter
-from functools import cached_property
 
 import numpy as np
 
 from classifier.page import Page
-from crawler.following.phrases import Phrases, key_of, phrases_of, words_of
+from crawler.following.phrases import key_of, words_of
 from storage.crawling.ledger import Ledger
 from storage.crawling.novelty import Originals
 
@@ -22,20 +21,17 @@ _BANDS = 4
 _WORD = re.compile(r"\w+")
 
 
-class _Text:
+class Fingerprint:
+    """What a page's text is compared by."""
+
     def __init__(self, page: Page) -> None:
         self.page = page
+        self.words = words_of(page.text)
+        self.word_count = len(self.words.starts)
+        self.phrases = self.words.phrases()
+        self.keys = self._keys() if self.word_count >= _FEWEST_WORDS else []
 
-    @cached_property
-    def words(self) -> list[bytes]:
-        return words_of(self.page.text)
-
-    @cached_property
-    def phrases(self) -> Phrases:
-        return phrases_of(self.words)
-
-    @cached_property
-    def keys(self) -> list[int]:
+    def _keys(self) -> list[int]:
         """The whole text, the URL that it claims, and pairs of min-hashes, which near copies mostly share."""
         lowest = self.phrases[: 32 * _BANDS].tolist()
         least = {phrase % (2 * _BANDS): phrase for phrase in reversed(lowest)}
@@ -49,10 +45,10 @@ class Copies:
         self._pages = ledger.pages
         self._originals = Originals(ledger.session, ledger.crawl_id)
 
-    def examine(self, page_id: int, page: Page) -> bool:
+    def examine(self, page_id: int, text: Fingerprint) -> bool:
         """Gives whether its text is known. The first page is the original, unless it names this one."""
-        text = _Text(page)
-        if len(text.words) < _FEWEST_WORDS:
+        page = text.page
+        if not text.keys:
             return False
         shared: Counter[int] = Counter()
         for key, other_id in self._originals.sharing(text.keys):
@@ -62,7 +58,7 @@ class Copies:
         for other_id, other_page in (
             self._pages.load_without_links(candidates) if candidates else {}
         ).items():
-            if not _agree(text, other := _Text(other_page)):
+            if not _agree(text, other := Fingerprint(other_page)):
                 continue
             if other_page.canonical_url == page.url and page.canonical_url != other_page.url:
                 self._originals.replace(other_id, other.keys, page_id)
@@ -74,16 +70,15 @@ class Copies:
         return False
 
     def forget(self, page_id: int, former: Page) -> None:
-        text = _Text(former)
-        self._originals.forget(page_id, text.keys if len(text.words) >= _FEWEST_WORDS else ())
+        self._originals.forget(page_id, Fingerprint(former).keys)
 
     def is_copy(self, page_id: int) -> bool:
         return self._originals.is_copy(page_id)
 
 
-def _agree(first: _Text, second: _Text) -> bool:
+def _agree(first: Fingerprint, second: Fingerprint) -> bool:
     one, other = first.page, second.page
-    if min(len(first.words), len(second.words)) < _WORDS_TO_COMPARE:
+    if min(first.word_count, second.word_count) < _WORDS_TO_COMPARE:
         return (one.title, one.text) == (other.title, other.text)
     if one.text == other.text:
         return True

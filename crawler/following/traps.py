@@ -8,8 +8,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from classifier.page import Page
-from crawler.following.phrases import key_of, phrases_of, words_of
+from crawler.following.phrases import Words, key_of
 from storage.crawling.entry import Entry
 from storage.crawling.ledger import Ledger
 from storage.crawling.novelty import Patterns
@@ -57,20 +56,18 @@ class Traps:
     def __init__(self, ledger: Ledger) -> None:
         self._patterns = Patterns(ledger.session, ledger.crawl_id, ledger.hosts)
 
-    def examine(self, entry: Entry, page: Page, *, is_known: bool) -> bool:
+    def examine(self, entry: Entry, words: Words, *, is_known: bool) -> bool:
         """Count a page for or against its pattern. Gives whether it has new text."""
         pattern = _key(entry.url)
         if pattern is None:
             return not is_known
         before, stored = self._patterns.load(pattern)
         seen = np.frombuffer(stored, "<u4")
-        words = [
-            word for word in words_of(page.text) if word.isalpha() or not _DATE_OR_COUNTER.fullmatch(word)
-        ]
-        phrases = phrases_of(words)[:_PHRASES_PER_PAGE]
-        is_new = not is_known and len(set(phrases.tolist()).difference(seen.tolist())) >= _NEW_PHRASES_NEEDED
+        phrases = words.without(_DATE_OR_COUNTER).phrases()[:_PHRASES_PER_PAGE]
+        is_repeated = np.isin(seen, phrases, assume_unique=True)
+        is_new = not is_known and len(phrases) - int(is_repeated.sum()) >= _NEW_PHRASES_NEEDED
         after = 0 if is_new else before + 1
-        latest = np.concatenate([phrases, seen[~np.isin(seen, phrases)]])[:_PHRASES_PER_PATTERN]
+        latest = np.concatenate([phrases, seen[~is_repeated]])[:_PHRASES_PER_PATTERN]
         self._patterns.save(pattern, after, latest.astype("<u4").tobytes())
         if _damping(after) != _damping(before):
             self._patterns.damp(pattern, _damping(after) / _damping(before))

@@ -1,19 +1,21 @@
 """A site that keeps turning the crawler away is left alone for the rest of the run."""
 
+from functools import partial
+
 from classifier.urls import origin_of
 from crawler.notices import notices
 from crawler.steps.messages import Reply
 from crawler.steps.reading import Reading
-from storage.crawling.refusals import Refusals
+from storage.crawling.ledger import Ledger
 
 REFUSALS_TO_PARK = 8
 _CHALLENGE = "check for robots"
 
 
 class Parking:
-    def __init__(self, refusals: Refusals) -> None:
-        self._refusals = refusals
-        self._streaks = refusals.load()
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._streaks = ledger.origins.refusal_streaks()
         # Each run asks a parked site once more, as the user may have settled the matter.
         self._on_trial = set(self.parked)
 
@@ -42,6 +44,6 @@ class Parking:
     def _count(self, origin: str, streak: int) -> None:
         self._streaks[origin] = streak
         self._on_trial.discard(origin)
-        self._refusals.save(origin, streak)
+        self._ledger.write_later(partial(self._ledger.origins.save_refusal_streak, origin, streak))
         if self.is_parked(origin):
             notices.warning("Parked %s: it keeps answering 401, 403 or a challenge page.", origin)

@@ -1,22 +1,24 @@
 """Draws the consequences of each reply for its site."""
 
+from functools import partial
+
 from classifier.urls import origin_of
 from crawler.sites.outages import Outages
 from crawler.sites.parking import Parking
 from crawler.sites.retry_after import retry_after
+from crawler.sites.robots_gate import RobotsGate
 from crawler.sites.setbacks import Setbacks
 from crawler.steps.messages import Pace, Reply, Task
-from crawler.steps.robots_gate import RobotsGate
 from storage.crawling.ledger import Ledger
 
 
 class SiteWatch:
     def __init__(self, ledger: Ledger, pace: Pace) -> None:
-        self._leases = ledger.leases
+        self._ledger = ledger
         self._setbacks = Setbacks(pace.tries)
-        self.gate = RobotsGate()
+        self.gate = RobotsGate(ledger)
         self.outages = Outages(pace.tries)
-        self.parking = Parking(ledger.refusals)
+        self.parking = Parking(ledger)
 
     def needs_care(self, url: str) -> bool:
         """Whether the site should get only one request at a time."""
@@ -35,11 +37,11 @@ class SiteWatch:
         if reply.is_temporary_failure:
             if pause := self.outages.failed(origin, now, as_witness=task.is_witness):
                 return pause
-            self._leases.pardon(self._setbacks.end(origin, was_down=True))
+            self._end_setbacks(origin, was_down=True)
         elif reply.status is not None:
             if self.outages.answered(origin, task.host_id, now):
-                self._leases.pardon(self._setbacks.end(origin, was_down=True))
-                self._leases.requeue_unreachable(task.host_id)
+                self._end_setbacks(origin, was_down=True)
+                self._ledger.write_later(partial(self._ledger.leases.requeue_unreachable, task.host_id))
             self._setbacks.passed_check(origin)
         self.gate.receive(origin, reply, now)
         return 0
@@ -49,13 +51,17 @@ class SiteWatch:
         if not reply.is_temporary_failure:
             if reply.status is not None:
                 was_down = self.outages.answered(origin, task.host_id, now)
-                self._leases.pardon(self._setbacks.end(origin, was_down=was_down))
+                self._end_setbacks(origin, was_down=was_down)
             return 0
         pause = self._setbacks.failed(origin, task.entry_id, reply, now)
         if self._setbacks.is_hopeless(origin, now):
-            self._leases.pardon(self._setbacks.end(origin, was_down=True))
+            self._end_setbacks(origin, was_down=True)
             self.gate.close(origin, reply.error or f"the site keeps answering HTTP {reply.status}", now)
             return 0
         if self._setbacks.calls_for_check(origin, reply):
             self.gate.ask_again(origin)
         return pause
+
+    def _end_setbacks(self, origin: str, *, was_down: bool) -> None:
+        if entry_ids := self._setbacks.end(origin, was_down=was_down):
+            self._ledger.write_later(partial(self._ledger.leases.pardon, entry_ids))

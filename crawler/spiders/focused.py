@@ -18,10 +18,16 @@ from crawler.options import CrawlOptions
 from crawler.run import Run
 from crawler.spiders.download import reply_of_failure, reply_of_response
 from crawler.spiders.safety import apply_safe_settings, read_pace
-from crawler.steps.messages import Reply, Task
+from crawler.steps.messages import Arrival, Reply, Task
 from crawler.summary import refresh_news
 
 Result = dict[str, Any]
+
+progressed = object()
+"""A Scrapy signal, sent when replies have been stored."""
+
+# Replies that come close together are read and stored together, which costs less for each.
+_SECONDS_TO_GATHER = 0.003
 
 
 class FocusedSpider(Spider):
@@ -34,6 +40,8 @@ class FocusedSpider(Spider):
         self.run = run
         self._news = asyncio.Event()
         self._is_closed = False
+        self._arrivals: list[Arrival] = []
+        self._all_arrived = asyncio.Event()
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -51,6 +59,7 @@ class FocusedSpider(Spider):
         """Feeds the whole crawl: after each reply, and each pause, it asks the frontier for more."""
         crawl = self.run.crawl
         self.logger.info("Crawl name: %s", crawl.progress.name)
+        crawl.tally.keeps_results = self.settings.getbool("SKIMHOUND_ITEMS", True)
         while not (crawl.is_over or self._is_closed or self.run.failure):
             self._news.clear()
             try:
@@ -60,17 +69,17 @@ class FocusedSpider(Spider):
                 break
             for task in tasks:
                 yield self._request(task)
-            for result in crawl.take_results():
+            for result in crawl.tally.take_results():
                 yield result
             if not crawl.is_over:
                 with suppress(TimeoutError):
-                    async with asyncio.timeout(crawl.wake_at and crawl.wake_at - time.time()):
+                    async with asyncio.timeout(crawl.wake_at - time.time()):
                         await self._news.wait()
         if self.run.failure:
             raise CloseSpider("failed")
 
-    def parse(self, response: Response, **_: Any) -> list[Result]:
-        return self._receive(response.meta["task"], reply_of_response(response))
+    async def parse(self, response: Response, **_: Any) -> list[Result]:
+        return await self._receive(response.meta["task"], reply_of_response(response))
 
     def closed(self, reason: str) -> None:
         self._is_closed = True
@@ -105,16 +114,29 @@ class FocusedSpider(Spider):
             task.url, self.parse, headers=headers, errback=self._failed, meta=meta, dont_filter=True
         )
 
-    def _failed(self, failure: Any) -> list[Result]:
+    async def _failed(self, failure: Any) -> list[Result]:
         if not self.crawler.engine.running:
             return []  # It was cut short, and its lease is handed back.
-        return self._receive(failure.request.meta["task"], reply_of_failure(failure.value))
+        return await self._receive(failure.request.meta["task"], reply_of_failure(failure.value))
 
-    def _receive(self, task: Task, reply: Reply) -> list[Result]:
+    async def _receive(self, task: Task, reply: Reply) -> list[Result]:
+        """The first reply waits a moment for others, and then speaks for all."""
+        crawl = self.run.crawl
+        self._arrivals.append(Arrival(task, reply, time.time()))
+        if len(self._arrivals) >= crawl.in_flight:
+            self._all_arrived.set()
+        if len(self._arrivals) > 1:
+            return []
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_SECONDS_TO_GATHER):
+                await self._all_arrived.wait()
+        arrivals, self._arrivals = self._arrivals, []
+        self._all_arrived.clear()
         self._news.set()
         if not self.run.failure:
             try:
-                self.run.crawl.receive(task, reply)
+                crawl.receive(arrivals)
+                self.crawler.signals.send_catch_log(progressed)
             except Exception as error:
                 self.run.failure = error
-        return self.run.crawl.take_results()
+        return crawl.tally.take_results()

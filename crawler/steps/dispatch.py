@@ -6,6 +6,7 @@ A row is leased only when it can be sent at once, so that each choice uses all t
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from classifier.urls import origin_of
 from crawler.options import Plan
@@ -29,6 +30,7 @@ from storage.crawling.pages import Fetch
 PROBE_TIMEOUT_SECONDS = 10.0
 # One page in this many goes to the host that has had the fewest, whatever its links' ranks.
 _FAIR_TURN = 4
+_SECONDS_BEHIND_A_LOCK = 0.02
 
 
 class Dispatcher:
@@ -71,26 +73,37 @@ class Dispatcher:
     def keep_to_refresh(self) -> None:
         self._floor, self.budget = FRESH_LIFT, self._plan.refresh_budget
 
+    @property
+    def held_host_ids(self) -> set[int]:
+        return {task.host_id for task in self._alone}
+
     def lease(self, now: float) -> list[Task]:
         hosts, leases = self._ledger.hosts, self._ledger.leases
+        self._prepare_undoing()
         tasks, self._robots_redirects = self._robots_redirects, []
-        self.budget_left = self.budget - leases.spent()
+        self.budget_left = before = self.budget - leases.spent()
         self.wake_at = leases.requeue_due(now)
         if task := self._witness_task(now):
             tasks.append(self._opened(task))
+        locked: set[int] = set()
         while self.in_flight < self._pace.concurrency:
             floor = max([self._floor, *self._floors.values()]) if self.budget_left > 0 else PAID_PRIORITY
-            host_id = self._choose_host(now, floor)
+            host_id = self._choose_host(now, floor, self._busy | locked)
             if host_id is None:
-                moments = (self.wake_at, hosts.next_ready_at(floor, self._busy))
-                self.wake_at = min((moment for moment in moments if moment is not None), default=None)
+                self._wake_by(hosts.next_ready_at(floor, self._busy), now)
                 break
-            if task := self._task_for(self._ledger.frontier.best_on(host_id), now):
+            if (entry := self._ledger.frontier.best_on(host_id, floor)) is None:
+                locked.add(host_id)
+            elif task := self._task_for(entry, now):
                 tasks.append(self._opened(task))
+        leases.pay(before - self.budget_left, self.budget)
         return tasks
 
     def release(self, task: Task, reply: Reply, now: float) -> None:
-        """A request has ended. Counting the delay from here keeps it whole, however late it was sent."""
+        """A request has ended. Counting the delay from here keeps it whole, however late it was sent.
+
+        Call it outside a transaction: the next one writes what follows from it.
+        """
         self._floors.pop(task.entry_id, None)
         was_alone = task in self._alone
         self._alone.discard(task)
@@ -98,32 +111,45 @@ class Dispatcher:
             self._robots_redirects.append(onward)
             self._alone.add(onward)
             return
-        pause = self.watch.observe(task, reply, now)
-        if pause := max(pause, self._delay(task.robots_of or task.url)):
-            self._ledger.hosts.pause(task.host_id, now + pause)
+        pause = max(self.watch.observe(task, reply, now), self._delay(task.robots_of or task.url))
+        if pause or was_alone:
+            self._ledger.hosts.release(task.host_id, now + pause, lets_go=was_alone)
         self._open -= Counter([task.host_id])
-        if was_alone or all(other.host_id != task.host_id for other in self._alone):
+        if was_alone or task.host_id not in self.held_host_ids:
             self._busy.discard(task.host_id)
+
+    def _prepare_undoing(self) -> None:
+        names = ("_open", "_busy", "_alone", "_robots_redirects", "_floors")
+        before, outages = {name: getattr(self, name).copy() for name in names}, self.watch.outages
+        self._ledger.on_rollback(partial(vars(self).update, before))
+        self._ledger.on_rollback(partial(setattr, outages, "witness", outages.witness))
+
+    def _wake_by(self, ready_at: float | None, now: float) -> None:
+        if ready_at is not None:
+            # A host that is ready, and yet was not given, is locked by another worker.
+            ready_at = ready_at if ready_at > now else now + _SECONDS_BEHIND_A_LOCK
+            self.wake_at = min(self.wake_at or ready_at, ready_at)
 
     def _opened(self, task: Task) -> Task:
         self._open[task.host_id] += 1
         if task.robots_of or self._delay(task.url) or self.watch.needs_care(task.url):
             self._alone.add(task)
+            self._ledger.hosts.hold(task.host_id)
         if task in self._alone or self._open[task.host_id] >= self._pace.concurrency_per_host:
             self._busy.add(task.host_id)
         return task
 
-    def _choose_host(self, now: float, floor: float) -> int | None:
+    def _choose_host(self, now: float, floor: float, busy: set[int]) -> int | None:
         hosts = self._ledger.hosts
-        best = hosts.best_ready(now, floor, self._busy)
+        best = hosts.best_ready(now, floor, busy)
         if best is None:
             return None
         if best.priority < PROBE_PRIORITY and self.budget_left % _FAIR_TURN == 0:
-            best = hosts.least_served(now, floor, self._busy) or best
+            best = hosts.least_served(now, floor, busy) or best
         # Or else a few slow hosts would come to hold every connection.
         if self._open[best.id] and 2 * self.in_flight >= self._pace.concurrency:
             may_pass = best.priority < PROBE_PRIORITY or self.budget_left > self._pace.concurrency
-            best = (hosts.best_ready(now, floor, self._open) if may_pass else None) or best
+            best = (hosts.best_ready(now, floor, busy.union(self._open)) if may_pass else None) or best
         return best.id
 
     def _witness_task(self, now: float) -> Task | None:
@@ -139,6 +165,8 @@ class Dispatcher:
 
     def _task_for(self, entry: Entry, now: float) -> Task | None:
         url = entry.request_url
+        if entry.is_seed:  # It may have redirected under another worker.
+            self._bounds.scope.add(url)
         if not self._bounds.scope.allows(url):
             return self._refuse(entry, "scope")
         if entry.is_sitemap and not self._plan.sitemaps:

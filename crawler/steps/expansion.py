@@ -1,6 +1,7 @@
 """Follows the links of a page: each target is ranked, and queued or held with a reason."""
 
 from collections import deque
+from collections.abc import Iterable
 
 from classifier.page import Link, Page
 from classifier.topic import Topic
@@ -139,10 +140,10 @@ class Expander:
         self.forget()
         self.to_revisit.extend(seed.id for seed in self._frontier.seeds() if seed.state == "done")
 
-    def forget(self) -> None:
+    def forget(self, to_revisit: Iterable[int] = ()) -> None:
         self._spent_ids.clear()
         self._spent_menu_ids.clear()
-        self.to_revisit.clear()
+        self.to_revisit = deque(to_revisit)
 
     def _open_targets(self, parent: Entry, linked: LinkedPage, routes: Routes) -> list[tuple[Link, Entry]]:
         page, ids = linked
@@ -169,7 +170,7 @@ class Expander:
         is_settled = target.wanted and target.detour <= 0 and (target.vouched or target.paid)
         if self._max_depth is None and (is_settled or target.held_for in ("scope", "document")):
             self._spent_menu_ids[target.id] = None
-            if target.paid:
+            if target.paid or target.held_for == "scope":
                 self._spent_ids[target.id] = None
 
     def _follow(

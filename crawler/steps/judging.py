@@ -7,13 +7,14 @@ from classifier.errors import InputError
 from classifier.model import Model
 from classifier.page import Page
 from classifier.topic import Topic, build_topic, restore_topic
-from classifier.verdict import MAX_PROBES, Verdict
+from classifier.verdict import MAX_PROBES
 from crawler.following.assessment import assess
-from crawler.following.copies import Copies
+from crawler.following.copies import Copies, Fingerprint
 from crawler.following.listings import is_bare_listing
 from crawler.options import Plan
 from crawler.steps.expansion import Expander
 from crawler.steps.probes import Prober
+from crawler.steps.reading import Reading
 from storage import crawls
 from storage.crawling.entry import Entry
 from storage.crawling.ledger import Ledger
@@ -39,13 +40,15 @@ class Judge:
         self._expander = expander
         self._prober = prober
         self._report = report
-        self.topic = self._stored_topic()
-        self.awaits_topic = self.topic is None
+        self.topic: Topic | None = None
+        self.awaits_topic = True
+        self.adopt_topic()
 
-    def consider(self, entry: Entry, linked: LinkedPage, verdict: Verdict, *, may_wait: bool = True) -> bool:
+    def consider(self, entry: Entry, linked: LinkedPage, reading: Reading, *, may_wait: bool = True) -> bool:
         """Conclude a page, or leave it waiting for its probes or the topic. Gives whether it is concluded."""
+        verdict = reading.verdict
         if entry.is_stale is None:
-            self._examine(entry, linked)
+            self._examine(entry, linked, reading.fingerprint or Fingerprint(linked.page))
         is_thin = bool(verdict.wanted_links)
         probes = self._prober.choose(entry, linked, verdict.wanted_links) if is_thin else {}
         # A probe is one hop: a page that is not wanted for itself makes do with what is stored.
@@ -65,7 +68,7 @@ class Judge:
                 self._ledger.pages.save_verdict(entry.id, verdict, None, Standing(False, False))
             return False
         summaries = self._prober.summaries(probes) if probes else ()
-        verdict, relevance, on_topic, is_listing = assess(
+        verdict, relevance, on_topic, is_listing = reading.assessment or assess(
             self._model, self.topic, linked.page, summaries, verdict
         )
         standing = Standing(on_topic, is_thin and not entry.wanted, is_listing)
@@ -85,7 +88,7 @@ class Judge:
     def note_change(self, entry: Entry, former: Page, page: Page) -> None:
         """A stored page has another text. Its pattern is left alone, as a small edit is no sign of a trap."""
         self._copies.forget(entry.id, former)
-        self._copies.examine(entry.id, page)
+        self._copies.examine(entry.id, Fingerprint(page))
         entry.is_stale = False
 
     def settle(self, *, may_wait: bool = True) -> None:
@@ -101,9 +104,14 @@ class Judge:
             for page_id in ready:
                 self._resume(self._ledger.frontier.get(page_id), may_wait)
 
+    def adopt_topic(self) -> None:
+        """Another worker may have formed it."""
+        self.topic = self._stored_topic()
+        self.awaits_topic = self.topic is None
+
     def form_topic(self) -> None:
         """Make the topic "more like the seeds". What a thin seed links to stands in for it."""
-        self.topic = self._stored_topic()  # Another worker may have been first.
+        self._ledger.on_rollback(self._await_topic)
         if self.topic is None:
             frontier = self._ledger.frontier
             seed_ids = [seed.id for seed in frontier.seeds()]
@@ -121,6 +129,9 @@ class Judge:
                     raise InputError(f"The seeds give no topic. {error}") from error
         self.awaits_topic = False
 
+    def _await_topic(self) -> None:
+        self.topic, self.awaits_topic = None, True
+
     def _stored_topic(self) -> Topic | None:
         crawl = crawls.find_crawl(self._ledger.session, self._ledger.name)
         return restore_topic(crawl.topic, self._model) if crawl and crawl.topic else None
@@ -131,20 +142,22 @@ class Judge:
         affordable = self._plan.max_pages // (_BUDGET_PER_SAMPLE * len(self._ledger.frontier.seeds()))
         return 0 if self._plan.max_depth == 0 else min(affordable, MAX_PROBES)
 
-    def _examine(self, entry: Entry, linked: LinkedPage) -> None:
+    def _examine(self, entry: Entry, linked: LinkedPage, text: Fingerprint) -> None:
         """Compare a page that has just arrived with those before it."""
-        is_known = self._copies.examine(entry.id, linked.page)
-        has_new_text = self._expander.traps.examine(entry, linked.page, is_known=is_known)
+        is_known = self._copies.examine(entry.id, text)
+        has_new_text = self._expander.traps.examine(entry, text.words, is_known=is_known)
         entry.is_stale = not (
             has_new_text or entry.is_seed or self._expander.leads_somewhere_new(entry, linked)
         )
 
     def _resume(self, entry: Entry, may_wait: bool) -> None:
+        if entry.state != "waiting":  # Another worker was first.
+            return
         linked = self._ledger.pages.load(entry.id)
         earlier = self._ledger.pages.standing(entry.id)
         was_reported = earlier is not None and earlier.lacks_probes
-        verdict = self._model.classify_page(linked.page)
-        if self.consider(entry, linked, verdict, may_wait=may_wait) and not was_reported:
+        reading = Reading(linked.page, self._model.classify_page(linked.page))
+        if self.consider(entry, linked, reading, may_wait=may_wait) and not was_reported:
             self._report(entry)
 
     def _revisit(self, entry: Entry) -> None:

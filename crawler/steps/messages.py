@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from classifier.urls import resolve_url
 
@@ -55,11 +56,17 @@ class Reply:
         return resolve_url(requested_url, target) if target else None
 
 
+class Arrival(NamedTuple):
+    task: Task
+    reply: Reply
+    time: float
+
+
 @dataclass(frozen=True)
 class Pace:
     """The limits that come from Scrapy's settings."""
 
-    concurrency: int = 16
+    concurrency: int = 64
     concurrency_per_host: int = 4
     tries: int = 3
 

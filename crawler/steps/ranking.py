@@ -68,7 +68,8 @@ class Ranker:
 
     def _rank_queue(self) -> None:
         session, crawl_id, frontier = self._ledger.session, self._ledger.crawl_id, self._ledger.frontier
-        entries = list(frontier.get_many(ranks.best_queued_ids(session, crawl_id, _RANKED_ANEW)).values())
+        best_ids = ranks.best_queued_ids(session, crawl_id, _RANKED_ANEW)
+        entries = list(frontier.get_many(best_ids, skip_locked=True).values())
         self._set_ranks(entries)
         frontier.save_ranks(*entries)
         ranks.save_experience(session, crawl_id, self._experience.to_dict())

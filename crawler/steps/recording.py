@@ -48,8 +48,9 @@ class Recorder:
             linked = self._expander.register(entry, reading.page)
             self._ledger.pages.save_fetch(entry, fetch)
             self._ledger.pages.save_page(entry, linked, *validators)
-            self._ledger.replies.hold(entry.id, reading.record)
-            if self._judge.consider(entry, linked, reading.verdict):
+            if reading.record:
+                self._ledger.replies.hold(entry.id, reading.record)
+            if self._judge.consider(entry, linked, reading):
                 self._report(entry)
         else:
             self._fail(entry, reply, Fetch(reply.status, reply.error, content_type, skipped_for=reading), now)

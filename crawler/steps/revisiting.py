@@ -47,7 +47,7 @@ class Reviser:
         if has_changed:
             self._ledger.replies.hold(entry.id, reading.record)
             self._judge.note_change(entry, former, reading.page)
-        if self._judge.consider(entry, linked, reading.verdict):
+        if self._judge.consider(entry, linked, reading):
             self._report(entry)
 
     def keep(self, entry: Entry, fetch: Fetch, *, leads_away: bool = False) -> None:

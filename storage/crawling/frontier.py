@@ -11,6 +11,7 @@ from storage.session import Session
 
 _COLUMNS = [field.name for field in fields(Entry)]
 _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM _frontier WHERE "
+_LOCKED = "FOR UPDATE"
 _SAVE = f"""UPDATE _frontier SET {", ".join(f"{name} = :{name}" for name in _COLUMNS[2:])},
             priority = :priority WHERE id = :id"""
 _SAVE_RANK = """UPDATE _frontier SET affinity = :affinity, votes = :votes, support = :support, clue = :clue,
@@ -39,16 +40,18 @@ class Frontier:
         ]
         self._session.run_many(_ADD, rows)
         sql = "SELECT url, id FROM _frontier WHERE url IN :values AND crawl_id = :crawl"
-        ids = {row[0]: row[1] for row in self._session.rows_among(sql, urls, crawl=self._crawl_id)}
+        ids: dict[str, int] = dict(self._session.tuples_among(sql, urls, crawl=self._crawl_id))
         for url, entry_id in ids.items():
             self.known_ids[url] = entry_id
         return ids
 
     def get(self, entry_id: int) -> Entry:
-        return self._select("id = :id", id=entry_id)[0]
+        """Like every row that may be saved again, it is locked until the transaction ends."""
+        return self._select(f"id = :id {_LOCKED}", id=entry_id)[0]
 
-    def get_many(self, ids: Iterable[int]) -> dict[int, Entry]:
-        return {row[0]: Entry(*row) for row in self._session.rows_among(_SELECT + "id IN :values", ids)}
+    def get_many(self, ids: Iterable[int], *, skip_locked: bool = False) -> dict[int, Entry]:
+        sql = f"{_SELECT} id IN :values ORDER BY id {_LOCKED}{' SKIP LOCKED' * skip_locked}"
+        return {row[0]: Entry(*row) for row in self._session.tuples_among(sql, ids)}
 
     def owner(self, entry: Entry) -> Entry:
         """The row that has, or will have, the page at this one's URL."""
@@ -56,16 +59,20 @@ class Frontier:
             entry = self.get(entry.same_as_id)
         return entry
 
-    def best_on(self, host_id: int) -> Entry:
-        where = "host_id = :host AND state = 'queued' ORDER BY priority DESC, id LIMIT 1"
-        return self._select(where, host=host_id)[0]
+    def best_on(self, host_id: int, floor: float) -> Entry | None:
+        """None if another worker has locked all that reach `floor`."""
+        where = f"""host_id = :host AND state = 'queued' AND priority >= :floor
+                    ORDER BY priority DESC, id LIMIT 1 {_LOCKED} SKIP LOCKED"""
+        return next(iter(self._select(where, host=host_id, floor=floor)), None)
 
     def save(self, *entries: Entry) -> None:
-        self._write(_SAVE, entries)
+        self._session.run_many(_SAVE, [{**vars(entry), "priority": entry.priority} for entry in entries])
+        self._hosts.touch(entry.host_id for entry in entries if entry.state not in ("done", "waiting"))
 
     def save_ranks(self, *entries: Entry) -> None:
         """Cheaper than `save`, for entries in which nothing else has changed."""
-        self._write(_SAVE_RANK, entries)
+        self._session.run_many(_SAVE_RANK, [{**vars(entry), "priority": entry.priority} for entry in entries])
+        self._hosts.touch(entry.host_id for entry in entries if entry.state == "queued")
 
     def seeds(self) -> list[Entry]:
         return self._select("crawl_id = :crawl AND is_seed ORDER BY id")
@@ -117,13 +124,9 @@ class Frontier:
 
     def _select(self, where: str, **parameters: Any) -> list[Entry]:
         return [
-            Entry(*row) for row in self._session.rows(_SELECT + where, crawl=self._crawl_id, **parameters)
+            Entry(*row) for row in self._session.tuples(_SELECT + where, crawl=self._crawl_id, **parameters)
         ]
 
     def _update(self, changes: str, where: str) -> None:
         sql = f"UPDATE _frontier SET {changes} WHERE crawl_id = :crawl AND {where}"
         self._session.run(sql, crawl=self._crawl_id)
-
-    def _write(self, sql: str, entries: tuple[Entry, ...]) -> None:
-        self._session.run_many(sql, [{**vars(entry), "priority": entry.priority} for entry in entries])
-        self._hosts.touch(entry.host_id for entry in entries if entry.state not in ("done", "waiting"))

@@ -1,7 +1,7 @@
 """The budget, and the rows that are out with a worker or put off until later."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from storage import workers
 from storage.crawling.entry import Entry
@@ -11,13 +11,19 @@ from storage.crawling.refreshes import Refreshes
 from storage.session import Session
 
 
+class OverspentError(Exception):
+    """Another worker took the last of the budget meanwhile. The transaction must be tried again."""
+
+
 class Leases:
-    def __init__(self, session: Session, crawl_id: int, frontier: Frontier, hosts: Hosts) -> None:
+    def __init__(
+        self, session: Session, crawl_id: int, worker_id: str, frontier: Frontier, hosts: Hosts
+    ) -> None:
         self._session = session
         self._crawl_id = crawl_id
         self._frontier = frontier
         self._hosts = hosts
-        self._worker_id = workers.join(session, crawl_id)
+        self._worker_id = worker_id
         self._refresh: Refreshes | None = None
 
     def charge_to(self, refresh: Refreshes) -> None:
@@ -30,18 +36,28 @@ class Leases:
         return int(self._session.value("SELECT requested FROM _crawls WHERE id = :id", id=self._crawl_id))
 
     def take(self, entry: Entry, host_free_at: float) -> int:
-        """Lease a queued row. Gives what it cost of the budget: one page the first time, then nothing."""
+        """Lease a queued row. Gives its cost, for `pay`: one page the first time, then nothing."""
         cost = int(entry.costs_budget)
         if cost and self._refresh:
             self._refresh.charge(entry.id, time.time())
-        elif cost:
-            self._session.run(
-                "UPDATE _crawls SET requested = requested + 1 WHERE id = :id", id=self._crawl_id
-            )
         self._hosts.pause(entry.host_id, host_free_at, pages=cost)
         entry.state, entry.worker_id, entry.paid, entry.due = "leased", self._worker_id, True, False
         self._frontier.save(entry)
         return cost
+
+    def pay(self, pages: int, budget: int) -> None:
+        """All workers write this one row, so it comes last. A refresh pays as it takes."""
+        sql = """UPDATE _crawls SET requested = requested + :pages
+                 WHERE id = :id AND requested + :pages <= :budget RETURNING id"""
+        if not pages or self._refresh:
+            return
+        if self._session.value(sql, id=self._crawl_id, pages=pages, budget=budget) is None:
+            raise OverspentError
+
+    def is_open(self, entry: Entry, url: str) -> bool:
+        """Whether the row still waits for this worker's reply, and not that of one that took it over."""
+        is_unclaimed = entry.state == "queued" and not entry.costs_budget
+        return entry.request_url == url and (entry.worker_id == self._worker_id or is_unclaimed)
 
     def requeue_due(self, now: float) -> float | None:
         """Queue the deferred rows whose time has come. Gives the time of the next one."""
@@ -56,8 +72,6 @@ class Leases:
 
     def pardon(self, entry_ids: Sequence[int]) -> None:
         """Give rows their tries back. Those that had run out of them are queued again."""
-        if not entry_ids:
-            return
         self._session.rows_among("UPDATE _frontier SET tries = 0 WHERE id IN :values", entry_ids)
         sql = """UPDATE _frontier SET state = 'queued', retry_at = NULL
                  WHERE id IN :values AND (state = 'deferred' OR state = 'done' AND EXISTS (
@@ -80,16 +94,21 @@ class Leases:
         self._session.run(sql, crawl=self._crawl_id, limit=host_limit or 2**62)
         self._hosts.touch_all()
 
-    def reclaim(self) -> int:
-        """Queue what dead workers had leased. Gives the number of rows that living ones still have."""
-        leased = "crawl_id = :crawl AND state = 'leased'"
-        sql = f"""UPDATE _frontier SET state = 'queued', worker_id = NULL
-                  WHERE {leased} AND worker_id NOT IN :values RETURNING host_id"""
+    def reclaim(self, delay: float = 0.0) -> None:
+        """Queue what dead workers had leased. Their hosts, perhaps just asked, rest for `delay`."""
         living = workers.living(self._session, self._crawl_id)
-        self._hosts.touch(row[0] for row in self._session.rows_among(sql, living, crawl=self._crawl_id))
-        return int(
-            self._session.value(f"SELECT COUNT(*) FROM _frontier WHERE {leased}", crawl=self._crawl_id)
-        )
+        self._requeue("worker_id NOT IN :values", living)
+        self._hosts.free_from_all_but(living, time.time() + delay)
+
+    def are_any_out(self) -> bool:
+        sql = "SELECT 1 FROM _frontier WHERE crawl_id = :crawl AND state = 'leased' LIMIT 1"
+        return self._session.value(sql, crawl=self._crawl_id) is not None or self._hosts.is_any_held()
+
+    def rejoin(self, entry_ids: Collection[int], host_ids: Collection[int]) -> None:
+        """After a lost connection, keep only these. A lease whose commit went unanswered was never sent."""
+        workers.rejoin(self._session, self._crawl_id, self._worker_id)
+        self._requeue("worker_id = :worker AND id NOT IN :values", entry_ids)
+        self._hosts.free_own_but(host_ids)
 
     def leave(self) -> None:
         """Hand back this worker's leases."""
@@ -99,3 +118,9 @@ class Leases:
     def unlock(self) -> None:
         """For when the store cannot be written: without the lock, the next worker takes the leases."""
         self._session.dialect.unlock_worker(self._worker_id)
+
+    def _requeue(self, where: str, values: Collection[int] | Collection[str]) -> None:
+        sql = f"""UPDATE _frontier SET state = 'queued', worker_id = NULL
+                  WHERE crawl_id = :crawl AND state = 'leased' AND {where} RETURNING host_id"""
+        rows = self._session.rows_among(sql, values, crawl=self._crawl_id, worker=self._worker_id)
+        self._hosts.touch(row[0] for row in rows)

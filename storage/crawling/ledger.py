@@ -2,19 +2,21 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+from storage import workers
 from storage.crawling.frontier import Frontier
 from storage.crawling.hosts import Hosts
 from storage.crawling.leases import Leases
+from storage.crawling.origins import Origins
 from storage.crawling.pages import Pages
 from storage.crawling.refreshes import Refreshes
-from storage.crawling.refusals import Refusals
 from storage.crawling.replies import Replies
 from storage.crawling.sitemaps import Sitemaps
 from storage.session import Session
+from storage.views import IS_FIND
 
 
 class SeedOutcome(NamedTuple):
@@ -38,26 +40,51 @@ class Ledger:
         self.session = session
         self.crawl_id = crawl_id
         self.name = name
-        self.hosts = Hosts(session, crawl_id)
+        self.is_first_worker = not workers.living(session, crawl_id)
+        worker_id = workers.join(session, crawl_id)
+        self.hosts = Hosts(session, crawl_id, worker_id)
         self.frontier = Frontier(session, crawl_id, self.hosts)
-        self.leases = Leases(session, crawl_id, self.frontier, self.hosts)
+        self.leases = Leases(session, crawl_id, worker_id, self.frontier, self.hosts)
         self.pages = Pages(session, crawl_id)
         self.replies = Replies(session, crawl_id)
-        self.refusals = Refusals(session, crawl_id)
+        self.origins = Origins(session, crawl_id)
         self.refreshes = Refreshes(session, crawl_id, self.hosts)
         self.sitemaps = Sitemaps(session, crawl_id)
+        self._due_writes: list[Callable[[], object]] = []
+        self._undoings: list[Callable[[], object]] = []
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
+    def transaction(self, *, shared: bool = False) -> Iterator[None]:
+        """Shared ones run side by side where the database allows it, and may then fail by a conflict."""
+        self._undoings.clear()
         try:
-            with self.session.transaction():
+            with self.session.transaction(self.crawl_id, shared=shared):
+                for write in self._due_writes:
+                    write()
                 yield
-                self.hosts.refresh()
+                self.hosts.write_changes()
         except BaseException:
             # They may name rows that were rolled back.
             for cache in (self.hosts.known_ids, self.frontier.known_ids, self.pages.known_menu_links):
                 cache.clear()
+            for undo in reversed(self._undoings):
+                undo()
             raise
+        self._due_writes.clear()
+        self.hosts.forget_releases()
+
+    def write_later(self, write: Callable[[], object]) -> None:
+        """Call it outside a transaction. Each one that follows begins with this, until one commits."""
+        self._due_writes.append(write)
+
+    def on_rollback(self, undo: Callable[[], object]) -> None:
+        """For what the open transaction changes in memory."""
+        self._undoings.append(undo)
+
+    def count_finds(self, page_ids: Collection[int]) -> int:
+        sql = f"""SELECT COUNT(*) FROM _fetches f JOIN _verdicts v ON v.id = f.id
+                  WHERE f.id IN :values AND {IS_FIND}"""
+        return int(self.session.tuples_among(sql, page_ids)[0][0]) if page_ids else 0
 
     def result(self, url: str) -> dict[str, Any]:
         """A page's row of the `results` view."""
