@@ -1,46 +1,26 @@
 """The share of requests that bring a wanted page, counted in the server's log."""
 
 import argparse
-import socket
 import sqlite3
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from functools import partial
 from itertools import accumulate
 from pathlib import Path
 from statistics import fmean
 from urllib.request import ProxyHandler, build_opener
 
-from benchmarks.corpora import data_folder, read_rows
+from benchmarks.corpora import read_rows
 from benchmarks.harvest.curves import draw
 from benchmarks.harvest.tasks import Task, page_key, reported_tasks, tuning_tasks
+from benchmarks.wiki_site import serve_wiki
 from classifier.html.parsing import parse_html
 
 Crawler = Callable[[str, Task], float | None]
 """Crawls a task at an origin. Gives the F1 of its on-topic judgements, if it makes any."""
-
-
-@contextmanager
-def serve_wiki(log: Path) -> Iterator[str]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [
-        sys.executable,
-        data_folder().parent / "tools" / "serve_wiki.py",
-        "--port",
-        str(port),
-        "--log",
-        log,
-    ]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
-        try:
-            server.stdout.readline()
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            server.terminate()
 
 
 def skimhound(origin: str, task: Task, about: bool = False) -> float:
