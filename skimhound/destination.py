@@ -5,7 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -54,10 +54,20 @@ def check_output(output: str | None, sources: Iterable[str] = ()) -> None:
         return
     check_writable(output)
     for source in sources:
-        check_not_read(output, source)
+        _check_not_read(output, source)
+        if Path(output).exists() and os.path.isdir(source):  # noqa: PTH112
+            _check_not_in_folder(output, Path(source))
 
 
-def check_not_read(output: str, source: str | Path) -> None:
+def _check_not_in_folder(output: str, folder: Path) -> None:
+    from storage.files.folders import labelled_files
+
+    with suppress(OSError):  # Reading the folder will report it.
+        for file, _ in labelled_files(folder):
+            _check_not_read(output, file)
+
+
+def _check_not_read(output: str, source: str | Path) -> None:
     try:
         read = os.fstat(sys.stdin.fileno()) if source == "-" else Path(source).stat()
         is_same = os.path.samestat(read, Path(output).stat())

@@ -28,6 +28,8 @@ HOST = "127.0.0.1"
 
 # Room for the longest URL that is stored, percent-encoded in a query.
 _MAX_LINE_BYTES = 1 << 15
+# A tab's page arrives without a pause.
+_READ_BYTES = 1 << 20
 
 
 def make_app(
@@ -38,7 +40,11 @@ def make_app(
     app = web.Application(
         middlewares=[json_errors, guard(token, open_handlers)],
         client_max_size=MAX_BODY_BYTES,
-        handler_args={"max_line_size": _MAX_LINE_BYTES, "logger": _silent_logger()},
+        handler_args={
+            "max_line_size": _MAX_LINE_BYTES,
+            "read_bufsize": _READ_BYTES,
+            "logger": _silent_logger(),
+        },
     )
     app[STORE] = store
     app[TABS] = TabClassifier(model, store)

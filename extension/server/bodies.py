@@ -24,7 +24,7 @@ async def read_object(request: web.Request) -> dict[str, Any]:
     if (request.content_length or 0) > MAX_BODY_BYTES:
         raise too_large
     try:
-        body = await asyncio.to_thread(json.loads, await request.read())
+        body = json.loads(await request.read())  # A thread would not help: it holds the interpreter's lock.
     except web.HTTPRequestEntityTooLarge:
         raise too_large from None
     except (ValueError, RecursionError):

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 from classifier.model import Model
@@ -13,7 +14,7 @@ from crawler.web.addresses import AddressPolicy
 from crawler.web.fetcher import Fetcher
 from crawler.web.probing import probe, probe_candidates
 from crawler.web.visits import Visits
-from extension.server.parsing.pool import ParserPool
+from extension.server.parsing.pool import LinksNeededError, ParserPool
 from storage.lookup import stored_summaries
 from storage.store import Store
 
@@ -45,6 +46,9 @@ class TabClassifier:
             pool.shutdown(wait=False, cancel_futures=True)
 
     async def classify(self, url: str, html: str, *, may_probe: bool) -> Answer:
+        with suppress(LinksNeededError):
+            page, _ = await self.parser.parse(url, html, needs_links=False)
+            return await self.classify_page(page, may_probe=may_probe)
         page, _ = await self.parser.parse(url, html)
         return await self.classify_page(page, may_probe=may_probe)
 

@@ -1,16 +1,16 @@
-"""Work through rows in order, while the pages of the next few are being fetched."""
+"""Fetch the rows that have only a URL, a few at a time, and keep everything in order."""
 
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Generator, Iterable
 from concurrent.futures import Future
 from contextlib import ExitStack
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from classifier.errors import SkimhoundError
-from skimhound.batch.problems import Problem
+from skimhound.batch.problems import Problem, problem_with
 from storage.files.rows import Row
 
 if TYPE_CHECKING:
@@ -23,39 +23,40 @@ T = TypeVar("T")
 ROWS_AHEAD = 16
 
 
-def map_rows(
-    rows: Iterable[Row],
-    offline: Callable[[Row], T],
+def fetch_in_order(
+    items: Iterable[T | Problem | Row],
     online: Callable[[Row, Fetcher], Awaitable[T]],
     delay: float | None = None,
-) -> Iterator[tuple[Row, T | Problem]]:
-    """Give each row with content to `offline`, and each that has only a URL to `online`."""
-    waiting: deque[tuple[Row, Future[T] | None]] = deque()
+) -> Generator[T | Problem, None, None]:
+    """Each Row is replaced by what `online` makes of it. The other items are finished already."""
+    waiting: deque[T | Problem | Future[T | Problem]] = deque()
     fetcher: BackgroundFetcher | None = None
 
-    def finish(row: Row, fetch: Future[T] | None) -> tuple[Row, T | Problem]:
-        if row.problem is not None:
-            return row, Problem(row, row.problem)
+    async def fetch(row: Row, fetcher: Fetcher) -> T | Problem:
         try:
-            return row, fetch.result() if fetch else offline(row)
+            return await online(row, fetcher)
         except SkimhoundError as error:
-            return row, Problem(row, str(error))
+            return problem_with(row, str(error))
+
+    def take_first() -> T | Problem:
+        first = waiting.popleft()
+        return first.result() if isinstance(first, Future) else first
 
     with ExitStack() as stack:
-        for row in rows:
-            if row.needs_fetch:
+        for item in items:
+            if isinstance(item, Row):
                 fetcher = fetcher or stack.enter_context(_new_fetcher(delay))
-                waiting.append((row, fetcher.submit(partial(online, row))))
+                waiting.append(fetcher.submit(partial(fetch, item)))
             else:
-                waiting.append((row, None))
-            while waiting and (len(waiting) >= ROWS_AHEAD or _is_ready(waiting[0][1])):
-                yield finish(*waiting.popleft())
+                waiting.append(item)
+            while waiting and (len(waiting) >= ROWS_AHEAD or _is_ready(waiting[0])):
+                yield take_first()
         while waiting:
-            yield finish(*waiting.popleft())
+            yield take_first()
 
 
-def _is_ready(fetch: Future[T] | None) -> bool:
-    return fetch is None or fetch.done()
+def _is_ready(item: object) -> bool:
+    return not isinstance(item, Future) or item.done()
 
 
 def _new_fetcher(delay: float | None) -> BackgroundFetcher:

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from classifier.errors import InputError
+from classifier.errors import InputError, SkimhoundError
 from classifier.page import Page
-from skimhound.batch.ordering import map_rows
-from skimhound.batch.problems import Problem, ProblemReport
+from skimhound.batch.ordering import fetch_in_order
+from skimhound.batch.problems import Problem, ProblemReport, problem_with
 from storage.files.rows import Row
 
 if TYPE_CHECKING:
@@ -38,10 +38,11 @@ def read_pages(
     rows: Iterable[Row], report: ProblemReport, delay: float | None = None
 ) -> Iterator[tuple[Row, Page]]:
     """Parse or fetch each row's page. What is yielded holds no HTML and no DOM, so many can be kept."""
-    for row, page in map_rows(rows, Row.page, _fetch, delay):
-        if isinstance(page, Problem):
-            report.add(page)
+    for found in fetch_in_order(map(_parse, rows), _fetch, delay):
+        if isinstance(found, Problem):
+            report.add(found)
         else:
+            row, page = found
             yield replace(row, html=None, text=None), page.with_links(page.links)
 
 
@@ -72,5 +73,12 @@ def read_labelled_pages(
     return pages
 
 
-async def _fetch(row: Row, fetcher: Fetcher) -> Page:
-    return await fetcher.fetch_page(row.url)
+def _parse(row: Row) -> tuple[Row, Page] | Problem | Row:
+    try:
+        return row if row.needs_fetch else (row, row.page())
+    except SkimhoundError as error:
+        return problem_with(row, str(error))
+
+
+async def _fetch(row: Row, fetcher: Fetcher) -> tuple[Row, Page]:
+    return row, await fetcher.fetch_page(row.url)

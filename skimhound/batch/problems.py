@@ -8,23 +8,25 @@ from storage.files.rows import Row
 
 
 class Problem(NamedTuple):
-    row: Row
-    reason: str
+    url: str
+    title: str
+    message: str
+    exit_status: int
 
-    def __str__(self) -> str:
-        # A URL on the command line is its own place, and the reason names it already.
-        if self.row.needs_fetch and self.row.place.line is None:
-            return self.reason
-        return f"{self.row.place}: {self.reason}"
+
+def problem_with(row: Row, reason: str, exit_status: int | None = None) -> Problem:
+    # A URL on the command line is its own place, and the reason names it already.
+    message = reason if row.needs_fetch and row.place.line is None else f"{row.place}: {reason}"
+    return Problem(row.url, row.title, message, exit_status or (1 if row.needs_fetch else 2))
 
 
 @dataclass
 class ProblemReport:
     exit_status: int = 0
-    """2 after any bad row, or else 1 after any failed fetch."""
+    """2 after any bad row, or else 1 after any other failure."""
 
     def add(self, problem: Problem) -> None:
-        self.error(str(problem), 1 if problem.row.needs_fetch else 2)
+        self.error(problem.message, problem.exit_status)
 
     def error(self, message: str, exit_status: int = 2) -> None:
         say(f"Error: {message}")

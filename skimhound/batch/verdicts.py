@@ -1,44 +1,80 @@
-"""Rows to final verdicts, the fallback included."""
+"""Sources to final verdicts: who works on which, and then the fetching that is left."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from contextlib import closing
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from functools import partial
+from itertools import chain, groupby
+from typing import TYPE_CHECKING, NamedTuple
 
+from classifier.model import Model
 from classifier.verdict import Verdict
-from skimhound.batch.ordering import map_rows
+from skimhound.batch.judging import Answer
+from skimhound.batch.offline import answer_files, answer_pipe
+from skimhound.batch.ordering import fetch_in_order
 from skimhound.batch.problems import Problem
-from storage.files.layout import AUTOMATIC, Layout
-from storage.files.neighbours import Neighbours
-from storage.files.rows import Row
+from skimhound.batch.spreading.batches import Judges
+from skimhound.batch.spreading.packed_model import open_and_pack
+from skimhound.batch.spreading.pool import Pool, default_worker_count
+from storage.files.layout import Layout
+from storage.files.rows import AnyRow, Row
+from storage.files.sources import is_pipe, open_source
 
 if TYPE_CHECKING:
-    from classifier.model import Model
     from crawler.web.fetcher import Fetcher
+    from skimhound.batch.spreading.scheduler import Scheduler
 
 
-def classify_rows(
-    model: Model, rows: Iterable[Row], delay: float | None = None, layout: Layout = AUTOMATIC
-) -> Iterator[Verdict | Problem]:
-    """One answer for each row, in order. Only a row that has nothing but a URL costs requests."""
-    neighbours = Neighbours(layout)
+class _Source(NamedTuple):
+    name: str
+    rows: Iterable[AnyRow]
 
-    def offline(row: Row) -> Verdict:
-        page = row.page()
-        verdict = model.classify_page(page)
-        if not verdict.wanted_links:
-            return verdict
-        summaries = neighbours.summaries(row, verdict.wanted_links, model.fallback.max_summaries)
-        return model.refine(page, summaries)
+    @property
+    def is_on_disk(self) -> bool:
+        return not is_pipe(self.name) and os.path.exists(self.name)  # noqa: PTH110
 
-    async def online(row: Row, fetcher: Fetcher) -> Verdict:
-        from crawler.web.probing import classify_with_probes
 
-        return await classify_with_probes(model, await fetcher.fetch_page(row.url), fetcher)
+@contextmanager
+def classifying(
+    names: Sequence[str],
+    layout: Layout,
+    model_name: str | None,
+    *,
+    delay: float | None = None,
+    workers: int | None = None,
+    address: str | None = None,
+) -> Iterator[tuple[Model, Iterator[Verdict | Problem]]]:
+    """The model, and one answer for each row, in order. `address` is a Dask scheduler's."""
+    sources = [_Source(name, open_source(name, layout)) for name in names]
+    model, packed = open_and_pack(model_name)
+    with ExitStack() as stack:
+        judges, scheduler = Judges(model), None
+        if address is not None:
+            from skimhound.batch.spreading.scheduler import Scheduler
 
-    with closing(neighbours):
-        for row, answer in map_rows(rows, offline, online, delay):
-            # The URL as it was given, not where it redirected to, so that output can be joined to input.
-            yield answer if isinstance(answer, Problem) else replace(answer, url=row.url)
+            scheduler = stack.enter_context(closing(Scheduler(address, packed, layout)))
+        elif (count := workers or default_worker_count()) > 1:
+            judges = stack.enter_context(closing(Pool(model, packed, count)))
+        # Only this process fetches, so that each host's delay holds.
+        answers = fetch_in_order(_offline(sources, judges, scheduler), partial(_online, model), delay)
+        yield model, stack.enter_context(closing(answers))
+
+
+def _offline(sources: Iterable[_Source], judges: Judges, scheduler: Scheduler | None) -> Iterator[Answer]:
+    for is_on_disk, group in groupby(sources, lambda source: source.is_on_disk):
+        if is_on_disk and scheduler:
+            yield from scheduler.answers(source.name for source in group)
+        else:
+            rows = chain.from_iterable(source.rows for source in group)
+            yield from answer_files(rows, judges) if is_on_disk else answer_pipe(rows, judges.model)
+
+
+async def _online(model: Model, row: Row, fetcher: Fetcher) -> Verdict:
+    from crawler.web.probing import classify_with_probes
+
+    verdict = await classify_with_probes(model, await fetcher.fetch_page(row.url), fetcher)
+    # The URL as it was given, not where it redirected to, so that output can be joined to input.
+    return replace(verdict, url=row.url)

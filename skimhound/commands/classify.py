@@ -1,14 +1,14 @@
+import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from classifier.errors import InputError
 from classifier.verdict import Verdict
-from skimhound import load_model
 from skimhound.commands.batch_options import delay_option, list_options, sources_argument
 from skimhound.commands.options import model_option
 from skimhound.destination import (
-    check_not_read,
     check_output,
     choose_format,
     export_format_option,
@@ -19,10 +19,8 @@ from skimhound.output import TITLE_WIDTH, shortened, write_bookmarks, write_csv,
 from skimhound.terminal import say
 from storage.files.layout import Layout
 
-if TYPE_CHECKING:
-    from storage.files.rows import Row
-
 _CANNOT_TELL = "(cannot tell)"
+_THREAD_LIMITS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "OMP_NUM_THREADS")
 
 
 @click.command()
@@ -32,6 +30,15 @@ _CANNOT_TELL = "(cannot tell)"
 @export_format_option
 @output_option
 @delay_option
+@click.option(
+    "--workers",
+    type=click.IntRange(1, 256),
+    metavar="N",
+    help="How many processes share a large input. Default: one for each core, up to 16.",
+)
+@click.option(
+    "--scheduler", metavar="ADDRESS", help="Spread the files over the Dask cluster at this address."
+)
 @list_options
 def classify(
     sources: tuple[str, ...],
@@ -40,6 +47,8 @@ def classify(
     output_format: str | None,
     output: str | None,
     delay: float | None,
+    workers: int | None,
+    scheduler: str | None,
     layout: Layout,
 ) -> None:
     """Tell what each page is about.
@@ -47,49 +56,48 @@ def classify(
     A SOURCE is a URL, an HTML or text file, a folder, a list of URLs, CSV, .xlsx, JSON Lines,
     bookmarks, a WARC file, a store, or - for standard input.
     """
+    # Before NumPy loads. A page's arrays are too small for threads, which would only fight the workers.
+    for limit in _THREAD_LIMITS:
+        os.environ.setdefault(limit, "1")
     from skimhound.batch.problems import Problem, ProblemReport
-    from skimhound.batch.verdicts import classify_rows
-    from storage.files.sources import read_sources
+    from skimhound.batch.verdicts import classifying
 
+    if scheduler is not None and workers is not None:
+        raise InputError("--workers is for this machine. With --scheduler, the cluster has its own workers.")
     output_format = choose_format("jsonl" if as_json else output_format, output)
     check_output(output, [*sources, model_path] if model_path else sources)
-    rows = read_sources(sources, layout)
-    model = load_model(model_path)
     report = ProblemReport()
     has_read_a_page = False
 
     def verdicts() -> Iterable[Verdict]:
         nonlocal has_read_a_page
-        for answer in classify_rows(model, _sparing(output, rows) if output else rows, delay, layout):
+        for answer in answers:
             if not isinstance(answer, Problem):
                 has_read_a_page = True
                 yield answer
                 continue
             report.add(answer)
             if output_format in ("jsonl", "csv"):
-                yield Verdict(answer.row.url, answer.row.title, reason=str(answer), model=model.name)
+                yield Verdict(answer.url, answer.title, reason=answer.message, model=model.name)
 
-    with printing_to(output):
-        if output_format == "jsonl":
-            write_json_lines(verdict.to_dict() for verdict in verdicts())
-        elif output_format == "csv":
-            write_csv(map(_flat, verdicts()), list(Verdict("").to_dict()))
-        elif output_format == "bookmarks":
-            write_bookmarks(verdict.to_dict() for verdict in verdicts())
-        else:
-            _write_table(verdicts(), model.categories)
+    work = classifying(sources, layout, model_path, delay=delay, workers=workers, address=scheduler)
+    with work as (model, answers), printing_to(output):
+        _write(verdicts(), output_format, model.categories)
         if output and not has_read_a_page:
             say(f'No page could be read, so "{output}" was not written.')
             click.get_current_context().exit(report.exit_status)
     click.get_current_context().exit(report.exit_status)
 
 
-def _sparing(output: str, rows: Iterable["Row"]) -> Iterable["Row"]:
-    """Which files of a folder are sources is known only as they are read."""
-    for row in rows:
-        if row.file:
-            check_not_read(output, row.file)
-        yield row
+def _write(verdicts: Iterable[Verdict], output_format: str, categories: Iterable[str]) -> None:
+    if output_format == "jsonl":
+        write_json_lines(verdict.to_dict() for verdict in verdicts)
+    elif output_format == "csv":
+        write_csv(map(_flat, verdicts), list(Verdict("").to_dict()))
+    elif output_format == "bookmarks":
+        write_bookmarks(verdict.to_dict() for verdict in verdicts)
+    else:
+        _write_table(verdicts, categories)
 
 
 def _flat(verdict: Verdict) -> dict[str, Any]:

@@ -2,64 +2,60 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable
-from dataclasses import astuple
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from classifier.errors import InputError
-from classifier.page import Link, Summary
-from classifier.verdict import MAX_PROBES
+from classifier.page import Summary
 from storage.files.formats import html_page
-from storage.files.layout import AUTOMATIC, Layout
-from storage.files.rows import OFFLINE_ORIGIN, Row
+from storage.files.rows import OFFLINE_ORIGIN, decoded_rows
 from storage.files.sources import read_file
 
 
 class Neighbours:
-    """Indexes one file at a time, and only once a thin page in it asks. Close it after use."""
+    """The summaries of one file's rows, on disk. Add them all, then ask. Close it after use."""
 
-    def __init__(self, layout: Layout = AUTOMATIC) -> None:
-        # The first reading has given any warnings.
-        self._layout = Layout(layout.encoding, layout.columns)
-        self._indexed: Path | None = None
+    @cached_property
+    def _rows(self) -> sqlite3.Connection:
         # With no name, SQLite uses a temporary file, which goes even if the process is killed.
-        self._index = sqlite3.connect("")
-        self._index.execute("CREATE TABLE summaries (address TEXT PRIMARY KEY, summary TEXT)")
+        rows = sqlite3.connect("", check_same_thread=False)
+        rows.execute("CREATE TABLE summaries (address TEXT, summary TEXT)")
+        return rows
 
-    def summaries(self, row: Row, links: Iterable[Link], limit: int | None = MAX_PROBES) -> list[Summary]:
-        """Of the first `limit` of `links` whose pages are at hand, or of all if it is None."""
-        if row.file is None:
-            return []
-        find = _saved_summary if row.is_saved_page else self._indexed_summary
-        own_address = row.address
-        found = (find(row.file, link.url) for link in links if link.url != own_address)
-        return list(islice(filter(None, found), limit))
+    def add(self, summary: Summary) -> None:
+        fields = json.dumps([summary.title, summary.description, summary.keywords, summary.headings])
+        self._rows.execute("INSERT INTO summaries VALUES (?, ?)", (summary.url, fields))
+
+    def summaries(self, urls: Iterable[str], limit: int | None) -> list[Summary]:
+        """Of the first `limit` of `urls` that name a row, or of all if it is None."""
+        # Only now, as most files have no thin page.
+        self._rows.execute("CREATE INDEX IF NOT EXISTS by_address ON summaries (address)")
+        return _first_found(self._summary, urls, limit)
 
     def close(self) -> None:
-        self._index.close()
+        if "_rows" in vars(self):  # Each saved page of a folder is a file, and needs none.
+            self._rows.close()
 
-    def _indexed_summary(self, file: Path, url: str) -> Summary | None:
-        if file != self._indexed:
-            self._build_index(file)
-        found = self._index.execute("SELECT summary FROM summaries WHERE address = ?", (url,)).fetchone()
-        if found is None:
+    def _summary(self, url: str) -> Summary | None:
+        first = "SELECT summary FROM summaries WHERE address = ? ORDER BY rowid LIMIT 1"
+        if (found := self._rows.execute(first, (url,)).fetchone()) is None:
             return None
-        address, title, description, keywords, headings = json.loads(found[0])
-        return Summary(address, title, description, keywords, tuple(headings))
+        title, description, keywords, headings = json.loads(found[0])
+        return Summary(url, title, description, keywords, tuple(headings))
 
-    def _build_index(self, file: Path) -> None:
-        summaries = filter(
-            None, (_summary(row, row.address) for row in read_file(file, self._layout) if row.url)
-        )
-        with self._index:
-            self._index.execute("DELETE FROM summaries")
-            self._index.executemany(
-                "INSERT OR IGNORE INTO summaries VALUES (?, ?)",
-                ((summary.url, json.dumps(astuple(summary))) for summary in summaries),
-            )
-        self._indexed = file
+
+def saved_summaries(file: Path, urls: Iterable[str], limit: int | None) -> list[Summary]:
+    """Of the first `limit` of `urls` that lead from the saved page `file` to another."""
+    return _first_found(partial(_saved_summary, file), urls, limit)
+
+
+def _first_found(
+    find: Callable[[str], Summary | None], urls: Iterable[str], limit: int | None
+) -> list[Summary]:
+    return list(islice(filter(None, map(find, urls)), limit))
 
 
 def _saved_summary(file: Path, url: str) -> Summary | None:
@@ -73,14 +69,10 @@ def _saved_summary(file: Path, url: str) -> Summary | None:
     for root in file.absolute().parents:
         try:
             if (root / relative).is_file():
-                return _summary(next(read_file(root / relative)), url)
+                row = next(decoded_rows(read_file(root / relative)), None)
+                return row.page().summary(url) if row else None
+        except InputError:
+            return None
         except OSError:
             continue
     return None
-
-
-def _summary(row: Row, url: str) -> Summary | None:
-    try:
-        return row.page().summary(url)
-    except InputError:
-        return None

@@ -1,7 +1,8 @@
 """What every source is read into."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -56,7 +57,7 @@ class Row:
         """Whether the row is a whole file, rather than one of many rows in it."""
         return self.file is not None and self.place.line is None
 
-    @property
+    @cached_property
     def address(self) -> str:
         """The `Link.url` by which other pages refer to this one."""
         if self.file and self.is_saved_page:
@@ -66,6 +67,13 @@ class Row:
         else:
             path = quote(self.url.split("://", 1)[-1], safe="/%?=&")
         return normalize_url(f"{OFFLINE_ORIGIN}/{path.lstrip('/')}") or f"{OFFLINE_ORIGIN}/"
+
+    @property
+    def size(self) -> int:
+        return len(self.html or self.text or "")
+
+    def decoded(self) -> "Row":
+        return self
 
     def page(self) -> Page:
         """Parse the content. Raises InputError if there is none, or if it is past a limit."""
@@ -78,6 +86,34 @@ class Row:
         if self.text is not None:
             return Page(url=url, title=self.title, text=self.text)
         raise InputError(self.problem or "The row has no content.")
+
+
+@dataclass(frozen=True)
+class RawRow:
+    """A row that has only been cut from its file. Decoding it costs more, and another process can do that."""
+
+    data: bytes = field(repr=False)
+    decode: Callable[[bytes], Row | None]
+    """It can be pickled."""
+    label: str | None = None
+    """For a row that turns out to have none."""
+    file: Path | None = None
+
+    @property
+    def size(self) -> int:
+        return len(self.data)
+
+    def decoded(self) -> Row | None:
+        """None if it turns out to be no row, as a reply with no content is."""
+        row = self.decode(self.data)
+        return row and replace(row, label=row.label or self.label, file=self.file)
+
+
+AnyRow = Row | RawRow
+
+
+def decoded_rows(rows: Iterable[AnyRow]) -> Iterator[Row]:
+    return filter(None, (row.decoded() for row in rows))
 
 
 def url_row(place: Place, url: str, **fields: Any) -> Row:

@@ -16,12 +16,13 @@ from storage.files.formats import store
 from storage.files.formats.detection import reader_for
 from storage.files.formats.url_list import looks_like_url
 from storage.files.layout import AUTOMATIC, Layout
-from storage.files.rows import Place, Row
+from storage.files.rows import AnyRow, Place, Row, decoded_rows
 from storage.files.streams import READ_ERRORS, decompressed
 
 STANDARD_INPUT = "-"
 MAX_BAD_ROWS = 1000
 
+_ROWS_BETWEEN_CHECKS = 100
 _UNKNOWN_FORMAT = "This is not HTML, text, JSON Lines, CSV, .xlsx, bookmarks, WARC or a store."
 _URL_START = re.compile(r"[a-z][a-z0-9+.-]+:/|www\.", re.IGNORECASE)
 
@@ -31,15 +32,33 @@ def read_sources(sources: Iterable[str | os.PathLike[str]], layout: Layout = AUT
 
     A source that is missing, or a malformed URL, raises InputError at once, before any work is done.
     """
-    return chain.from_iterable([_open(os.fspath(source), layout) for source in sources])
+    return decoded_rows(chain.from_iterable([open_source(os.fspath(source), layout) for source in sources]))
 
 
-def read_file(path: Path, layout: Layout = AUTOMATIC) -> Iterator[Row]:
+def read_file(path: Path, layout: Layout = AUTOMATIC, name: str | None = None) -> Iterator[AnyRow]:
+    """`name` is what the user called the file, if that is not `path`."""
     file = path if path.is_file() else None
-    return (replace(row, file=file) for row in _read(path, str(path), layout))
+    return (replace(row, file=file) for row in _read(path, name or str(path), layout))
 
 
-def _open(source: str, layout: Layout) -> Iterable[Row]:
+def is_pipe(source: str) -> bool:
+    """Whether the next row may be long in coming."""
+    is_file_or_folder = os.path.isfile(source) or os.path.isdir(source)  # noqa: PTH112, PTH113
+    return source == STANDARD_INPUT or (os.path.exists(source) and not is_file_or_folder)  # noqa: PTH110
+
+
+def no_pages_in(name: str) -> Row:
+    """A source without rows is a mistake more often than not, so it must not pass in silence."""
+    return Row(Place(name), name, problem="There are no pages in it.")
+
+
+def unreadable_folder(error: OSError) -> Row:
+    name = str(error.filename)
+    return Row(Place(name), name, problem=f"The folder cannot be read: {error.strerror}.")
+
+
+def open_source(source: str, layout: Layout = AUTOMATIC) -> Iterable[AnyRow]:
+    """As `read_sources`, but rows may be left to decode."""
     if source == STANDARD_INPUT:
         return _or_problem(_read(None, "standard input", layout), "standard input")
     # os.path answers False where Path raises, as for a URL too long to be a file's name.
@@ -53,7 +72,7 @@ def _open(source: str, layout: Layout) -> Iterable[Row]:
     raise InputError(f'There is no file or folder "{source}".{hint}')
 
 
-def _read(path: Path | None, name: str, layout: Layout) -> Iterator[Row]:
+def _read(path: Path | None, name: str, layout: Layout) -> Iterator[AnyRow]:
     try:
         with (
             path.open("rb") if path else nullcontext(sys.stdin.buffer) as source,
@@ -75,26 +94,28 @@ def _read(path: Path | None, name: str, layout: Layout) -> Iterator[Row]:
         yield Row(Place(name), name, problem=f"The file cannot be read: {cause}.")
 
 
-def _until_hopeless(rows: Iterator[Row]) -> Iterator[Row]:
-    """A few compressed kilobytes can hold a billion bad lines."""
-    bad = 0
+def _until_hopeless(rows: Iterator[AnyRow]) -> Iterator[AnyRow]:
+    """A few compressed kilobytes can hold a billion bad lines. While all is well, only some are decoded."""
+    bad = unchecked = 0
     for row in rows:
-        bad = bad + 1 if row.problem else 0
-        if bad > MAX_BAD_ROWS:
-            raise InputError(f"After {MAX_BAD_ROWS:,} bad rows on end, the rest was not read.")
-        yield row
+        if not bad and unchecked and not isinstance(row, Row):
+            unchecked -= 1
+            yield row
+        elif checked := row.decoded():
+            bad, unchecked = bad + 1 if checked.problem else 0, _ROWS_BETWEEN_CHECKS
+            if bad > MAX_BAD_ROWS:
+                raise InputError(f"After {MAX_BAD_ROWS:,} bad rows on end, the rest was not read.")
+            yield checked
 
 
-def _read_folder(folder: Path, layout: Layout) -> Iterator[Row]:
+def _read_folder(folder: Path, layout: Layout) -> Iterator[AnyRow]:
     try:
         for path, label in labelled_files(folder):
             yield from (replace(row, label=row.label or label) for row in read_file(path, layout))
     except OSError as error:
-        name = str(error.filename)
-        yield Row(Place(name), name, problem=f"The folder cannot be read: {error.strerror}.")
+        yield unreadable_folder(error)
 
 
-def _or_problem(rows: Iterator[Row], name: str) -> Iterator[Row]:
-    """A source without rows is a mistake more often than not, so it must not pass in silence."""
-    yield next(rows, None) or Row(Place(name), name, problem="There are no pages in it.")
+def _or_problem(rows: Iterator[AnyRow], name: str) -> Iterator[AnyRow]:
+    yield next(decoded_rows(rows), None) or no_pages_in(name)
     yield from rows

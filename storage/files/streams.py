@@ -14,7 +14,7 @@ from typing import IO, Any
 from classifier.errors import InputError
 from classifier.html.limits import MAX_PAGE_BYTES
 from storage.files.layout import AUTOMATIC, Layout
-from storage.files.lines import bounded_lines, in_code_page
+from storage.files.lines import RefusedLine, bounded_lines, in_code_page
 
 START_SIZE = 4096
 READ_ERRORS = (OSError, EOFError, UnicodeError, lzma.LZMAError, zlib.error)
@@ -71,6 +71,17 @@ class Stream(io.BufferedReader):
         encoding = self.encoding or "utf-8"
         errors = "replace" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
         return bounded_lines(io.TextIOWrapper(self, encoding, errors, newline=""))
+
+    def utf8_lines(self) -> Iterator[bytes | RefusedLine]:
+        """As `lines`, but left undecoded if the file is in UTF-8."""
+        if self.encoding in (None, "utf-8"):
+            # In Latin-1 a byte is a character, so both steps only copy.
+            codec, lines = "latin-1", bounded_lines(io.TextIOWrapper(self, "latin-1", newline=""))
+        else:
+            codec, lines = "utf-8", self.lines()
+        for line in lines:
+            # Bytes that the file's encoding lacks become surrogates, which are not UTF-8 either.
+            yield line if isinstance(line, RefusedLine) else line.encode(codec, "surrogatepass")
 
     def list_lines(self, name: str) -> Iterator[str]:
         """As `lines`, for a format that is often saved in a code page."""

@@ -3,7 +3,8 @@
 import asyncio
 import json
 from asyncio.subprocess import DEVNULL, PIPE, Process
-from typing import NamedTuple
+from dataclasses import replace
+from typing import NamedTuple, NoReturn
 
 from classifier.errors import PageRefusedError, SkimhoundError
 from classifier.page import Link, Page
@@ -14,7 +15,12 @@ _FIRST_TRY_SECONDS = 0.5
 _LAST_TRY_SECONDS = 20.0
 _CHARACTERS_A_SECOND = 1_000_000
 _MAX_REPLY_BYTES = 1 << 28
+_SMALL_REPLY_BYTES = 100_000
 _MAX_IDLE_WORKERS = 3
+
+
+class LinksNeededError(Exception):
+    """From `page.links`, where they were left out. Parse the page again, and ask for them."""
 
 
 class Parsed(NamedTuple):
@@ -30,13 +36,17 @@ class ParserPool:
         self._slow_lane = asyncio.Semaphore(2)
         self._idle: list[Process] = []
 
-    async def parse(self, url: str, html: str, *, to_keep: bool = False) -> Parsed:
+    async def parse(self, url: str, html: str, *, to_keep: bool = False, needs_links: bool = True) -> Parsed:
         """A page's size does not tell its cost, so one that proves slow is moved to a lane of its own."""
-        job = await asyncio.to_thread(lambda: json.dumps([url, html, to_keep]).encode() + b"\n")
+        # JavaScript strings, and so JSON, can hold half of a surrogate pair.
+        url, content = url.encode(errors="replace").decode(), html.encode(errors="replace")
+        job = json.dumps([len(content), url, to_keep, needs_links]).encode() + b"\n" + content
         first_lane = self._large_lane if len(html) > _LARGE_TAB_CHARACTERS else self._small_lane
         for lane, seconds in ((first_lane, _FIRST_TRY_SECONDS), (self._slow_lane, _LAST_TRY_SECONDS)):
             async with lane:
                 reply = await self._try(job, seconds + len(html) / _CHARACTERS_A_SECOND)
+            if reply and len(reply) <= _SMALL_REPLY_BYTES:
+                return _read_reply(reply)
             if reply:
                 return await asyncio.to_thread(_read_reply, reply)
         raise PageRefusedError("The page's markup is too tangled: parsing it takes too much time or memory.")
@@ -84,4 +94,11 @@ def _read_reply(line: bytes) -> Parsed:
     reply = json.loads(line)
     if "refusal" in reply:
         raise PageRefusedError(reply["refusal"])
-    return Parsed(Page.from_record(reply["page"]).with_links(map(Link._make, reply["links"])), reply["html"])
+    page = Page.from_record(reply["page"])
+    if reply["links"] is None:
+        return Parsed(replace(page, find_links=_ask_for_links), reply["html"])
+    return Parsed(page.with_links(map(Link._make, reply["links"])), reply["html"])
+
+
+def _ask_for_links() -> NoReturn:
+    raise LinksNeededError

@@ -1,4 +1,4 @@
-"""A process that parses pages: one line of JSON in, one line out. It ends when its input does."""
+"""A process that parses pages: a line of JSON and the page in, a line out. It ends when its input does."""
 
 import json
 import os
@@ -12,38 +12,38 @@ from classifier.html.parsing import parse_html
 from extension.server.parsing.forms import without_form_values
 
 _MAX_MEMORY_BYTES = 2 << 30
+# Finding links can cost as much as the parse, and a page with more text is hardly ever judged by them.
+_SHORT_TEXT_CHARACTERS = 1000
 
 
 def main() -> None:
     _limit_memory()
-    jobs: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    jobs: queue.SimpleQueue[list[Any]] = queue.SimpleQueue()
     # In a thread, so that the server's end is noticed in the middle of a parse too.
     threading.Thread(target=_take_jobs, args=(jobs,), daemon=True).start()
     _send("ready")
     while True:
-        _send(_parse(*json.loads(jobs.get())))
+        _send(_parse(*jobs.get()))
 
 
-def _take_jobs(jobs: queue.SimpleQueue[bytes]) -> None:
-    for line in sys.stdin.buffer:
-        jobs.put(line)
-    os._exit(0)
+def _take_jobs(jobs: queue.SimpleQueue[list[Any]]) -> None:
+    try:
+        for line in sys.stdin.buffer:
+            size, *details = json.loads(line)
+            jobs.put([sys.stdin.buffer.read(size).decode(), *details])
+    finally:
+        os._exit(0)
 
 
-def _parse(url: str, html: str, to_keep: bool) -> dict[str, Any]:
-    url, html = _well_formed(url), _well_formed(html)
+def _parse(html: str, url: str, to_keep: bool, needs_links: bool) -> dict[str, Any]:
     try:
         if to_keep:
             html = without_form_values(html)
         page = parse_html(html, url)
     except PageRefusedError as refusal:
         return {"refusal": str(refusal)}
-    return {"page": page.to_record(), "links": page.links, "html": html if to_keep else ""}
-
-
-def _well_formed(text: str) -> str:
-    """JavaScript strings, and so JSON, can hold half of a surrogate pair."""
-    return text.encode("utf-8", errors="replace").decode("utf-8")
+    links = page.links if needs_links or len(page.text) < _SHORT_TEXT_CHARACTERS else None
+    return {"page": page.to_record(), "links": links, "html": html if to_keep else ""}
 
 
 def _send(message: object) -> None:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterator
 
 from storage.files.formats import bookmarks, html_page, json_lines, table, text_page, url_list, warc, workbook
-from storage.files.rows import Row
+from storage.files.rows import AnyRow
 from storage.files.streams import Stream, ending_of
 
-Reader = Callable[[Stream, str], Iterator[Row]]
+Reader = Callable[[Stream, str], Iterator[AnyRow]]
 
 _BY_ENDING: dict[str, Reader] = {
     **dict.fromkeys(html_page.ENDINGS, html_page.read),

@@ -3,27 +3,34 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from functools import partial
 
 from storage.files.formats.records import record_row
-from storage.files.lines import line_problem
-from storage.files.rows import Place, Row
+from storage.files.lines import UNDECODED, RefusedLine
+from storage.files.rows import AnyRow, Place, RawRow, Row
 from storage.files.streams import Stream
 
-_ARRAY_START = re.compile(r"\s*\[\s*(?:\{|$)")
+_ARRAY_START = re.compile(rb"\s*\[\s*(?:\{|$)")
 
 
-def read(stream: Stream, name: str) -> Iterator[Row]:
-    for number, line in enumerate(stream.lines(), 1):
-        if number == 1 and _ARRAY_START.match(line):
+def read(stream: Stream, name: str) -> Iterator[AnyRow]:
+    for number, line in enumerate(stream.utf8_lines(), 1):
+        if isinstance(line, RefusedLine):
+            yield Row(Place(name, number), problem=str(line))
+        elif number == 1 and _ARRAY_START.match(line):
             yield Row(Place(name, 1), problem="This is a JSON array. Write one object on each line instead.")
             return
-        if not line.isspace():
-            yield _row(Place(name, number), line, stream.layout.columns)
+        elif not line.isspace():
+            yield RawRow(line, partial(_row, Place(name, number), stream.layout.columns))
 
 
-def _row(place: Place, line: str, columns: Mapping[str, str]) -> Row:
-    if problem := line_problem(line):
-        return Row(place, problem=problem)
+def _row(place: Place, columns: Mapping[str, str], data: bytes) -> Row | None:
+    try:
+        line = data.decode()
+    except UnicodeDecodeError:
+        return Row(place, problem=UNDECODED)
+    if line.isspace():
+        return None
     try:
         record = json.loads(line.lstrip("\ufeff"))
     except (ValueError, RecursionError) as error:

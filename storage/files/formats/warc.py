@@ -2,13 +2,14 @@
 
 import gzip
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from classifier.errors import InputError
 from classifier.html.decoding import decode_html, is_html
 from classifier.html.limits import MAX_PAGE_BYTES
-from storage.files.rows import Place, Row
+from storage.files.rows import AnyRow, Place, RawRow, Row
 from storage.files.streams import READ_ERRORS, Stream
 from storage.files.warc.bodies import TOO_LARGE, decoded_body
 from storage.files.warc.records import Block, DamageError, next_line, read_head, starts_record
@@ -25,7 +26,7 @@ def matches(stream: Stream) -> bool:
     return starts_record(stream.start.lstrip(b"\r\n"))
 
 
-def read(stream: Stream, name: str) -> Iterator[Row]:
+def read(stream: Stream, name: str) -> Iterator[AnyRow]:
     number, row = 1, None
     try:
         line = next_line(stream)
@@ -47,15 +48,14 @@ def read(stream: Stream, name: str) -> Iterator[Row]:
         yield Row(_Record(name, number), name, problem=problem)
 
 
-def _row(place: Place, block: Block) -> Row | None:
+def _row(place: Place, block: Block) -> AnyRow | None:
     kind, url = block.field("WARC-Type").lower(), block.field("WARC-Target-URI").strip("<>")
     if kind not in ("response", "resource") or not url.lower().startswith(("http:", "https:")):
         return None
     try:
-        html = _html(block.headers if kind == "resource" else _successful_head(block), block)
+        return _reply(place, url, block.headers if kind == "resource" else _successful_head(block), block)
     except InputError as error:
         return Row(place, url, problem=str(error))
-    return Row(place, url, html=html) if html else None
 
 
 def _successful_head(block: Block) -> Any:
@@ -67,14 +67,24 @@ def _successful_head(block: Block) -> Any:
     return headers
 
 
-def _html(headers: Any, block: Block) -> str | None:
+def _reply(place: Place, url: str, headers: Any, block: Block) -> RawRow | None:
     if headers is None or not is_html(content_type := headers.get_header("Content-Type")):
         return None
     if block.left > MAX_PAGE_BYTES:
         if is_html(content_type, block.read(1024)):
             raise InputError(TOO_LARGE)
         return None
-    body = block.read(block.left)
-    codings = [headers.get_header(name, "") for name in ("Content-Encoding", "Transfer-Encoding")]
-    body = decoded_body(body, re.findall(r"[\w-]+", " ".join(codings).lower()))
-    return decode_html(body, content_type) if is_html(content_type, body[:1024]) else None
+    fields = [headers.get_header(name, "") for name in ("Content-Encoding", "Transfer-Encoding")]
+    codings = re.findall(r"[\w-]+", " ".join(fields).lower())
+    return RawRow(block.read(block.left), partial(_page_row, place, url, content_type, codings))
+
+
+def _page_row(
+    place: Place, url: str, content_type: str | None, codings: Sequence[str], body: bytes
+) -> Row | None:
+    try:
+        body = decoded_body(body, codings)
+    except InputError as error:
+        return Row(place, url, problem=str(error))
+    html = decode_html(body, content_type) if is_html(content_type, body[:1024]) else None
+    return Row(place, url, html=html) if html else None

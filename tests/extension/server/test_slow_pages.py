@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 from classifier.errors import PageRefusedError
-from extension.server.parsing.pool import ParserPool
+from extension.server.parsing.pool import LinksNeededError, ParserPool
 from tests.support.health_site import ARTICLE
 
 # Small enough to pass for an ordinary tab, and as slow to parse as a page may be.
@@ -26,6 +26,20 @@ def test_more_slow_pages_than_workers_hold_up_no_other_tab(server):
         answered, _, _ = select.select(sockets, [], [], 0)
         # Had it waited its turn, all would be answered but those that the other workers still hold.
         assert len(answered) <= 6
+
+
+def test_links_are_found_only_for_a_verdict_that_needs_them(server):
+    async def parse():
+        pool = ParserPool()
+        try:
+            return await pool.parse("http://a.test/", f"{ARTICLE}<a href=/b>More</a>", needs_links=False)
+        finally:
+            await pool.close()
+
+    with pytest.raises(LinksNeededError):
+        asyncio.run(parse()).page.links  # noqa: B018
+    long_but_thin = f"<p>{'12345 ' * 500}<a href=/b><img src=x></a></p>"
+    assert server.classify(long_but_thin).headers["Skimhound-Could-Probe"] == "true"
 
 
 def test_a_page_that_runs_out_of_time_is_refused_and_the_pool_goes_on(monkeypatch):

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from classifier.errors import InputError
 from storage.files.formats import bookmarks, store, warc
+from storage.files.rows import decoded_rows
 from storage.files.sources import read_sources
 from storage.files.streams import Stream
 from storage.files.warc.writer import WarcWriter, response_record
@@ -22,7 +23,7 @@ HTML = "Content-Type: text/html; charset=koi8-r"
 
 
 def rows_of(module, data):
-    return list(module.read(Stream(io.BytesIO(data)), "file"))
+    return list(decoded_rows(module.read(Stream(io.BytesIO(data)), "file")))
 
 
 def export(*items):

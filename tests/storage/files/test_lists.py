@@ -151,6 +151,8 @@ def test_endless_empty_lines_are_left(read):
 
 def test_a_bomb_of_bad_rows_is_left(read):
     assert len(read("a.jsonl.gz", gzip.compress(b"x\n" * 100_000))) == MAX_BAD_ROWS + 1
+    late = gzip.compress(b'{"text": ""}\n' + b"x\n" * 100_000)
+    assert MAX_BAD_ROWS < len(read("a.jsonl.gz", late)) <= MAX_BAD_ROWS + 102
 
 
 def test_a_workbook_bomb_is_refused(read):

@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from classifier.verdict import MAX_PROBES
-from storage.files.neighbours import Neighbours
+from storage.files.neighbours import Neighbours, saved_summaries
 from storage.files.sources import read_sources
 
 
@@ -17,41 +17,39 @@ def write_rows(path, pages):
     return path
 
 
-def titles_linked_from_first_row(source, neighbours):
-    row = next(read_sources([source]))
-    return [summary.title for summary in neighbours.summaries(row, row.page().links)]
-
-
-@pytest.fixture
-def neighbours():
+def titles_linked_from_first_row(source):
+    rows = list(read_sources([source]))
     with closing(Neighbours()) as neighbours:
-        yield neighbours
+        for row in rows:
+            neighbours.add(row.page().summary(row.address))
+        urls = [link.url for link in rows[0].page().links]
+        return [summary.title for summary in neighbours.summaries(urls, MAX_PROBES)]
 
 
 @pytest.mark.parametrize("site", ["http://a.test/", "HTTP://A.test:80/x/", "file:///saved/", "s3://b/", ""])
-def test_finds_later_rows_whatever_the_names(tmp_path, neighbours, site):
+def test_finds_later_rows_whatever_the_names(tmp_path, site):
     names = [f"é {number}.html" for number in range(MAX_PROBES + 2)]
     pages = {site + "thin.html": linking_to("absent.html", *names)}
     pages |= {site + name: f"<title>{name}</title>" for name in names}
     source = write_rows(tmp_path / "a.jsonl", pages)
-    assert titles_linked_from_first_row(source, neighbours) == names[:MAX_PROBES]
+    assert titles_linked_from_first_row(source) == names[:MAX_PROBES]
 
 
-def test_rows_of_another_file_are_not_used(tmp_path, neighbours):
-    thin = {"http://a.test/": linking_to("b")}
-    first = write_rows(tmp_path / "1.jsonl", thin | {"http://a.test/b": "<title>B</title>"})
-    second = write_rows(tmp_path / "2.jsonl", thin)
-    assert titles_linked_from_first_row(first, neighbours) == ["B"]
-    assert titles_linked_from_first_row(second, neighbours) == []
+def test_of_rows_with_one_address_the_first_counts(tmp_path):
+    pages = {
+        "http://a.test/": linking_to("b"),
+        "http://a.test/b#1": "<title>Z",
+        "http://a.test/b#2": "<title>A",
+    }
+    assert titles_linked_from_first_row(write_rows(tmp_path / "a.jsonl", pages)) == ["Z"]
 
 
-def test_a_saved_page_uses_the_saved_pages_that_it_links_to(tmp_path, neighbours):
+def test_a_saved_page_uses_the_saved_pages_that_it_links_to(tmp_path):
     (tmp_path / "my site" / "part").mkdir(parents=True)
     for name in ("part/near.html", "up.html", "root.html", "part/index.html", "part/notes.txt"):
         (tmp_path / "my site" / name).write_text(f"<title>{name}</title>")
     thin = tmp_path / "my site" / "part" / "thin.html"
     unusable = (
-        "thin.html",
         "notes.txt",
         "gone.html",
         "%00.html",
@@ -60,4 +58,5 @@ def test_a_saved_page_uses_the_saved_pages_that_it_links_to(tmp_path, neighbours
     )
     thin.write_text(linking_to(*unusable, "near.html", "../up.html", "/root.html", "./"))
     expected = ["part/near.html", "up.html", "root.html", "part/index.html"]
-    assert titles_linked_from_first_row(thin, neighbours) == expected
+    urls = [link.url for link in next(read_sources([thin])).page().links]
+    assert [summary.title for summary in saved_summaries(thin, urls, MAX_PROBES)] == expected
