@@ -46,11 +46,11 @@ class TaughtModel(Model):
         """A page keeps the verdict that it had, unless it is a lesson or is like some."""
         verdict = replace(verdict, model=self.name)
         if taught := next(filter(None, map(self.taught_pages.get, page_keys(page))), None):
-            gist = gist_of(page, self.vectorizer.weighting)
+            gist = gist_of(page, self.vectorizer)
             return replace(_overruled(verdict, taught, 1.0, gist, page), wanted_links=())
         if wall_reason(page):
             return verdict
-        gist = gist_of(said, self.vectorizer.weighting)
+        gist = gist_of(said, self.vectorizer)
         score, index = max(
             (likeness.relevance(gist), index) for index, (_, likeness) in enumerate(self.likenesses)
         )
@@ -71,7 +71,7 @@ def teach(base: Model, lessons: Sequence[tuple[Page, str]], name: str) -> Model:
         pages[category].append(page)
     likenesses, new = [], sorted(pages.keys() - set(base.categories))
     for category, examples in pages.items():
-        gists = [gist_of(page, base.vectorizer.weighting) for page in examples]
+        gists = [gist_of(page, base.vectorizer) for page in examples]
         likenesses += [(category, _reserved([gist], _ONE_PAGE_RESERVE)) for gist in gists]
         if category in new or len(gists) >= _CORRECTIONS_IN_A_PATTERN:
             likenesses.append((category, _reserved(gists, 0.0 if category in new else _PATTERN_RESERVE)))

@@ -91,7 +91,7 @@ class Topic:
         }
 
     def _likeness(self, page: Page, allowance: float = 0.0) -> float:
-        gist = gist_of(page, self.model.vectorizer.weighting)
+        gist = gist_of(page, self.model.vectorizer)
         return float(np.mean([likeness.relevance(gist, allowance) for likeness in self.likenesses]))
 
     def _category_relevance(self, verdict: Verdict) -> float:
@@ -105,15 +105,15 @@ class Topic:
 def build_topic(
     model: Model, *, categories: Iterable[str] = (), about: str = "", examples: Sequence[Page] = ()
 ) -> Topic:
-    names, weighting = match_categories(model, categories), model.vectorizer.weighting
+    names, vectorizer = match_categories(model, categories), model.vectorizer
     parts, likenesses = [" or ".join(names)] if names else [], []
     if about:
-        words = gist_of(Page(text=about), weighting)
+        words = gist_of(Page(text=about), vectorizer)
         if not words.stems:
             raise InputError(f"There is no word to look for in {about!r}.")
         parts.append(f"about {about}")
         likenesses.append(likeness_to_words(words))
-    if gists := [gist for page in examples if (gist := gist_of(page, weighting)).stems]:
+    if gists := [gist for page in examples if (gist := gist_of(page, vectorizer)).stems]:
         parts.append(f"like {len(gists)} page{'s' * (len(gists) > 1)}")
         likenesses.append(likeness_to_examples(gists))
     if not parts:

@@ -10,9 +10,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from classifier.arrays import Floats
+from classifier.arrays import Floats, logistic
 from classifier.related import load_related_words
-from classifier.topic.links import link_words, read_phrases
+from classifier.topic.links import Phrases, link_words, read_phrases
 
 _WORD_RATE = 1.5
 _FOLDER_RATE = 0.3
@@ -33,14 +33,12 @@ class Experience:
         """What to add to the log-odds of each target."""
         if not (self.pages and targets):
             return np.zeros(len(targets))
-        phrases = read_phrases([link_words(*target) for target in targets])
-        by_folder = np.array([self.folders.get(_folder(url), 0.0) for url, _ in targets])
-        corrections: Floats = phrases.along(self.stems) + phrases.meanings @ self.meaning + by_folder
-        return corrections
+        return self._corrections(targets, read_phrases([link_words(*target) for target in targets]))
 
-    def learn(self, target: Target, surprise: float) -> None:
-        """One step of a logistic regression. `surprise` is the page's relevance less what was expected."""
+    def learn(self, target: Target, logit: float, relevance: float) -> None:
+        """One step of a logistic regression. `logit` is what was expected of the page before correction."""
         phrases = read_phrases([link_words(*target)])
+        surprise = relevance - float(logistic(logit + self._corrections([target], phrases)[0]))
         self.pages += 1
         self.meaning = self.meaning + _WORD_RATE * surprise * phrases.meanings[0]
         for stem, weight in zip(phrases.stems, phrases.weights.tolist(), strict=True):
@@ -48,6 +46,11 @@ class Experience:
         folder = _folder(target[0])
         self.folders[folder] = self.folders.get(folder, 0.0) + _FOLDER_RATE * surprise
         self.stems, self.folders = _bounded(self.stems), _bounded(self.folders)
+
+    def _corrections(self, targets: Sequence[Target], phrases: Phrases) -> Floats:
+        by_folder = np.array([self.folders.get(_folder(url), 0.0) for url, _ in targets])
+        corrections: Floats = phrases.along(self.stems) + phrases.meanings @ self.meaning + by_folder
+        return corrections
 
     def to_dict(self) -> dict[str, Any]:
         return vars(self) | {"meaning": self.meaning.tolist()}

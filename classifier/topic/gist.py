@@ -13,12 +13,14 @@ from typing import NamedTuple
 import numpy as np
 import Stemmer
 
-from classifier.arrays import Floats, Integers, unit
+from classifier.arrays import Flags, Floats, Integers, unit
 from classifier.page import Page
 from classifier.related import load_related_words
+from classifier.weighting.hashing import KeyTable, hashes_of
 from classifier.weighting.scheme import Weighting
 from classifier.weighting.terms import Terms, count_terms
 from classifier.weighting.tokens import is_word, tokenize
+from classifier.weighting.vectorizer import Vectorizer
 
 Stems = Mapping[str, float]
 
@@ -44,55 +46,98 @@ class Gist(NamedTuple):
         return dot(self.stems, other.stems), float(self.meaning @ other.meaning)
 
 
-def gist_of(page: Page, weighting: Weighting) -> Gist:
+def gist_of(page: Page, vectorizer: Vectorizer) -> Gist:
     """AFCC times the word's rarity on the web at large. A word that is not known counts as the rarest."""
-    terms, related = count_terms(page), load_related_words()
-    rows = related.rows(terms.tokens)
-    if empty_words := _foreign_stop_words(terms, weighting):
-        weighting = replace(weighting, stop_words=weighting.stop_words | empty_words)
-    found, weights = weighting.weigh(terms)
+    terms = count_terms(page)
+    if empty_words := _foreign_stop_words(terms, vectorizer.weighting):
+        found, weights = _with_stop_words(vectorizer.weighting, empty_words).weigh(terms)
+    else:
+        _, found, weights = vectorizer.weigh(terms)
+    rows = _related_table().places_of(terms.hashes[found])
     # A page names its subject in its first lines. Tokens are numbered as they first appear.
     in_lead = found <= terms.sequence[:_LEAD_TOKENS].max(initial=-1)
-    weights = weights * rarity(rows[found]) * (1 + in_lead)
-    best = np.argsort(-weights, kind="stable")[:_PAGE_WORDS]
-    words = [terms.tokens[index] for index in found[best].tolist()]
-    gist = weighed_gist(words, weights[best])
+    weights = weights * rarity(rows) * (1 + in_lead)
+    best = _heaviest(weights)
+    text, chosen = terms.folded + terms.other_fields, found[best]
+    spans = map(slice, terms.starts[chosen].tolist(), terms.ends[chosen].tolist())
+    gist = _gist(list(map(text.__getitem__, spans)), rows[best], weights[best])
     return gist._replace(meaning=0 * gist.meaning) if empty_words else gist
 
 
 def weighed_gist(words: Sequence[str], weights: Floats) -> Gist:
-    related = load_related_words()
-    rows = related.rows(words)
-    stems: dict[str, float] = {}
-    for word, weight in zip(map(stem, words), weights.tolist(), strict=True):
-        stems[word] = max(stems.get(word, 0.0), weight)
-    known = rows >= 0
-    meaning: Floats = np.zeros(related.vectors.shape[1])
+    """The heaviest word comes first."""
+    return _gist(words, load_related_words().rows(words), weights)
+
+
+def _heaviest(weights: Floats) -> Integers:
+    least = np.partition(weights, -_PAGE_WORDS)[-_PAGE_WORDS] if len(weights) > _PAGE_WORDS else 0.0
+    heavy = (weights >= least).nonzero()[0]
+    return heavy[(-weights[heavy]).argsort(kind="stable")[:_PAGE_WORDS]]
+
+
+def _gist(words: Sequence[str], rows: Integers, weights: Floats) -> Gist:
+    vectors = load_related_words().vectors
+    # Backwards, so that each stem is left with its heaviest word.
+    places = dict(zip(map(stem, reversed(words)), range(len(words) - 1, -1, -1), strict=True))
+    kept = weights.take(list(places.values()))
+    stems = dict(zip(places, unit(kept).tolist(), strict=True)) if kept.any() else {}
+    known = (rows >= 0).nonzero()[0]
+    meaning: Floats = np.zeros(vectors.shape[1])
     # The few English words of a foreign or technical text would give it a false meaning.
-    if weights[known].sum() > _KNOWN_SHARE * weights.sum():
-        meaning = unit(weights[known] @ related.vectors[rows[known]])
-    return Gist(at_unit_length(stems), meaning)
+    if (known_weights := weights[known]).sum() > _KNOWN_SHARE * weights.sum():
+        meaning = unit(known_weights.astype(np.float32) @ vectors.take(rows[known], axis=0)).astype(
+            np.float64
+        )
+    return Gist(stems, meaning)
 
 
 def rarity(rows: Integers) -> Floats:
     """For rows of the related words, where -1 is a word that they lack."""
-    return np.where(rows >= 0, load_related_words().idf[rows], rarest())
+    return _rarities()[rows]
 
 
 def _foreign_stop_words(terms: Terms, weighting: Weighting) -> frozenset[str]:
     """Nothing for English. Other languages have no rarities here, so their small words must go by list."""
-    counts = dict(zip(terms.tokens, np.bincount(terms.sequence).tolist(), strict=False))
-
-    def occurrences(words: frozenset[str]) -> int:
-        return sum(map(counts.__getitem__, words.intersection(counts)))
-
-    english = occurrences(weighting.stop_words)
+    counts = np.bincount(terms.sequence)
+    hashes = terms.hashes[: len(counts)]
+    english = int(counts @ (_table_of(weighting.stop_words).places_of(hashes) >= 0))
     if english >= _ENGLISH_SHARE * len(terms.sequence):
         return frozenset()
-    best = max(_stop_lists(), key=occurrences)
-    return (
-        best if occurrences(best) > max(2 * english, _FOREIGN_SHARE * len(terms.sequence), 2) else frozenset()
-    )
+    table, languages = _stop_word_languages()
+    occurrences = counts.astype(np.float32) @ languages[table.places_of(hashes)]
+    best = int(occurrences.argmax())
+    is_foreign = occurrences[best] > max(2 * english, _FOREIGN_SHARE * len(terms.sequence), 2)
+    return _stop_lists()[best] if is_foreign else frozenset()
+
+
+def _with_stop_words(weighting: Weighting, more: frozenset[str]) -> Weighting:
+    return replace(weighting, stop_words=weighting.stop_words | more)
+
+
+@lru_cache(maxsize=8)
+def _table_of(words: frozenset[str]) -> KeyTable:
+    return KeyTable(hashes_of(words))
+
+
+@cache
+def _related_table() -> KeyTable:
+    return KeyTable(hashes_of(load_related_words().words))
+
+
+@cache
+def _rarities() -> Floats:
+    return np.append(load_related_words().idf, np.float32(rarest()))
+
+
+@cache
+def _stop_word_languages() -> tuple[KeyTable, Flags]:
+    """Every stop word, and a row for each that marks its lists. The last row is for all other words."""
+    hashes = [hashes_of(words) for words in _stop_lists()]
+    distinct = np.unique(np.concatenate(hashes))
+    languages = np.zeros((len(distinct) + 1, len(hashes)), bool)
+    for column, listed in enumerate(hashes):
+        languages[distinct.searchsorted(listed), column] = True
+    return KeyTable(distinct), languages
 
 
 @cache
@@ -135,7 +180,13 @@ def stem(word: str) -> str:
         word = stemmed = (
             _ACCENTS.sub("", unicodedata.normalize("NFD", stemmed)) if word[0] < "\u0590" else word
         )
-    return stemmed if load_related_words().rows([word, stemmed]).max() >= 0 else stemmed[:_STEM_LENGTH]
+    is_english = word in _english_words() or stemmed in _english_words()
+    return stemmed if is_english else stemmed[:_STEM_LENGTH]
+
+
+@cache
+def _english_words() -> frozenset[str]:
+    return frozenset(load_related_words().words)
 
 
 @cache

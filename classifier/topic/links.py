@@ -1,6 +1,7 @@
 """What a link's words promise before it is followed. All of a page's links are weighed at once."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise, repeat
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -51,16 +52,18 @@ def read_phrases(texts: Sequence[str]) -> Phrases:
             owner = min(owner + 1, len(texts) - 1)
         elif is_word(token):
             words[owner, token] = None
-    owners = np.fromiter((owner for owner, _ in words), np.int64, len(words))
+    owners = np.array([owner for owner, _ in words], np.int64)
     tokens = [token for _, token in words]
     rows = related.rows(tokens)
     weights = rarity(rows)
-    weights = weights / np.sqrt(np.bincount(owners, weights**2, len(texts)) + 1e-9)[owners]
+    weights = weights / np.sqrt(np.bincount(owners, weights * weights, len(texts)) + 1e-9)[owners]
     meanings = np.zeros((len(texts), related.vectors.shape[1]), np.float32)
-    if (known := np.flatnonzero(rows >= 0)).size:
-        having, starts = np.unique(owners[known], return_index=True)
-        sums = np.add.reduceat(related.vectors[rows[known]] * weights[known, None].astype(np.float32), starts)
-        meanings[having] = sums / (np.linalg.norm(sums, axis=1, keepdims=True) + 1e-9)
+    if (known := (rows >= 0).nonzero()[0]).size:
+        sizes = np.bincount(owners[known])
+        having = sizes.nonzero()[0]
+        vectors = related.vectors.take(rows[known], axis=0) * weights[known, None].astype(np.float32)
+        sums = np.add.reduceat(vectors, (sizes.cumsum() - sizes)[having])
+        meanings[having] = sums / (np.sqrt(np.einsum("ij,ij->i", sums, sums))[:, None] + 1e-9)
     return Phrases(owners, list(map(stem, tokens)), weights, rows, meanings)
 
 
@@ -72,6 +75,7 @@ def deciding_words(topic: Gist, text: str) -> list[str]:
     return [words[index] for index in np.argsort(-pull)[:_DECIDING_WORDS].tolist() if pull[index] > 0.05]
 
 
+@lru_cache(maxsize=1 << 14)
 def link_words(url: str, anchor: str) -> str:
     """The anchor, and the last part of the path that has letters. Earlier parts are the whole site's."""
     path, _, query = url.split("/", 3)[-1][:300].lower().partition("?")

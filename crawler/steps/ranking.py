@@ -37,7 +37,7 @@ class Ranker:
         """Take note of a page that was just judged, and is no listing or duplicate."""
         if entry.is_seed or not entry.affinity:
             return
-        self._experience.learn((entry.url, entry.clue), relevance - self._ranks([entry])[0])
+        self._experience.learn((entry.url, entry.clue), _logit(entry), relevance)
         if self._experience.pages >= max(self._ranked_at + _FEWEST_PAGES, self._ranked_at * _GROWTH):
             self._rank_queue()
 
@@ -55,6 +55,8 @@ class Ranker:
         standing = _PARENT_WEIGHT * (relevance - _USUAL_PARENT) - _CROWD_WEIGHT * log(crowd / _USUAL_LINKS)
         # A page that is fetched or on its way has no use for a rank.
         pairs = [(link, entry) for link, entry in pairs if not entry.paid]
+        if not pairs:
+            return
         links = [link for link, _ in pairs]
         logits = link_logits(topic.gist, links) if topic else np.zeros(len(links))
         affinities = logistic(logits + standing - _MENU_PENALTY * np.array([link.in_menu for link in links]))
@@ -76,14 +78,13 @@ class Ranker:
         self._ranked_at = self._experience.pages
 
     def _set_ranks(self, entries: Sequence[Entry]) -> None:
-        for entry, rank in zip(entries, self._ranks(entries), strict=True):
+        learnt = self._experience.corrections([(entry.url, entry.clue) for entry in entries])
+        found = logistic(learnt + [_logit(entry) for entry in entries])
+        for entry, rank in zip(entries, found.tolist(), strict=True):
             entry.rank = rank
 
-    def _ranks(self, entries: Sequence[Entry]) -> list[float]:
-        affinities = np.clip([entry.affinity for entry in entries], 1e-12, 1 - 1e-12)
-        support = np.log(np.array([entry.support for entry in entries]) + 0.1)
-        learnt = self._experience.corrections([(entry.url, entry.clue) for entry in entries])
-        found: list[float] = logistic(
-            np.log(affinities / (1 - affinities)) + _SUPPORT_WEIGHT * support + learnt
-        ).tolist()
-        return found
+
+def _logit(entry: Entry) -> float:
+    """By its links alone."""
+    affinity = min(max(entry.affinity, 1e-12), 1 - 1e-12)
+    return log(affinity / (1 - affinity)) + _SUPPORT_WEIGHT * log(entry.support + 0.1)
