@@ -1,0 +1,162 @@
+"""Workers on one PostgreSQL store: writing side by side, and through the loss of the database."""
+
+import random
+import subprocess
+import sys
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from traceback import extract_stack
+
+import pytest
+
+from classifier.errors import SkimhoundError
+from crawler import transactions
+from crawler.options import CrawlOptions
+from crawler.run import Run
+from crawler.steps.messages import Arrival, Pace, Reply
+from storage import session
+from tests.support.crawling import crawl, gallery, health, query, results
+from tests.support.site import Site
+
+HOSTS, PAGES = 4, 160
+
+
+def address(number):
+    return f"http://site{number % HOSTS}.test/{chr(97 + number // 26)}{chr(97 + number % 26)}"
+
+
+def tangled_web():
+    """Pages that link to each other every way, with thin ones and redirects among them."""
+    chance, web = random.Random(0), {}
+    for number in range(PAGES):
+        links = [
+            address(other % PAGES) for other in (number + 1, number + 2, *chance.sample(range(PAGES), 12))
+        ]
+        page = gallery(*links) if number % 7 == 3 else health(*links)
+        web[address(number)] = Reply(200, {"content-type": "text/html"}, page.encode())
+        if number % 11 == 5:
+            web[f"{address(number)}-moved"] = web[address(number)]
+            web[address(number)] = Reply(301, {"location": f"{address(number)}-moved"})
+    return web
+
+
+def work(db, web, workers, **options):
+    """Each worker is a thread that answers its own requests. Gives the URL, start and end of each."""
+    requests, all_joined = [], threading.Barrier(workers)
+    options = {"topic": ("Health",), "scope": "web", "follow": "all", "delay": 0} | options
+
+    def worker(_):
+        run = Run(CrawlOptions(seeds=(address(0),), db=str(db), **options), Pace(concurrency=4))
+        all_joined.wait(60)
+        try:
+            while not run.crawl.is_over:
+                tasks, start = run.crawl.next_tasks(), time.time()
+                time.sleep(2 * options["delay"] if tasks else 0.01)
+                requests.extend((task.url, start, time.time()) for task in tasks)
+                if tasks:
+                    run.crawl.receive(
+                        [Arrival(task, web.get(task.url, Reply(404)), time.time()) for task in tasks]
+                    )
+        finally:
+            run.finish()
+        assert run.failure is None
+
+    with ThreadPoolExecutor(workers) as pool:
+        list(pool.map(worker, range(workers)))
+    return requests
+
+
+def assert_whole(db, web, requests):
+    robots = [f"http://site{host}.test/robots.txt" for host in range(HOSTS)]
+    assert Counter(url for url, _, _ in requests) == Counter([*web, *robots])
+    rows = query(db, "SELECT * FROM results")
+    assert len(rows) == PAGES
+    assert all(row["status"] == 200 and row["relevance"] is not None for row in rows)
+    assert query(db, "SELECT stop_reason FROM crawls") == [{"stop_reason": "finished"}]
+
+
+def test_workers_that_meet_on_every_page_fetch_each_once(postgresql_url):
+    web = tangled_web()
+    assert_whole(postgresql_url, web, work(postgresql_url, web, 4))
+
+
+def test_the_last_of_the_budget_is_spent_once(postgresql_url):
+    for budget in (21, 22, 25):
+        work(postgresql_url, tangled_web(), 4, max_pages=budget)
+        assert len(query(postgresql_url, "SELECT url FROM results")) == budget
+
+
+@pytest.mark.parametrize("store", ["db", "postgresql_url"])
+def test_a_host_rests_after_a_reply_that_took_longer_than_the_delay(store, request):
+    requests = work(request.getfixturevalue(store), tangled_web(), 3, delay=0.04, max_pages=24)
+    for host in range(HOSTS):
+        times = sorted((start, end) for url, start, end in requests if f"site{host}." in url)
+        assert len(times) > 2
+        assert all(start >= end + 0.04 for (_, end), (start, _) in pairwise(times))
+
+
+def test_a_connection_lost_before_or_after_a_commit_loses_and_repeats_nothing(postgresql_url, monkeypatch):
+    chance, commit, losses = random.Random(0), session._commit, []
+
+    def unlucky_commit(cursor):
+        is_lost = chance.random() < 0.15 and any(f.filename == transactions.__file__ for f in extract_stack())
+        if not is_lost or chance.random() < 0.5:
+            commit(cursor)
+        if is_lost:
+            losses.append(cursor)
+            cursor.execute("SELECT pg_terminate_backend(pg_backend_pid())")
+
+    monkeypatch.setattr(session, "_commit", unlucky_commit)
+    web = tangled_web()
+    assert_whole(postgresql_url, web, work(postgresql_url, web, 1, topic=()))
+    assert len(losses) > 10
+
+
+def test_the_database_crashes_under_two_spiders(postgresql_cluster, postgresql_url):
+    paths, midway, is_down = [f"/{n}" for n in range(80)], threading.Event(), threading.Event()
+
+    def page(hit):
+        if len(site.paths) >= 30:
+            midway.set()
+            is_down.wait(25)
+        return health(*random.Random(hit.path).sample(paths, 10), f"/{(int(hit.path[1:]) + 1) % 80}")
+
+    with Site(dict.fromkeys(paths, page)) as site:
+        command = [sys.executable, "-m", "skimhound", "crawl", site.url("/0"), "--topic=Health", "--delay=0"]
+        command += ["--follow=all", "--workers=2", f"--db={postgresql_url}"]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as process:
+            try:
+                assert midway.wait(120)
+                postgresql_cluster.stop("immediate")
+                is_down.set()
+                said = next(line for line in process.stderr if "database" in line)
+                postgresql_cluster.start()
+                said += process.communicate(timeout=120)[1]
+            finally:
+                process.kill()
+    assert process.returncode == 0, said
+    assert "The database does not answer" in said
+    assert sorted(site.paths) == sorted(paths)
+    assert {row["category"] for row in results(postgresql_url).values()} == {"Health"}
+    assert len(results(postgresql_url)) == len(paths)
+
+
+def test_a_database_that_stays_away_stops_the_run_and_the_next_goes_on(
+    postgresql_cluster, postgresql_url, site, monkeypatch
+):
+    def stop_the_database(_):
+        site.pages["/a"] = health("/b")
+        postgresql_cluster.stop()
+        return site.pages["/a"]
+
+    monkeypatch.setattr(transactions, "PATIENCE_SECONDS", 0.5)
+    site.pages = {"/": health("/a"), "/a": stop_the_database, "/b": health()}
+    try:
+        with pytest.raises(SkimhoundError, match="cannot be reached"):
+            crawl(postgresql_url, site.url())
+    finally:
+        postgresql_cluster.start()
+    assert crawl(postgresql_url, site.url()).on_topic == 3
