@@ -9,7 +9,7 @@ from typing import Any, Literal, Self, get_args
 from classifier.errors import InputError
 from crawler.web.limits import DEFAULT_DELAY_SECONDS
 from crawler.web.scope import ScopeKind
-from storage.locations import default_db
+from storage.locations import default_db, has_password, without_password
 
 Follow = Literal["on-topic", "all"]
 
@@ -110,7 +110,10 @@ class CrawlOptions:
             if name in known:
                 values[name] = _converted(name, value)
             elif not name.startswith("_"):  # Scrapyd passes _job.
-                raise InputError(f"There is no option {given!r}. The options are: {', '.join(known)}.")
+                shown = without_password(given)
+                raise InputError(f"There is no option {shown!r}. The options are: {', '.join(known)}.")
+        if "_job" in arguments and has_password(str(values.get("db"))):
+            raise InputError("Scrapyd logs a job's arguments. Give it the password in PGPASSWORD instead.")
         return cls(**values)
 
     def plan(self, earlier: Mapping[str, Any]) -> Plan:

@@ -23,7 +23,7 @@ from crawler.steps.messages import Pace
 from crawler.summary import CrawlSummary, StopReason, seed_problem
 from crawler.web.tls import trusted_roots
 from crawler.widening import wider_options
-from storage import crawls
+from storage import crawls, workers
 from storage.crawling.entry import PENDING
 from storage.crawling.ledger import Ledger
 from storage.dialects.base import StoreLockedError
@@ -43,31 +43,37 @@ class _Setup(NamedTuple):
 
 
 class Run:
-    """Bad options raise an InputError here, before anything is written. `finish` must follow."""
+    """Bad options raise an InputError here, before anything is written. `finish` must follow.
 
-    def __init__(self, options: CrawlOptions, pace: Pace) -> None:
+    A helper works on a crawl that another run has begun, and leaves the summary to that one.
+    """
+
+    def __init__(self, options: CrawlOptions, pace: Pace, *, is_helper: bool = False) -> None:
         setup = _prepare(options)
         self.plan = setup.plan
         warc = WarcWriter(Path(setup.plan.warc)) if setup.plan.warc else None
         self._is_refresh = options.refresh
         self.summary: CrawlSummary | None = None
         self.failure: BaseException | None = None
+        self.before_finish = ExitStack()
+        self._is_helper = is_helper
         self._finished = False
         self._started_at = time.monotonic()
         with ExitStack() as resources:
-            self._store = resources.enter_context(open_store(options.db, create=True))
-            session = resources.enter_context(self._store.session())
+            self.store = resources.enter_context(open_store(options.db, create=True))
+            session = resources.enter_context(self.store.session())
             with session.transaction():
                 if existing := crawls.find_crawl(session, setup.name):
                     session.lock_crawl(existing.id)
-                crawl_id = crawls.start_crawl(session, setup.name, setup.seeds, setup.stored_options)
+                if existing and is_helper:
+                    crawl_id = existing.id
+                else:
+                    crawl_id = crawls.start_crawl(session, setup.name, setup.seeds, setup.stored_options)
                 if topic := setup.new_topic:
                     crawls.save_topic(session, crawl_id, topic.to_dict(), topic.description)
                 self._ledger = Ledger(session, crawl_id, setup.name)
                 resources.callback(self._ledger.leases.unlock)
-                self.crawl = Crawl(
-                    self._store, self._ledger, setup.plan, pace, setup.model, setup.seeds, warc
-                )
+                self.crawl = Crawl(self.store, self._ledger, setup.plan, pace, setup.model, setup.seeds, warc)
                 self.crawl.begin(refresh=options.refresh)
             self.earlier_pages = self.crawl.progress.pages
             self._resources = resources.pop_all()
@@ -78,26 +84,31 @@ class Run:
             return
         self._finished = True
         with self._resources:
+            self.before_finish.close()
             if isinstance(self.failure, StoreLockedError):
                 return  # Waiting once more would not help. The next run takes the leases, as after a kill.
             try:
                 with self._ledger.session.transaction(self._ledger.crawl_id):
                     self._ledger.leases.leave()
                     self._ledger.hosts.refresh()
-                    summary = self._summarise()
+                    if self._is_helper:
+                        return
+                    is_last = not workers.is_running(self._ledger.session, self._ledger.crawl_id)
+                    summary = self._summarise(is_last)
                     self.failure = self.failure or _no_seed_error(summary)
                     self._finish_warc()
                     summary = replace(summary, stop_reason="failed") if self.failure else summary
-                    crawls.stop_crawl(self._ledger.session, self._ledger.crawl_id, summary.stop_reason)
+                    if is_last:
+                        crawls.stop_crawl(self._ledger.session, self._ledger.crawl_id, summary.stop_reason)
                 self.summary = summary
             except DBAPIError as error:
-                self.failure = self.failure or self._store.explain(error)
+                self.failure = self.failure or self.store.explain(error)
                 return
             leaves_nothing = bool(self.failure) and self._discard_if_empty(summary)
-            self._store.checkpoint()
+            self.store.checkpoint()
         if leaves_nothing:
             with suppress(OSError):
-                self._store.dialect.remove()
+                self.store.dialect.remove()
 
     def _finish_warc(self) -> None:
         """Even with nothing to add, this makes the file, or mends it."""
@@ -107,12 +118,13 @@ class Run:
             except SkimhoundError as error:
                 self.failure = error
 
-    def _summarise(self) -> CrawlSummary:
+    def _summarise(self, is_last_worker: bool) -> CrawlSummary:
         ledger = self._ledger
         unfetched = ledger.count_unfetched()
         queued = sum(unfetched.pop(state, 0) for state in PENDING)
         if self._is_refresh:
             queued = ledger.refreshes.count_left()
+        if self._is_refresh and is_last_worker:
             ledger.refreshes.withdraw_due()
             if self.crawl.is_over and not self.crawl.obstacle:
                 ledger.refreshes.end()
@@ -122,7 +134,7 @@ class Run:
         record = crawls.find_crawl(ledger.session, ledger.name)
         return CrawlSummary(
             name=ledger.name,
-            db=self._store.location,
+            db=self.store.location,
             topic=record.topic_description if record else "",
             stop_reason=reason,
             max_pages=self.crawl.progress.max_pages,
@@ -151,8 +163,8 @@ class Run:
         if self.earlier_pages or any(seed.status for seed in summary.seeds):
             return False
         with suppress(SkimhoundError):
-            crawls.delete_crawl(self._store, summary.name)
-        return self._store.is_new and not crawls.count_crawls(self._ledger.session)
+            crawls.delete_crawl(self.store, summary.name)
+        return self.store.is_new and not crawls.count_crawls(self._ledger.session)
 
 
 def _no_seed_error(summary: CrawlSummary) -> SkimhoundError | None:

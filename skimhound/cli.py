@@ -1,6 +1,8 @@
 """The `skimhound` command: finds the subcommand, and turns errors into one line and an exit status."""
 
+import re
 from importlib import import_module
+from itertools import pairwise
 from typing import Any
 
 import click
@@ -18,6 +20,7 @@ COMMANDS = (
     "why",
     "rescore",
     "crawls",
+    "copy",
     "classify",
     "train",
     "evaluate",
@@ -25,6 +28,8 @@ COMMANDS = (
     "serve",
     "pair",
 )
+
+_URL_WITH_PASSWORD = re.compile(r"postgres(?:ql)?(?:\+\w+)?:.*(?::.*@|password)", re.IGNORECASE | re.DOTALL)
 
 
 class _Commands(click.Group):
@@ -39,12 +44,29 @@ class _Commands(click.Group):
         command: click.Command = getattr(import_module(f"skimhound.commands.{cmd_name}"), cmd_name)
         return command
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if _misplaces_a_password(args):
+            raise click.UsageError(
+                "A store's URL goes after a command's --db, or last in `copy FILE URL`.", ctx
+            )
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except SkimhoundError as error:
             say(f"Error: {error}")
             ctx.exit(2 if isinstance(error, InputError) else 1)
+
+
+def _misplaces_a_password(args: list[str]) -> bool:
+    """In any other place it would be quoted in a message, or stored as a name."""
+    checked = args[:2] if args[:1] == ["copy"] and len(args) == 3 else args
+    return any(
+        _URL_WITH_PASSWORD.search(word)
+        for before, word in pairwise(["", *checked])
+        if before not in ("--db", "-s", "--set") and not word.startswith(("--db=", "--set=", "-s"))
+    )
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

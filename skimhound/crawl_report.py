@@ -44,12 +44,12 @@ _ALWAYS_COUNTED = ("scope", "topic", "robots", "depth")
 
 
 def crawl_with_progress(
-    options: CrawlOptions, scrapy_settings: Mapping[str, str] | None = None
+    options: CrawlOptions, scrapy_settings: Mapping[str, str] | None = None, workers: int = 1
 ) -> CrawlSummary:
     display = _Display()
     notices.addHandler(display)
     try:
-        return run_crawl(options, scrapy_settings, display.update)
+        return run_crawl(options, scrapy_settings, display.update, workers)
     finally:
         notices.removeHandler(display)
         display.stop()

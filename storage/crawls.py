@@ -72,6 +72,17 @@ def count_crawls(session: Session) -> int:
     return int(session.value("SELECT COUNT(*) FROM _crawls"))
 
 
+def count_pages(session: Session, name: str) -> tuple[int, int]:
+    """A crawl's pages, and its finds."""
+    rows = session.tuples("SELECT pages, finds FROM crawls WHERE name = :name", name=name)
+    return rows[0] if rows else (0, 0)
+
+
+def stop_reason(session: Session, crawl_id: int) -> str | None:
+    reason: str | None = session.value("SELECT stop_reason FROM _crawls WHERE id = :crawl", crawl=crawl_id)
+    return reason
+
+
 def delete_crawl(store: Store, name: str) -> None:
     """Delete a crawl with all that it stored. One that is missing or running is an InputError."""
     with store.session() as session, session.transaction():

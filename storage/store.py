@@ -85,6 +85,17 @@ def open_store_to_read(path: Path) -> Store:
     return store
 
 
+def open_current_store_to_read(db: str) -> Store:
+    """As `open_store_to_read`, but an older store is refused."""
+    store = open_store_to_read(_checked_path(db, create=False))
+    with store.session() as session:
+        is_current = _revision(store, session.connection) == migrations.REVISIONS[-1]
+    if not is_current:
+        store.close()
+        raise InputError(f"{db} is from an older version. Bring it up to date with `skimhound crawls --db`.")
+    return store
+
+
 def _postgresql(url: str) -> Dialect:
     check_url(url)
     try:
@@ -120,7 +131,7 @@ def _prepare(store: Store, connection: Connection, create: bool) -> None:
         with Session(connection, store.dialect).transaction():
             # Another process may have done it while this one waited for the lock.
             store.is_new = _revision(store, connection) is None
-            migrations.upgrade(connection)
+            (migrations.create if store.is_new else migrations.upgrade)(connection)
     if create:
         store.dialect.prepare_to_write(connection)
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from classifier.errors import InputError, SkimhoundError
+from crawler.workers.leash import PYTHON
 from extension.server.pairing.private_files import write_private
-from extension.server.processes import PYTHON
 from storage.user_folder import user_folder
 
 _UNIT = "skimhound.service"

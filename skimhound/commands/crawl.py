@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from classifier.errors import InputError
+from crawler.workers.tuning import collecting_rarely, keep_numpy_to_one_thread
 from skimhound.commands.batch_options import column_option, encoding_option
 from skimhound.commands.options import db_option, model_option
 
@@ -69,19 +70,28 @@ from skimhound.commands.options import db_option, model_option
     "--warc", metavar="FILE", help="Add the on-topic replies to this WARC file (.warc or .warc.gz)."
 )
 @click.option("--name", metavar="NAME", help="Name the crawl, or resume the one of this name.")
+@click.option(
+    "--workers",
+    type=click.IntRange(min=1),
+    default=1,
+    metavar="N",
+    help="Crawl with N processes. Default: 1.",
+)
 @db_option
 @click.option("-s", "--set", "settings", metavar="SETTING=VALUE", multiple=True, help="A Scrapy setting.")
-def crawl(model_path: str | None, settings: tuple[str, ...], **given: Any) -> None:
+def crawl(model_path: str | None, settings: tuple[str, ...], workers: int, **given: Any) -> None:
     """Crawl from some seeds, and store the pages with their verdicts.
 
     With no --topic, --about or --like, the topic is "more like the seeds". The same command resumes a crawl.
     """
-    from crawler.options import CrawlOptions
-    from skimhound.crawl_report import crawl_with_progress, print_summary
+    keep_numpy_to_one_thread()
+    with collecting_rarely():
+        from crawler.options import CrawlOptions
+        from skimhound.crawl_report import crawl_with_progress, print_summary
 
     given |= {name: given[name] or None for name in ("include", "exclude")}
     options = CrawlOptions(model=model_path, **given)
-    summary = crawl_with_progress(options, dict(map(_setting, settings)))
+    summary = crawl_with_progress(options, dict(map(_setting, settings)), workers)
     print_summary(summary)
 
 

@@ -153,7 +153,7 @@ class PostgreSQL(Dialect):
         return [worker_id for worker_id in worker_ids if _worker_key(worker_id) in held]
 
     def _lock(self, number: int, shared: bool) -> str:
-        return f"SELECT pg_advisory_xact_lock{'_shared' * shared}({self._schema_key}, {number:d})"
+        return f"SELECT pg_advisory_xact_lock{'_shared' * shared}({self._schema_key}, {number % 2**31})"
 
     def _connect(self) -> psycopg.Connection[Any]:
         # With autocommit, a read outside a transaction holds nothing open.

@@ -9,6 +9,18 @@ from storage.views import VIEWS
 REVISIONS = ("0001", "0002")
 """Every file in `versions/`, oldest first. A change to a view needs a revision too, if only an empty one."""
 
+SQLITE_SCHEMA = Path(__file__).with_name("sqlite_schema.sql")
+STATEMENT_END = ";\n\n"
+
+
+def create(connection: Connection) -> None:
+    """Make a new store, inside the caller's transaction. Loading Alembic would slow the start of a crawl."""
+    if connection.dialect.name != "sqlite":
+        upgrade(connection)
+        return
+    for statement in SQLITE_SCHEMA.read_text("utf-8").split(STATEMENT_END):
+        connection.exec_driver_sql(statement)
+
 
 def upgrade(connection: Connection) -> None:
     """Bring a store to the newest schema, inside the caller's transaction."""

@@ -17,6 +17,7 @@ from storage.lookup import stored_summaries, stored_verdict
 from storage.store import open_store
 from tests.support.crawling import crawl, health, query, sport
 from tests.support.site import Site, redirect
+from tools.build_schema import schema_script
 
 
 @pytest.fixture
@@ -38,9 +39,13 @@ def test_a_new_store_is_in_wal_mode_with_its_views(db):
     assert tuple(path.name[1:5] for path in files) == migrations.REVISIONS
 
 
-def test_reading_does_not_import_alembic(db):
-    open_store(db, create=True).close()
-    code = "import sys, storage.store as s; s.open_store(sys.argv[1]); sys.exit('alembic' in sys.modules)"
+def test_a_new_store_is_as_the_migrations_make_it():
+    assert migrations.SQLITE_SCHEMA.read_text("utf-8") == schema_script(), "run python -m tools.build_schema"
+
+
+def test_making_and_reading_a_store_does_not_import_alembic(db):
+    code = """import sys, storage.store as s
+s.open_store(sys.argv[1], create=True); s.open_store(sys.argv[1]); sys.exit('alembic' in sys.modules)"""
     assert subprocess.run([sys.executable, "-c", code, db]).returncode == 0
 
 

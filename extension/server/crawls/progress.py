@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from storage import workers
-from storage.crawls import find_crawl
+from storage.crawls import count_pages, find_crawl, stop_reason
 from storage.store import Store
+from storage.workers import is_running
 
 
 class Progress(NamedTuple):
@@ -18,9 +18,9 @@ class Progress(NamedTuple):
 def read_progress(store: Store, name: str) -> Progress | None:
     with store.session() as session:
         crawl = find_crawl(session, name)
-        rows = session.rows("SELECT pages, finds, stop_reason FROM crawls WHERE name = :name", name=name)
-        if crawl is None or not rows:
+        if crawl is None:
             return None
-        is_running = workers.is_running(session, crawl.id)
-    pages, finds, stop_reason = rows[0]
-    return Progress(pages, finds, crawl.options.get("max_pages", 0), stop_reason, is_running)
+        # In this order, so that a crawl that has ended comes with its reason and its final counts.
+        running, reason = is_running(session, crawl.id), stop_reason(session, crawl.id)
+        pages, finds = count_pages(session, name)
+        return Progress(pages, finds, crawl.options.get("max_pages", 0), reason, running)

@@ -1,0 +1,162 @@
+"""What is particular to a store in PostgreSQL."""
+
+import random
+import string
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+from sqlalchemy.exc import DBAPIError
+
+from classifier.errors import InputError
+from classifier.html.parsing import parse_html
+from classifier.urls import MAX_URL_LENGTH
+from storage import workers
+from storage.crawling.ledger import Ledger
+from storage.crawling.pages import LinkedPage
+from storage.crawls import delete_crawl, start_crawl
+from storage.lookup import stored_verdict
+from storage.results import Selection, count_results, read_results
+from storage.store import open_store
+from tests.support.crawling import HEALTH, crawl, health, query, results
+from tests.support.site import Site, html
+
+
+@pytest.fixture
+def store(postgresql_url):
+    with open_store(postgresql_url, create=True) as opened:
+        yield opened
+
+
+def noise(length, letters=string.ascii_letters):
+    """It cannot be compressed."""
+    return "".join(random.Random(length).choices(letters, k=length))
+
+
+def test_many_may_make_the_store_at_once(postgresql_url):
+    def is_maker(_):
+        with open_store(postgresql_url, create=True) as store:
+            return store.is_new
+
+    with ThreadPoolExecutor(4) as pool:
+        assert sorted(pool.map(is_maker, range(4))) == [False, False, False, True]
+
+
+def test_another_programs_tables_are_refused_but_may_have_a_store_beside_them(postgresql_url):
+    query(postgresql_url, "CREATE TABLE alembic_version (n INT); CREATE VIEW results AS SELECT 7 AS n")
+    with pytest.raises(InputError, match="another program's"):
+        open_store(postgresql_url, create=True)
+    with pytest.raises(InputError, match="no schema"):
+        open_store(f"{postgresql_url}?options=-csearch_path%3Down", create=True)
+    query(postgresql_url, "CREATE SCHEMA own")
+    open_store(f"{postgresql_url}?options=-csearch_path%3Down,public", create=True).close()
+    assert query(postgresql_url, "SELECT * FROM own.results") == []
+    assert query(postgresql_url, "SELECT * FROM results") == [{"n": 7}]
+    assert query(postgresql_url, "SELECT * FROM alembic_version") == []
+
+
+def test_what_cannot_be_a_store_is_named(postgresql_cluster, postgresql_url, monkeypatch):
+    with pytest.raises(InputError, match="it is empty"):
+        open_store(postgresql_url)
+    with pytest.raises(InputError, match="LATIN1"):
+        open_store(postgresql_cluster.create_database("ENCODING LATIN1 TEMPLATE template0"), create=True)
+    monkeypatch.setitem(sys.modules, "psycopg", None)
+    monkeypatch.delitem(sys.modules, "storage.dialects.postgresql")
+    with pytest.raises(InputError, match=r"skimhound\[postgresql\]"):
+        open_store(postgresql_url)
+
+
+def test_long_urls_odd_text_and_large_ids(postgresql_url, store):
+    for table in ("_crawls", "_hosts", "_frontier", "_menu_links"):
+        query(postgresql_url, "SELECT setval(pg_get_serial_sequence(?, 'id'), 2::bigint << 40)", table)
+    with Site() as site:
+        stem = "/" + noise(MAX_URL_LENGTH - len(site.url()) - 1)
+        anchor = noise(5000, [chr(code) for code in range(0x20000, 0x21000)])
+        site.pages = {
+            "/": health((f"{stem}a", anchor), menu=[(f"{stem}b", anchor)]),
+            f"{stem}a": html("A\x00", f"{HEALTH} \x00 &#0; &#xd800; {noise(5000)}"),
+            f"{stem}b": health(f"{stem}a"),
+        }
+        crawl(postgresql_url, site.url(), name="n", follow="all")
+    assert {path: row["status"] for path, row in results(postgresql_url).items()} == dict.fromkeys(
+        site.pages, 200
+    )
+    assert stored_verdict(store, site.url(f"{stem}b"))["category"] == "Health"
+    assert count_results(store, Selection("n", search=noise(5000))) == 1
+    assert count_results(store, Selection("n", category="\x00\ud800")) == 0
+    delete_crawl(store, "n")
+    tables = query(postgresql_url, r"SELECT tablename FROM pg_tables WHERE tablename LIKE '\_%'")
+    assert not any(query(postgresql_url, f"SELECT 1 FROM {table['tablename']}") for table in tables)
+
+
+def test_what_text_cannot_hold_is_replaced(store):
+    page = replace(parse_html(health(), "http://site.test/"), text="a\x00b")
+    with store.session() as session, session.transaction():
+        ledger = Ledger(session, start_crawl(session, "n", (), {}), "n")
+        ids = ledger.frontier.add({page.url: "topic"}, None)
+        ledger.pages.save_page(ledger.frontier.get(ids[page.url]), LinkedPage(page, ids), None, None)
+        assert ledger.pages.load(ids[page.url]).page.text == "a\ufffdb"
+        assert session.value("SELECT :text", text="a\ud800b") == "a\ufffdb"
+        odd = ['"', "\\", "{a,b}", "NULL", "", "100% :values"]
+        sql = "SELECT word FROM unnest(CAST(:all AS text[])) word WHERE word IN :values AND word != ':x%'"
+        assert session.tuples_among(sql, odd, all=session.dialect.pack([*odd, "x"])) == [
+            (word,) for word in odd
+        ]
+
+
+def test_search_finds_phrases_far_into_a_text_and_follows_changes(postgresql_url, store):
+    with Site({"/": health("/a"), "/a": health()}) as site:
+        crawl(postgresql_url, site.url(), name="n")
+
+    def found(words):
+        with read_results(store, Selection("n", search=words)) as rows:
+            return [row["url"].removeprefix(site.origin) for row in rows]
+
+    assert len(found("vaccines")) == 2
+    change = "UPDATE _pages SET title = ?, text = ? WHERE id = (SELECT id FROM _frontier WHERE url = ?)"
+    query(postgresql_url, change, "Zebras", "the horse " * 20_000 + "and the okapi", site.url("/a"))
+    query(postgresql_url, change, "Horses", "okapi, the zebra " * 2 + "horse " * 20_000, site.url())
+    assert (found("vaccines"), found('"the okapi"'), found('"zebras the"')) == ([], ["/a"], [])
+    assert found("zebra") == ["/a", "/"]
+    query(postgresql_url, change, "Vast", " ".join(f"{n:050}" for n in range(25_000)), site.url())
+    assert found("vast") == ["/"]
+
+
+def test_a_workers_life_is_its_connection(postgresql_cluster, store):
+    with store.session() as session:
+        with session.transaction():
+            crawl_id = start_crawl(session, "n", (), {})
+            worker_id = workers.join(session, crawl_id)
+        assert workers.living(session, crawl_id) == [worker_id]
+        postgresql_cluster.stop()
+        try:
+            for attempt in (
+                lambda: session.value("SELECT 1"),
+                session.reconnect,
+                lambda: session.run("SELECT 1"),
+            ):
+                with pytest.raises(DBAPIError) as failure:
+                    attempt()
+                assert store.dialect.failure_kind(failure.value) == "disconnected"
+        finally:
+            postgresql_cluster.start()
+        with store.session() as other:
+            assert workers.living(other, crawl_id) == []
+            session.reconnect()
+            workers.rejoin(session, crawl_id, worker_id)
+            assert workers.living(other, crawl_id) == [worker_id]
+            store.dialect.unlock_worker(worker_id)
+            assert not workers.is_running(other, crawl_id)
+
+
+def test_workers_share_a_crawls_lock_but_not_a_hosts(store):
+    with store.session() as first, store.session() as second, first.transaction(1, shared=True):
+        first.lock_hosts([1, 2**40 + 2])
+        with second.transaction():
+            second.lock_crawl(2)
+        for wait in (lambda: second.lock_hosts([3, 1]), lambda: second.lock_crawl(1)):
+            with pytest.raises(DBAPIError) as failure, second.transaction(1, shared=True):
+                second.lock_hosts([3])
+                wait()
+            assert store.dialect.failure_kind(failure.value) == "conflict"
