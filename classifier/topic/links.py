@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise, repeat
+from itertools import chain, pairwise, repeat
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -12,12 +12,13 @@ from classifier.arrays import Floats, Integers
 from classifier.page import Link
 from classifier.related import load_related_words
 from classifier.topic.gist import Gist, Stems, rarest, rarity, stem
-from classifier.weighting.tokens import is_word, separate, tokenize
+from classifier.weighting.tokens import fold, is_word, separate
 
 # A token that is no word, to stand between texts that are tokenised together.
 _BETWEEN = "0between0"
 _PAGE_ENDINGS = (".html", ".htm", ".php", ".aspx", ".asp", ".jsp", ".shtml")
 _BATCH = 2000
+_TEXTS_IN_A_PRODUCT = 32
 _TEASER = 300
 _DECIDING_WORDS = 6
 
@@ -45,26 +46,29 @@ class Phrases(NamedTuple):
 
 def read_phrases(texts: Sequence[str]) -> Phrases:
     related = load_related_words()
-    words: dict[tuple[int, str], None] = {}
-    owner = 0
-    for token in tokenize(f" {_BETWEEN} ".join(texts)):
-        if token == _BETWEEN:
-            owner = min(owner + 1, len(texts) - 1)
-        elif is_word(token):
-            words[owner, token] = None
-    owners = np.array([owner for owner, _ in words], np.int64)
-    tokens = [token for _, token in words]
+    parts = fold(separate(f" {_BETWEEN} ".join(texts))).split(f" {_BETWEEN} ", len(texts) - 1)
+    words = [list(filter(is_word, dict.fromkeys(part.split()))) for part in parts[: len(texts)]]
+    tokens = list(chain.from_iterable(words))
+    owners = np.arange(len(texts)).repeat(list(map(len, words)))
     rows = related.rows(tokens)
     weights = rarity(rows)
     weights = weights / np.sqrt(np.bincount(owners, weights * weights, len(texts)) + 1e-9)[owners]
-    meanings = np.zeros((len(texts), related.vectors.shape[1]), np.float32)
-    if (known := (rows >= 0).nonzero()[0]).size:
-        sizes = np.bincount(owners[known])
-        having = sizes.nonzero()[0]
-        vectors = related.vectors.take(rows[known], axis=0) * weights[known, None].astype(np.float32)
-        sums = np.add.reduceat(vectors, (sizes.cumsum() - sizes)[having])
-        meanings[having] = sums / (np.sqrt(np.einsum("ij,ij->i", sums, sums))[:, None] + 1e-9)
+    known = (rows >= 0).nonzero()[0]
+    meanings = _sums(related.vectors, rows[known], weights[known], owners[known], len(texts))
+    meanings /= np.sqrt(np.einsum("ij,ij->i", meanings, meanings))[:, None] + 1e-9
     return Phrases(owners, list(map(stem, tokens)), weights, rows, meanings)
+
+
+def _sums(vectors: Floats, rows: Integers, weights: Floats, owners: Integers, count: int) -> Floats:
+    """For each text, the weighted sum of its words' vectors. Small matrix products are the quickest way."""
+    sums = np.empty((count, vectors.shape[1]), np.float32)
+    firsts = range(0, count, _TEXTS_IN_A_PRODUCT)
+    for first, (start, end) in zip(firsts, pairwise(owners.searchsorted([*firsts, count])), strict=True):
+        block = sums[first : first + _TEXTS_IN_A_PRODUCT]
+        mixing = np.zeros((len(block), end - start), np.float32)
+        mixing[owners[start:end] - first, np.arange(end - start)] = weights[start:end]
+        np.matmul(mixing, vectors.take(rows[start:end], axis=0), out=block)
+    return sums
 
 
 def deciding_words(topic: Gist, text: str) -> list[str]:

@@ -21,7 +21,7 @@ class Bounds:
         self._seed_addresses = AddressPolicy(seeds)
         self._include = [re.compile(pattern) for pattern in plan.include if pattern]
         self._exclude = [re.compile(pattern) for pattern in plan.exclude if pattern]
-        self._reachable: Cache[tuple[str, str], bool] = Cache(10_000)
+        self._reachable: Cache[str, bool] = Cache()
 
     def refusal(self, page: Page, link: Link) -> HeldFor | None:
         """Why this link may be neither followed nor probed."""
@@ -52,12 +52,11 @@ class Bounds:
 
     def may_lead(self, source: str, target: str) -> bool:
         """A private address needs to be a seed's, but a page on this machine may lead to another."""
-        key = origin_of(source), origin_of(target)
-        allowed = self._reachable.get(key)
+        origin = origin_of(target)
+        allowed = self._reachable.get(origin)
         if allowed is None:
-            allowed = self._seed_addresses.allows_url(target) or (is_loopback(source) and is_loopback(target))
-            self._reachable[key] = allowed
-        return allowed
+            allowed = self._reachable[origin] = self._seed_addresses.allows_url(origin)
+        return allowed or (is_loopback(origin_of(source)) and is_loopback(origin))
 
     def clear_for_request(self, url: str) -> None:
         """Call this for a leased URL, which `may_lead` has passed before it was queued."""

@@ -26,7 +26,7 @@ class Expander:
         self._frontier = ledger.frontier
         self._pages = ledger.pages
         self._bounds = bounds
-        self.ranker = Ranker(ledger)
+        self.ranker = Ranker(ledger, plan)
         self.traps = Traps(ledger)
         self._max_depth = plan.max_depth
         self._tunnel = plan.tunnel

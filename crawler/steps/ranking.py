@@ -14,6 +14,7 @@ from classifier.page import Link, Page
 from classifier.topic import Topic
 from classifier.topic.experience import Experience
 from classifier.topic.links import link_logits
+from crawler.options import Plan
 from storage.crawling import ranks
 from storage.crawling.entry import Entry
 from storage.crawling.ledger import Ledger
@@ -27,7 +28,8 @@ _GROWTH, _FEWEST_PAGES, _RANKED_ANEW = 1.125, 8, 3000
 
 
 class Ranker:
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: Ledger, plan: Plan) -> None:
+        self._plan = plan
         self._ledger = ledger
         stored = ranks.load_experience(ledger.session, ledger.crawl_id)
         self._experience = Experience.from_dict(stored) if stored else Experience()
@@ -71,11 +73,18 @@ class Ranker:
     def _rank_queue(self) -> None:
         session, crawl_id, frontier = self._ledger.session, self._ledger.crawl_id, self._ledger.frontier
         best_ids = ranks.best_queued_ids(session, crawl_id, _RANKED_ANEW)
+        if self._will_all_be_fetched(best_ids):
+            best_ids = []
         entries = list(frontier.get_many(best_ids, skip_locked=True).values())
         self._set_ranks(entries)
         frontier.save_ranks(*entries)
         ranks.save_experience(session, crawl_id, self._experience.to_dict())
         self._ranked_at = self._experience.pages
+
+    def _will_all_be_fetched(self, queued_ids: Sequence[int]) -> bool:
+        """Then their order can wait. In a focused crawl it decides which links are found at all."""
+        room = min(self._plan.max_pages - self._ledger.leases.spent(), _RANKED_ANEW)
+        return self._plan.follow == "all" and len(queued_ids) < room
 
     def _set_ranks(self, entries: Sequence[Entry]) -> None:
         learnt = self._experience.corrections([(entry.url, entry.clue) for entry in entries])

@@ -2,6 +2,7 @@
 
 import socket
 from collections.abc import Iterable
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
 from urllib.parse import urlsplit
 
@@ -66,6 +67,7 @@ def is_public(address: str | Address) -> bool:
     return parsed.is_global and not parsed.is_multicast
 
 
+@lru_cache(maxsize=1 << 12)
 def is_loopback(url: str) -> bool:
     host = _host(url)
     address = _literal(host)
@@ -81,6 +83,7 @@ def _unwrapped(address: Address) -> Address:
     return address.ipv4_mapped or address.sixtofour or address
 
 
+@lru_cache(maxsize=1 << 12)
 def _literal(host: str) -> Address | None:
     try:
         return ip_address(host)

@@ -14,7 +14,7 @@ _REFRESH = """UPDATE _hosts SET best_priority = (
                   SELECT priority FROM _frontier WHERE host_id = _hosts.id AND state = 'queued'
                   ORDER BY priority DESC LIMIT 1)
               WHERE """
-_WITH_WORK = """FROM _hosts WHERE crawl_id = :crawl AND best_priority >= :floor AND worker_id IS NULL
+_WITH_WORK = """FROM _hosts WHERE crawl_id = :crawl AND best_priority IS NOT NULL AND worker_id IS NULL
                 AND id NOT IN :values"""
 _IF_UNLOCKED = "FOR NO KEY UPDATE SKIP LOCKED"
 _PAUSED = "next_allowed_at = CASE WHEN next_allowed_at > :until THEN next_allowed_at ELSE :until END"
@@ -104,10 +104,14 @@ class Hosts:
 
     def best_ready(self, now: float, floor: float, busy: Iterable[int]) -> ReadyHost | None:
         """Of the hosts that may be asked now, the one with the best URL, if its priority reaches `floor`."""
-        return self._first_ready("best_priority DESC, next_allowed_at", now, floor, busy)
+        return self._first_ready(
+            "best_priority >= :floor ORDER BY best_priority DESC, next_allowed_at", now, floor, busy
+        )
 
     def least_served(self, now: float, floor: float, busy: Iterable[int]) -> ReadyHost | None:
-        return self._first_ready(f"{self.share}, best_priority DESC", now, floor, busy)
+        # The sum keeps the planner from taking the other index, and sorting every host.
+        choice = f"best_priority + 0 >= :floor ORDER BY {self.share}, best_priority DESC"
+        return self._first_ready(choice, now, floor, busy)
 
     def is_ready(self, host_id: int, now: float) -> bool:
         sql = (
@@ -125,7 +129,7 @@ class Hosts:
 
     def next_ready_at(self, floor: float, busy: Iterable[int]) -> float | None:
         self.refresh()
-        sql = f"SELECT MIN(next_allowed_at) {_WITH_WORK}"
+        sql = f"SELECT MIN(next_allowed_at) {_WITH_WORK} AND best_priority >= :floor"
         moment: float | None = self._session.rows_among(sql, busy, crawl=self._crawl_id, floor=floor)[0][0]
         return moment
 
@@ -139,9 +143,9 @@ class Hosts:
             sql = "SELECT id FROM _hosts WHERE id IN :values ORDER BY id FOR NO KEY UPDATE"
             self._session.rows_among(sql, host_ids)
 
-    def _first_ready(self, order: str, now: float, floor: float, busy: Iterable[int]) -> ReadyHost | None:
+    def _first_ready(self, choice: str, now: float, floor: float, busy: Iterable[int]) -> ReadyHost | None:
         self.refresh()
         sql = f"""SELECT id, best_priority {_WITH_WORK} AND next_allowed_at <= :now
-                  ORDER BY {order} LIMIT 1 {_IF_UNLOCKED}"""
+                  AND {choice} LIMIT 1 {_IF_UNLOCKED}"""
         rows = self._session.rows_among(sql, busy, crawl=self._crawl_id, floor=floor, now=now)
         return ReadyHost(*rows[0]) if rows else None

@@ -23,7 +23,8 @@ def forget_ranks(session: Session, crawl_id: int) -> None:
 
 
 def best_queued_ids(session: Session, crawl_id: int, limit: int) -> Sequence[int]:
-    sql = """SELECT id FROM _frontier
-             WHERE state = 'queued' AND host_id IN (SELECT id FROM _hosts WHERE crawl_id = :crawl)
+    sql = """SELECT id FROM _frontier WHERE state = 'queued' AND host_id IN (
+                 SELECT id FROM _hosts WHERE crawl_id = :crawl AND best_priority IS NOT NULL
+                 ORDER BY best_priority DESC LIMIT :limit)
              ORDER BY priority DESC LIMIT :limit"""
-    return [row[0] for row in session.rows(sql, crawl=crawl_id, limit=limit)]
+    return [row[0] for row in session.tuples(sql, crawl=crawl_id, limit=limit)]
