@@ -106,7 +106,8 @@ class CrawlOptions:
         known = [item.name for item in fields(cls)]
         values = {}
         for given, value in arguments.items():
-            name = given.replace("-", "_")
+            # Scrapyd cannot pass an argument called "name".
+            name = "name" if given == "crawl" else given.replace("-", "_")
             if name in known:
                 values[name] = _converted(name, value)
             elif not name.startswith("_"):  # Scrapyd passes _job.

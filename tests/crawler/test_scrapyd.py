@@ -59,7 +59,9 @@ def test_two_jobs_share_one_crawl(scrapyd, postgresql_url, site, tmp_path):
     with Gate() as gate:
         site.pages = {"/": health(*links)} | {path: gate.before(health(*links)) for path in links}
         for _ in range(2):
-            scrapyd("schedule", **job, name="shared", seeds=site.url(), topic="Health", max_pages=30, delay=0)
+            scrapyd(
+                "schedule", **job, crawl="shared", seeds=site.url(), topic="Health", max_pages=30, delay=0
+            )
         gate.wait_for(2)
     eventually(lambda: scrapyd("daemonstatus")["finished"] == 2)
     assert len(site.paths) == len(set(site.paths)) == len(results(postgresql_url)) == 30
