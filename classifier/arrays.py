@@ -12,14 +12,14 @@ Flags = NDArray[np.bool_]
 
 def unit(vector: Floats) -> Floats:
     """The vector at length 1. A vector of zeros stays as it is."""
-    length = float(vector @ vector) ** 0.5
+    length = float(vector.dot(vector)) ** 0.5
     return vector / length if length else vector
 
 
 def softmax(logits: Floats) -> Floats:
     """Probabilities along the last axis."""
-    powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    probabilities: Floats = powers / powers.sum(axis=-1, keepdims=True)
+    powers = np.exp(logits - np.maximum.reduce(logits, -1, keepdims=True))
+    probabilities: Floats = powers / np.add.reduce(powers, -1, keepdims=True)
     return probabilities
 
 

@@ -80,7 +80,7 @@ class Model:
         if not any(reading.vector.known_words for reading in readings):
             return Verdict(page.url, page.title, reason=reason, model=self.name)
         scores = softmax(logits).tolist()
-        order = np.argsort(-logits, kind="stable")[: _ALTERNATIVES + 1].tolist()
+        order = sorted(range(len(scores)), key=logits.tolist().__getitem__, reverse=True)[: _ALTERNATIVES + 1]
         guesses = tuple(Alternative(self.categories[index], round(scores[index], 4)) for index in order)
         return Verdict(
             url=page.url,
@@ -99,7 +99,7 @@ class Model:
         weighed: list[tuple[float, str, str]] = []
         for terms, vector, _ in readings:
             evidence = self.scorer.word_evidence(vector, category)
-            best = np.argsort(-evidence)[:_DECIDING_WORDS]
+            best = (-evidence).argsort()[:_DECIDING_WORDS]
             best = best[evidence[best] > 0]
             words = self.vectorizer.words_at(vector.columns[best])
             weighed += zip(evidence[best].tolist(), words, spellings(terms, words), strict=True)

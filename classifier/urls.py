@@ -5,14 +5,14 @@ import re
 from functools import lru_cache
 from urllib.parse import quote, unquote
 
-import idna
-
 from classifier.errors import InputError
 
 MAX_URL_LENGTH = 8192
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _URL = re.compile(r"(https?):[/\\]+([^/\\?#]*)([^?#]*)(?:\?([^#]*))?", re.IGNORECASE)
+# Most URLs are like this, and are normal already if their origin is.
+_PLAIN_URL = re.compile(r"(https?)://([a-z0-9.:-]++)(/[A-Za-z0-9._~!$&'()*+,=:@/-]*+)")
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:")
 _AUTHORITY = re.compile(r"(?:.*@)?(\[[0-9A-Fa-f:.]+\]|[^:\[\]@]+)(?::([0-9]{0,5}))?")
 _HOST_AND_PORT = re.compile(r"[^:/?#]+:[0-9]+(?:[/?#]|$)")
@@ -42,6 +42,10 @@ def normalize_url(url: str) -> str | None:
 
     Credentials are dropped, so that they reach neither the store nor a log. Parameters keep their order.
     """
+    if len(url) <= MAX_URL_LENGTH and (plain := _PLAIN_URL.fullmatch(url)) and "/." not in url:
+        scheme, authority, path = plain.groups()
+        if _origin(scheme, authority) == url[: -len(path)]:
+            return url
     parts = _URL.match(_trimmed(url)) if len(url) <= MAX_URL_LENGTH else None
     if not parts or not (origin := _origin(parts[1].lower(), parts[2])):
         return None
@@ -55,7 +59,7 @@ def normalize_url(url: str) -> str | None:
 def resolve_url(base: str, href: str) -> str | None:
     """Where `href` leads from the page at `base`, normalised."""
     href = _trimmed(href).partition("#")[0]
-    if _SCHEME.match(href):
+    if ":" in href and _SCHEME.match(href):
         return _normalize_cached(href)
     parts = _base_parts(base)
     if parts is None:
@@ -90,7 +94,8 @@ def user_url(text: str) -> str:
 
 def origin_of(url: str) -> str:
     """The scheme, host and port of a normalised URL."""
-    return "/".join(url.split("/", 3)[:3])
+    end = url.find("/", len("https://"))
+    return url[:end] if end > 0 else url
 
 
 def host_of(url: str) -> str:
@@ -106,7 +111,8 @@ def looks_like_document(url: str) -> bool:
 
 
 def _trimmed(url: str) -> str:
-    return _LINE_BREAKS.sub("", url.strip(_SPACE_AND_CONTROLS))
+    url = url.strip(_SPACE_AND_CONTROLS)
+    return url if url.isprintable() else _LINE_BREAKS.sub("", url)
 
 
 _remembered = lru_cache(maxsize=1 << 15)(normalize_url)
@@ -142,13 +148,19 @@ def _host(typed: str) -> str | None:
         if typed.startswith("["):
             return f"[{ipaddress.IPv6Address(typed[1:-1]).compressed}]"
         host = unquote(typed)
-        host = host.lower() if host.isascii() else idna.encode(host, uts46=True).decode()
+        host = host.lower() if host.isascii() else _punycode(host)
         host = host.removesuffix(".")
         if len(host) > 253 or not _HOST_NAME.fullmatch(host):
             return None
         return _ipv4(host) if _NUMBER.fullmatch(host.rpartition(".")[2]) else host
     except ValueError:
         return None
+
+
+def _punycode(host: str) -> str:
+    import idna
+
+    return idna.encode(host, uts46=True).decode()
 
 
 def _ipv4(host: str) -> str:

@@ -50,8 +50,8 @@ class Doubts:
         own, is_alone = readings[0], len(readings) == 1
         if is_alone and is_script_shell(page):
             return _SHELL
-        known = sum(reading.vector.known_words for reading in readings)
-        words = sum(reading.vector.all_words for reading in readings)
+        known = sum([reading.vector.known_words for reading in readings])
+        words = sum([reading.vector.all_words for reading in readings])
         if not words:
             return _TOO_LITTLE if own.terms.sequence.size else _NO_TEXT
         if foreign := self._language_reason(readings, known / words):
@@ -60,8 +60,8 @@ class Doubts:
             return _TOO_LITTLE
         if not known:
             return _NONE_KNOWN
-        is_sure = _lead(logits) >= (_SURE_OF_SHORT_PAGE if words < _SHORT_PAGE else _SURE)
-        if words >= _FEW_WORDS and known < self.least_known_share * words and not is_sure:
+        sure = _SURE_OF_SHORT_PAGE if words < _SHORT_PAGE else _SURE
+        if words >= _FEW_WORDS and known < self.least_known_share * words and _lead(logits) < sure:
             return _FEW_KNOWN
         if words < _SHORT_PAGE and known < _FEW_WORDS and _lead(logits) < _LEAD_ON_FEW_WORDS:
             return _TOO_LITTLE
@@ -83,8 +83,9 @@ class Doubts:
 
 def strength(reading: Reading) -> float:
     """How far the best category stands out. Unknown words, which the logits ignore, count against it."""
-    logits, vector = reading.logits, reading.vector
-    return float(logits.max() - logits.mean()) * sqrt(vector.known_words / max(vector.all_words, 1))
+    logits, vector = reading.logits.tolist(), reading.vector
+    lead: float = max(logits) - sum(logits) / len(logits)
+    return lead * sqrt(vector.known_words / max(vector.all_words, 1))
 
 
 def _lead(logits: Floats) -> float:

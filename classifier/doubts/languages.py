@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection
 from functools import cache, lru_cache
 from importlib import resources
+from itertools import chain
 from typing import NamedTuple
 
 PLACEHOLDER = "placeholder Latin"
@@ -44,25 +45,20 @@ def language_of(folded: str) -> Language:
     """`folded` is lower-case tokens between spaces. It is sampled in three places, as openings mislead."""
     step = max(len(folded) // 3, _SAMPLE_LENGTH)
     sample = "".join(folded[start : start + _SAMPLE_LENGTH] for start in range(0, 3 * step, step))
-    tokens = [token for token in sample.split() if token[0] != "0"]
-    script = _main_script(tokens)
-    votes: Counter[str] = Counter()
-    distinct: Counter[str] = Counter()
-    languages_of = _languages_by_word()
-    for word, count in Counter(filter(languages_of.__contains__, tokens)).items():
-        for name in languages_of[word]:
-            if _script_of_language(name) == script:
-                votes[name] += count
-                distinct[name] += 1
+    tokens = sample.split()
+    size = len(tokens) - f" {sample}".count(" 0")
+    script = _main_script(tokens) if not sample.isascii() else LATIN if size else ""
+    languages_of = _languages_by_word(script)
+    common = list(filter(languages_of.__contains__, tokens))
+    votes = Counter(chain.from_iterable(map(languages_of.__getitem__, common)))
+    distinct = Counter(chain.from_iterable(map(languages_of.__getitem__, set(common))))
     best = max(votes, key=lambda name: votes[name] + distinct[name], default="")
-    is_clear = distinct[best] >= (2 if len(tokens) < _SHORT_SAMPLE else 4) and votes[
-        best
-    ] >= _COMMON_SHARE * len(tokens)
+    is_clear = distinct[best] >= (2 if size < _SHORT_SAMPLE else 4) and votes[best] >= _COMMON_SHARE * size
     return Language(script, votes, best if is_clear else "")
 
 
 def _main_script(tokens: list[str]) -> str:
-    initials = "".join([token[0] for token in tokens])
+    initials = "".join([token[0] for token in tokens]).replace("0", "")
     if initials.isascii():
         return LATIN if initials else ""
     scripts = Counter(map(_script_of, initials))
@@ -88,9 +84,10 @@ def _common_words() -> dict[str, str]:
 
 
 @cache
-def _languages_by_word() -> dict[str, list[str]]:
+def _languages_by_word(script: str) -> dict[str, list[str]]:
     languages: dict[str, list[str]] = {}
     for name, words in _common_words().items():
-        for word in words.split():
-            languages.setdefault(word, []).append(name)
+        if _script_of_language(name) == script:
+            for word in words.split():
+                languages.setdefault(word, []).append(name)
     return languages

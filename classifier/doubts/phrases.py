@@ -19,17 +19,25 @@ class Phrases:
     """Written with commas or lines between them. "(log|sign) in (|now)" stands for four."""
 
     def __init__(self, listing: str) -> None:
-        self._by_longest_word: dict[str, set[str]] = {}
+        # Under its longest word, each phrase is kept with its next longest.
+        self._by_longest_word: dict[str, dict[str, str]] = {}
         for pattern in re.split(r"[,\n]", listing):
             for phrase in map(plain, _expand(pattern)):
-                if words := phrase.split():
-                    self._by_longest_word.setdefault(max(words, key=len), set()).add(phrase)
+                if words := sorted(phrase.split(), key=len)[-2:]:
+                    self._by_longest_word.setdefault(words[-1], {})[phrase] = words[0]
         self._longest_words = frozenset(self._by_longest_word)
 
     def found_in(self, plain_text: str) -> list[str]:
         """Those that are part of a longer one found are left out."""
-        words = self._longest_words & _words_of(plain_text)
-        found = [phrase for word in words for phrase in self._by_longest_word[word] if phrase in plain_text]
+        words = _words_of(plain_text)
+        if self._longest_words.isdisjoint(words):
+            return []
+        found = [
+            phrase
+            for longest in self._longest_words & words
+            for phrase, next_longest in self._by_longest_word[longest].items()
+            if next_longest in words and phrase in plain_text
+        ]
         return [phrase for phrase in found if sum(phrase in other for other in found) == 1]
 
     def rest_of(self, plain_text: str) -> list[str]:

@@ -31,6 +31,7 @@ _NAMES = _words(
     cookie cookies consent gdpr onetrust cookiebot cmplz cky""",
     Furniture.SURE,
 )
+_NO = Furniture.NO  # Reading it from the class costs as much as the test that returns it.
 _NAME_SET = frozenset(_NAMES)
 _ROLES = frozenset(
     {"navigation", "banner", "contentinfo", "complementary", "search", "dialog", "alertdialog", "menu"}
@@ -38,24 +39,26 @@ _ROLES = frozenset(
 _LETTERS_ONLY = bytes(byte if chr(byte).isalpha() else 32 for byte in range(256)).lower()
 # "has-sidebar" and "tag-social" describe the content; they do not name furniture.
 _DESCRIBING = re.compile(r"(?<!\S)(?:is|tag|category)-\S*|(?<![a-z])(?:has|with|without|no|not)[-_]\S*")
-_WORD_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_WORD_JOINT = re.compile(r"(?=[A-Z])(?<=[a-z])")
 _NOTICE_NAME = re.compile("cookie|consent|gdpr|onetrust|cmplz|cky|dialog|modal|popup|signup|subscribe")
 _CHAPTER_CLASS = re.compile(r"section|(?:ref)?sect\d|chapter|refentry")
 _MENU_LINKS = 3
+_NAME_LENGTH = 200
+_TELLING_ATTRIBUTES = frozenset({"id", "role", "hidden", "style"})
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 
 
 def furniture_by_attributes(attributes: Mapping[str, str | None]) -> Furniture:
-    found = Furniture.NO
-    for key, value in attributes.items():
-        if key == "class" or key == "id":
-            if value and (named := _by_name(value[:200])) > found:
-                found = named
-        elif key == "role":
-            if value in _ROLES:
-                return Furniture.SURE
-        elif key == "hidden" or (key == "style" and value and _HIDDEN_STYLE.search(value)):
-            found = found or Furniture.LIKELY
+    name = attributes.get("class")
+    found = _by_name(name[:_NAME_LENGTH]) if name else _NO
+    if _TELLING_ATTRIBUTES.isdisjoint(attributes):
+        return found
+    if attributes.get("role") in _ROLES:
+        return Furniture.SURE
+    if (name := attributes.get("id")) and (by_id := _by_name(name[:_NAME_LENGTH])) > found:
+        return by_id
+    if not found and ("hidden" in attributes or _HIDDEN_STYLE.search(attributes.get("style") or "")):
+        return Furniture.LIKELY
     return found
 
 
@@ -86,12 +89,12 @@ def lists_other_pages(node: LexborNode) -> bool:
 
 @lru_cache(maxsize=1 << 14)
 def _by_name(name: str) -> Furniture:
-    if not name.islower():
+    if name != name.lower():
         name = _WORD_JOINT.sub("-", name)
     if _NAME_SET.isdisjoint(name.encode().translate(_LETTERS_ONLY).split()):
-        return Furniture.NO
+        return _NO
     # A class with a colon or a bracket is a style written inline, such as "top-[var(--nav)]".
     naming = " ".join(part for part in name.lower().split() if not (":" in part or "[" in part))
     naming = _DESCRIBING.sub("", naming)
     words = naming.encode().translate(_LETTERS_ONLY).split()
-    return max((_NAMES.get(word, Furniture.NO) for word in words), default=Furniture.NO)
+    return max(map(_NAMES.__getitem__, _NAME_SET.intersection(words)), default=_NO)

@@ -41,16 +41,16 @@ class _Measured:
 
     def __init__(self, outline: Outline) -> None:
         self.outline = outline
-        sizes = list(map(len, map(str.strip, outline.parts)))
-        self._text = [0, *accumulate(sizes)]
-        for start, end in _outermost(outline.anchors):
-            sizes[start:end] = [0] * (end - start)
-        self._prose = [0, *accumulate(sizes)]
-        self.whole: Span = (0, len(sizes))
+        self.whole: Span = (0, len(outline.parts))
+        self._sizes = list(map(len, map(str.strip, outline.parts)))
+        prose = self._sizes.copy()
+        for start, end in _outermost(outline.anchors, self.whole):
+            prose[start:end] = [0] * (end - start)
+        self._prose = [0, *accumulate(prose)]
         self.total_prose = self._prose[-1]
 
     def link_share(self, span: Span) -> float:
-        size = self._text[span[1]] - self._text[span[0]]
+        size = sum(self._sizes[span[0] : span[1]])
         return round(1 - self.prose(span) / size, 2) if size else 0.0
 
     def prose(self, span: Span) -> int:
@@ -68,29 +68,25 @@ class _Measured:
 def read_content(body: LexborNode) -> Content:
     measured = _measure_body(body)
     outline = measured.outline
-    marked = main = measured.innermost(outline.marked_boxes, measured.whole, _MARKED_SHARE)
+    menu_free = measured.innermost(reversed(outline.marked_boxes), measured.whole, _MARKED_SHARE)
+    marked = measured.innermost(outline.marked_boxes, measured.whole, _MARKED_SHARE)
     if measured.prose(marked) < _ENOUGH_PROSE:
         # With little prose the links may be the content, so only the widest marked part narrows it.
-        marked = main = measured.innermost(reversed(outline.marked_boxes), measured.whole, _MARKED_SHARE)
+        marked = main = menu_free
     else:
         main = measured.innermost(outline.boxes, marked, _BOX_SHARE)
 
-    def texts(spans: Iterable[Span], within: Span) -> list[str]:
-        inside = [span for span in spans if within[0] <= span[0] and span[1] <= within[1]]
-        return ["".join(outline.parts[start:end]) for start, end in _outermost(inside)]
+    def texts(spans: list[Span]) -> list[str]:
+        return ["".join(outline.parts[start:end]) for start, end in _outermost(spans, marked)]
 
-    headings = (one_line(text)[:_HEADING_LENGTH] for text in texts(outline.headings, marked)[:_MAX_HEADINGS])
-    menu_free = measured.innermost(reversed(outline.marked_boxes), measured.whole, _MARKED_SHARE)
+    headings = [text[:_HEADING_LENGTH] for text in _lines(texts(outline.headings)[:_MAX_HEADINGS])]
+    anchors = zip(outline.anchor_nodes, outline.anchors, strict=True)
     return Content(
         text="\n\n".join(_paragraphs(outline, main)),
-        headings=tuple(filter(None, headings)),
-        emphasis=one_line(" ".join(texts(outline.emphasis, marked))),
+        headings=tuple(headings),
+        emphasis=" ".join(_lines(texts(outline.emphasis))),
         link_share=measured.link_share(main),
-        anchors=tuple(
-            node
-            for node, (start, _) in zip(outline.anchor_nodes, outline.anchors, strict=True)
-            if menu_free[0] <= start <= menu_free[1]
-        ),
+        anchors=tuple([node for node, (start, _) in anchors if menu_free[0] <= start <= menu_free[1]]),
         signals=tuple(outline.signals),
         buttons=_short_texts(outline.buttons) if measured.prose(main) < SHORT_PROSE else "",
         notices=_notices(outline) if measured.prose(main) < _WRAPPED_PROSE else "",
@@ -101,16 +97,22 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def _lines(texts: Iterable[str]) -> list[str]:
+    """`one_line` of each that is not blank. Most need no more than stripping, which is far cheaper."""
+    lines = [text.replace("\n", " ") for text in filter(None, map(str.strip, texts))]
+    # The plain space is the only white space that counts as printable.
+    return [line if "  " not in line and line.isprintable() else one_line(line) for line in lines]
+
+
 def _paragraphs(outline: Outline, main: Span) -> list[str]:
     """A long one that comes again is a quotation, a signature or a copy for another screen size."""
     paragraphs: list[str] = []
     seen: set[str] = set()
     place, last = main
-    inside = [span for span in outline.preformatted if place <= span[0] and span[1] <= last]
-    for start, end in [*_outermost(inside), (last, last)]:
+    for start, end in [*_outermost(outline.preformatted, main), (last, last)]:
         # A pilcrow that ends a block is a manual's link to that block.
         flowing = "".join(outline.parts[place:start]).replace(f"¶{BREAK}", BREAK)
-        for paragraph in map(" ".join, filter(None, map(str.split, flowing.split(BREAK)))):
+        for paragraph in _lines(flowing.split(BREAK)):
             if paragraph not in seen:
                 paragraphs.append(paragraph)
                 if len(paragraph) >= _NEVER_REPEATED:
@@ -162,10 +164,13 @@ def _wraps_content(node: LexborNode, furniture: Furniture, prose_elsewhere: int)
     return any(total > max(2 * prose_elsewhere, _WRAPPED_PROSE) for total in totals)
 
 
-def _outermost(spans: list[Span]) -> list[Span]:
-    """Drop the spans that lie in others, so that nested text counts once."""
+def _outermost(spans: list[Span], within: Span) -> list[Span]:
+    """The spans `within`, less those that lie in others, so that nested text counts once."""
     kept: list[Span] = []
+    first, last = within
+    before = last + 1
     for span in reversed(spans):
-        if not kept or span[0] < kept[-1][0]:
+        if first <= span[0] < before and span[1] <= last:
             kept.append(span)
+            before = span[0]
     return kept[::-1]

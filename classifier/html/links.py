@@ -1,6 +1,7 @@
 """A page's links, with their anchor text and the words around them."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -10,6 +11,7 @@ from classifier.urls import normalize_url, resolve_url
 MAX_LINKS = 50_000
 _ANCHOR_LENGTH = 200
 _CONTEXT_LENGTH = 60
+_MAX_WRAPPERS = 4
 
 
 def read_links(
@@ -21,25 +23,22 @@ def read_links(
     links: dict[str, Link] = {}
     if refresh and (target := resolve_url(base_url, refresh)) and target != own_url:
         links[target] = Link(target)
-    # Reading all the text of each link within a link would take the square of their number.
-    nested = {node.mem_id for node in tree.css("a a")}
-    resolved: dict[str, str | None] = {}
+    anchors = _Anchors(tree)
+    resolved: dict[str, str | None] = {"": None}
     for node in tree.css("a, area, frame"):
-        attributes = node.attrs
+        attributes = node.attributes
         tag = node.tag
         href = (attributes.get("src" if tag == "frame" else "href") or "").partition("#")[0]
-        if href not in resolved:
-            resolved[href] = resolve_url(base_url, href) if href else None
-        url = resolved[href]
+        url = resolved[href] if href in resolved else resolved.setdefault(href, resolve_url(base_url, href))
         if url is None or url == own_url:
             continue
         in_menu = tag == "a" and node.mem_id not in in_content
         known = links.get(url)
         if known and known.anchor and not known.nofollow and (in_menu or not known.in_menu):
             continue
-        nofollow = "nofollow" in (attributes.get("rel") or "").lower()
-        anchor = " ".join(node.text(deep=False).split()) if node.mem_id in nested else _anchor(node)
-        link = Link(url, anchor[:_ANCHOR_LENGTH], "" if in_menu else _context(node), in_menu, nofollow)
+        nofollow = "rel" in attributes and "nofollow" in (attributes["rel"] or "").lower()
+        anchor = anchors.text_of(node)[:_ANCHOR_LENGTH]
+        link = Link(url, anchor, "" if in_menu else _context(node), in_menu, nofollow)
         links[url] = _merged(known, link) if known else link
         if len(links) == MAX_LINKS:
             break
@@ -47,22 +46,44 @@ def read_links(
 
 
 def _merged(first: Link, second: Link) -> Link:
-    best = max(first, second, key=lambda link: (bool(link.anchor), not link.in_menu))
-    return best._replace(
-        in_menu=first.in_menu and second.in_menu, nofollow=first.nofollow and second.nofollow
-    )
+    is_better = (bool(second.anchor), first.in_menu) > (bool(first.anchor), second.in_menu)
+    url, anchor, context, _, _ = second if is_better else first
+    return Link(url, anchor, context, first.in_menu and second.in_menu, first.nofollow and second.nofollow)
 
 
-def _anchor(node: LexborNode) -> str:
-    first = node.first_child
-    if first is not None and (first.is_element_node or first.next is not None):
-        node.strip_tags(["style, script"])
-    words = node.text().split()
-    if not words:
-        image = node.css_first("img") or node
-        label = image.attrs.get("alt") or node.attrs.get("aria-label") or node.attrs.get("title")
-        words = (label or "").split()
-    return " ".join(words)
+class _Anchors:
+    def __init__(self, tree: LexborHTMLParser) -> None:
+        self._tree = tree
+
+    def text_of(self, link: LexborNode) -> str:
+        if words := _only_text(link).split():
+            return " ".join(words)
+        # Reading all the text of each link within a link would take the square of their number.
+        if link.mem_id in self._nested:
+            return " ".join(link.text(deep=False).split())
+        link.strip_tags(["style, script"])
+        words = link.text().split()
+        if not words:
+            image = link.css_first("img") or link
+            label = image.attrs.get("alt") or link.attrs.get("aria-label") or link.attrs.get("title")
+            words = (label or "").split()
+        return " ".join(words)
+
+    @cached_property
+    def _nested(self) -> set[int]:
+        return {node.mem_id for node in self._tree.css("a a")}
+
+
+def _only_text(link: LexborNode) -> str:
+    """Most links hold one piece of text, bare or in a few wrappers, and need no selector to read."""
+    node = link.first_child
+    for _ in range(_MAX_WRAPPERS):
+        if node is None or node.next is not None:
+            break
+        if (text := node.text_content) is not None:
+            return text
+        node = None if node.tag in ("a", "style", "script") else node.first_child
+    return ""
 
 
 def _context(node: LexborNode) -> str:

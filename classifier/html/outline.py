@@ -26,7 +26,8 @@ BREAK = "\x1e"
 Span = tuple[int, int]
 """From one index of `Outline.parts` up to another."""
 
-_INLINE, _BLOCK, _BOX, _MAIN, _HEADING, _EMPHASIS, _QUOTE, _ANCHOR, _CELL, _PRE = range(10)
+# The order matters: blocks start at _BLOCK, and from _BREAK on an element is not entered.
+_INLINE, _EMPHASIS, _ANCHOR, _CELL, _BLOCK, _MAIN, _HEADING, _QUOTE, _PRE, _BOX = range(10)
 _BREAK, _NO_TEXT, _SIGNAL, _BUTTON, _HEADER, _LIKELY_FURNITURE, _FURNITURE = range(10, 17)
 _SAMPLE = LexborHTMLParser("<p><!-- comment -->")
 _COMMENT_ID = next(_SAMPLE.css("p")[0].iter(include_text=True)).tag_id
@@ -54,7 +55,6 @@ _KINDS = {_COMMENT_ID: _NO_TEXT} | {
     }.items()
     for tag in tags.split()
 }
-_BLOCKS = frozenset({_BLOCK, _BOX, _MAIN, _HEADING, _QUOTE, _PRE})
 
 
 @dataclass
@@ -80,36 +80,37 @@ def outline_of(root: LexborNode, not_furniture: Container[int] = ()) -> Outline:
     """`not_furniture` holds the `mem_id` of elements to enter, whatever their names."""
     outline = Outline()
     parts = outline.parts
-    add, kind_of = parts.append, _KINDS.get
+    kind_of = _KINDS.get
     open_elements: list[tuple[LexborNode, int, int]] = []
     node = root.first_child
     while True:
         while node is not None:
             text = node.text_content
             if text is not None:
-                add(text)
+                parts.append(text)
                 node = node.next
                 continue
             kind = kind_of(node.tag_id, _INLINE)
-            if kind == _HEADER:
-                # It looks at all that is inside, which must not be repeated at every depth.
-                kind = _FURNITURE if len(open_elements) < _SHALLOW and is_site_header(node) else _BOX
-            if kind == _BOX:
-                if attributes := node.attributes:
-                    if attributes.get("role") == "main":
-                        kind = _MAIN
-                    elif (
-                        (furniture := furniture_by_attributes(attributes))
-                        and node.mem_id not in not_furniture
-                        and not is_chapter(node)
-                        and not (len(open_elements) < _SHALLOW and lists_other_pages(node))
-                    ):
-                        kind = _FURNITURE if furniture is Furniture.SURE else _LIKELY_FURNITURE
-            elif kind >= _LIKELY_FURNITURE and node.mem_id in not_furniture:
-                kind = _BOX
+            if kind >= _BOX:
+                if kind == _HEADER:
+                    # It looks at all that is inside, which must not be repeated at every depth.
+                    kind = _FURNITURE if len(open_elements) < _SHALLOW and is_site_header(node) else _BOX
+                if kind == _BOX:
+                    if attributes := node.attributes:
+                        if "role" in attributes and attributes["role"] == "main":
+                            kind = _MAIN
+                        elif (
+                            (furniture := furniture_by_attributes(attributes))
+                            and node.mem_id not in not_furniture
+                            and not is_chapter(node)
+                            and not (len(open_elements) < _SHALLOW and lists_other_pages(node))
+                        ):
+                            kind = _FURNITURE if furniture is Furniture.SURE else _LIKELY_FURNITURE
+                elif kind >= _LIKELY_FURNITURE and node.mem_id in not_furniture:
+                    kind = _BOX
             if kind < _BREAK:
-                if kind in _BLOCKS:
-                    add(BREAK)
+                if kind >= _BLOCK:
+                    parts.append(BREAK)
                 open_elements.append((node, kind, len(parts)))
                 node = node.first_child
                 if len(open_elements) > MAX_DEPTH:
@@ -120,7 +121,7 @@ def outline_of(root: LexborNode, not_furniture: Container[int] = ()) -> Outline:
             elif kind == _BUTTON:
                 outline.buttons.append(node)
             elif kind != _NO_TEXT:
-                add(BREAK)
+                parts.append(BREAK)
                 if kind != _BREAK:
                     outline.skipped.append((node, Furniture.SURE if kind == _FURNITURE else Furniture.LIKELY))
             node = node.next
@@ -137,7 +138,7 @@ def outline_of(root: LexborNode, not_furniture: Container[int] = ()) -> Outline:
             outline.anchor_nodes.append(element)
             continue
         elif kind == _CELL:
-            add(" ")
+            parts.append(" ")
             continue
         elif kind == _MAIN:
             outline.marked_boxes.append((start, len(parts)))
@@ -149,4 +150,4 @@ def outline_of(root: LexborNode, not_furniture: Container[int] = ()) -> Outline:
                 continue
             if kind == _HEADING:
                 outline.headings.append((start, len(parts)))
-        add(BREAK)
+        parts.append(BREAK)

@@ -26,6 +26,7 @@ class _Signals:
     canonical: str = ""
     meta: dict[str, str] = field(default_factory=dict)
     has_password_field: bool = False
+    has_script: bool = False
     nofollow: bool = False
 
     def first_meta(self, *names: str) -> str:
@@ -52,7 +53,7 @@ def parse_html(html: str, url: str = "", *, base_url: str | None = None) -> Page
         language=((tree.root.attrs.get("lang") or "") if tree.root else "").strip().lower()[:35],
         canonical_url=(signals.canonical and resolve_url(base, signals.canonical)) or "",
         nofollow=signals.nofollow,
-        has_scripts=tree.css_first("script") is not None,
+        has_scripts=signals.has_script or bool(tree.tags("script")),
         has_password_field=signals.has_password_field or _has_only_a_login_dialog(tree, content),
         buttons=content.buttons,
         notices=content.notices,
@@ -73,6 +74,8 @@ def _read_signals(nodes: Iterable[LexborNode]) -> _Signals:
         elif tag == "link":
             if node.attrs.get("rel") == "canonical":
                 signals.canonical = signals.canonical or node.attrs.get("href") or ""
+        elif tag == "script":
+            signals.has_script = True
         elif tag == "input":
             signals.has_password_field |= (node.attrs.get("type") or "").lower() == "password"
         elif tag == "base":

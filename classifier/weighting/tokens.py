@@ -18,7 +18,8 @@ _PAIRED_SCRIPTS = re.compile("[\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00
 # Thai, Lao, Burmese and Khmer: alphabets, in which two characters say too little.
 _TRIPLED_SCRIPTS = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+")
 _PUNCTUATION_TO_SPACE = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
-_ASCII = bytes(range(128))
+_ALL_ELSE_TO_SPACE = _PUNCTUATION_TO_SPACE[:128] + b" " * 128
+_ASCII, _CONTINUATION_BYTES = bytes(range(128)), bytes(range(128, 192))
 _FIRST_IDEOGRAPH = "\u3400"
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
 
@@ -29,11 +30,12 @@ def tokenize(text: str) -> list[str]:
 
 def separate(text: str) -> str:
     """The text's tokens as it spells them, with nothing but spaces between."""
-    data = text.encode("utf-8", "replace").translate(_PUNCTUATION_TO_SPACE)
-    if text.isascii():
-        return data.decode()
+    data = text.encode("utf-8", "replace")
     # Most text has only a few kinds of quotes and accents. Replacing each kind beats a scan by far.
-    rare = set(data.translate(None, _ASCII).decode())
+    rare = set() if text.isascii() else set(data.translate(None, _ASCII).decode())
+    if all(map(_is_separator, rare)):
+        return data.translate(_ALL_ELSE_TO_SPACE, _CONTINUATION_BYTES).decode()
+    data = data.translate(_PUNCTUATION_TO_SPACE)
     if len(rare) < 30 and all(map(_stands_alone, rare)):
         for character in rare:
             data = data.replace(character.encode(), _separate_short(character).encode())
@@ -54,6 +56,11 @@ def is_word(token: str) -> bool:
 def are_words(initials: Integers, lengths: Integers) -> Flags:
     """`is_word` for many tokens, by the code point that each starts with."""
     return np.where(lengths > 1, initials != ord("0"), initials >= ord(_FIRST_IDEOGRAPH))
+
+
+@lru_cache(maxsize=1 << 12)
+def _is_separator(character: str) -> bool:
+    return _kept_character(character) == " "
 
 
 @lru_cache(maxsize=1 << 12)

@@ -22,6 +22,14 @@ REFUSED = {
     "nested emphasis": (lambda: "<b>word " * 10_000, "deep"),
     "unclosed formatting": (lambda: "<p>" + times("<B id=#>", 1500) + "<p>x" * 1500, "would take too"),
     "a large unclosed link": (lambda: f"<p><a href='{'>' * 200_000}'>" + "<p>x" * 5000, "would take too"),
+    "formatting hidden in a false link": (
+        lambda: '<!-- <a x=" --><p>' + times("<b id=#>", 1500) + "<p>x" * 1500 + '<!-- "></a> -->',
+        "would take too",
+    ),
+    "formatting with hidden end tags": (
+        lambda: "<p>" + times('<b id=#><span title="</b>"></span>', 1500) + "<p>x" * 1500,
+        "would take too",
+    ),
     "crowded tag": (lambda: f"<p {times('a# ', 100_000)}>", "would take too"),
     "many tags": (lambda: "<p>" * 600_000, "500,000 tags"),
     "large": (lambda: "é" * 20_000_000, "32 MiB"),
@@ -30,6 +38,7 @@ READ = {
     "nested links": lambda: times("<a href=/#><object>", 2400) + "word " * 400_000,
     "nested headers": lambda: "<header>" * 4000 + "<br>" * 15_000 + "word",
     "nested contents": lambda: "word" + "<div class=toc>" * 4000 + "<br>" * 15_000 + "<a href=x>x",
+    "tags within a tag": lambda: "word<!--" + "<b <a " * 9000 + "x " * 4_000_000 + "-->",
     "unclosed fonts": lambda: "<font size=2>word " * 2000,
     "a long table": lambda: "<table>" + "<tr><td>word</td><td><b>cell</b></td></tr>" * 5000,
 }
@@ -70,4 +79,21 @@ def test_no_modern_page_is_refused_and_few_need_a_trial(monkeypatch):
     trials, parse_on_trial = [], limits._parse_on_trial
     monkeypatch.setattr(limits, "_parse_on_trial", lambda data: trials.append(parse_on_trial(data)))
     assert len([parse_html(row["html"]).title for row in read_rows("modern")]) == 400
-    assert len(trials) <= 8
+    assert len(trials) <= 2
+
+
+@pytest.mark.parametrize(
+    "closed",
+    [
+        '<code class="n#"><span class="pre">word</span></code>',
+        '<i class="n#"><svg role="img"><title>Icon</title><use href="/i"></use></svg></i>word',
+    ],
+)
+def test_closed_code_and_icons_need_no_trial(closed, monkeypatch):
+    monkeypatch.setattr(limits, "_parse_on_trial", lambda data: pytest.fail("It was parsed on trial."))
+    assert parse_html(times(closed, 1000)).text.count("word") == 1000
+
+
+@pytest.mark.parametrize("html", ["", "<", "<a", "a<b", "<<<", "<b>", "ab<", "<i "])
+def test_a_page_may_end_anywhere(html):
+    assert limits.encode_within_limits(html) == html.encode()
