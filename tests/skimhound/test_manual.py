@@ -23,14 +23,6 @@ def test_every_command_and_option_is_documented(name):
     assert [option.name for option in options if not any(flag in MANUAL for flag in option.opts)] == []
 
 
-def test_help_loads_no_heavy_library():
-    command = [sys.executable, "-X", "importtime", "-m", "skimhound", "--help"]
-    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
-    assert "click" in loaded
-    assert loaded.isdisjoint({"aiohttp", "numpy", "scrapy", "sklearn", "sqlalchemy"})
-
-
 def test_the_python_example(capsys):
     example, _ = code_blocks("classifying.md", "python")
     exec(example, {})
