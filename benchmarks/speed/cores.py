@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.corpora import read_rows
 from benchmarks.speed.measure import Comparison, Figure, run_measured
 
-_COPIES = 25
+_COPIES = 15
 _RUNS = 2
 
 

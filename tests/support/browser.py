@@ -63,6 +63,7 @@ class Browser:
         self.click_button(tab)
         popup.goto(f"chrome-extension://{self.extension_id}/popup/popup.html")
         state_of(popup)
+        popup.bring_to_front()  # Behind, it draws once a second, and each click waits for several frames.
         return popup
 
     def real_popup_category(self, tab):

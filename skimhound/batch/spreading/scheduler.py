@@ -120,11 +120,12 @@ def _connect(address: str) -> Any:
         from distributed import Client
         from distributed.versions import VersionMismatchWarning
     except ImportError as error:
-        raise InputError('--scheduler needs Dask. Install it with: pip install "skimhound[dask]"') from error
+        raise InputError('--scheduler needs Dask. In the clone, run: pip install ".[dask]"') from error
     if not re.fullmatch(r"(?:\w+://)?\S+:\d{1,5}/?", address):
         raise InputError(_NO_ADDRESS)
     # It would print a traceback for each failure that gets a message here.
-    logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)
+    logger = logging.getLogger("distributed")
+    logger.handlers, logger.propagate = [logging.NullHandler()], False
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", VersionMismatchWarning)

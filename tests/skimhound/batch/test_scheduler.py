@@ -120,4 +120,4 @@ def test_wrong_calls_get_one_line(monkeypatch):
             assert_refused(run("classify", SOUP, "--scheduler", wrong), "must be an address")
         assert_refused(run("classify", SOUP, "--scheduler", address, "--workers", 2), "--workers")
         monkeypatch.setitem(sys.modules, "distributed", None)
-        assert_refused(run("classify", SOUP, "--scheduler", address), "skimhound[dask]")
+        assert_refused(run("classify", SOUP, "--scheduler", address), ".[dask]")
