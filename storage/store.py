@@ -101,7 +101,9 @@ def _postgresql(url: str) -> Dialect:
     try:
         from storage.dialects.postgresql import PostgreSQL
     except ImportError as error:
-        raise InputError("A PostgreSQL store needs psycopg: pip install 'skimhound[postgresql]'") from error
+        raise InputError(
+            'A PostgreSQL store needs psycopg. In Skimhound\'s folder, run: pip install ".[postgresql]"'
+        ) from error
     return PostgreSQL(url)
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from tests.support.postgresql import Cluster
+from tests.support.postgresql import PASSWORD, Cluster
 
 settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -33,9 +33,10 @@ def postgresql_url(postgresql_cluster):
 
 
 @pytest.fixture
-def db(request, tmp_path):
+def db(request, tmp_path, monkeypatch):
     """Where to make a store. To look for faults, SKIMHOUND_TEST_POSTGRESQL=1 puts it on PostgreSQL."""
     if os.environ.get("SKIMHOUND_TEST_POSTGRESQL"):
+        monkeypatch.setenv("PGPASSWORD", PASSWORD)  # For the commands that a crawl suggests.
         return request.getfixturevalue("postgresql_url")
     return tmp_path / "store.db"
 

@@ -132,6 +132,8 @@ class PostgreSQL(Dialect):
         cause = " ".join(cause.rpartition(" failed: ")[2].removeprefix("FATAL:").split())
         if isinstance(error, psycopg.errors.DiskFull):
             return SkimhoundError(f"{store} cannot be written: the disk is full. Make room, {TRY_AGAIN}.")
+        if "no password supplied" in cause:
+            return SkimhoundError(f"{store} needs a password. Give it in PGPASSWORD or ~/.pgpass.")
         if error and self.failure_kind(error) == "disconnected":
             return SkimhoundError(f"{store} cannot be reached: {cause}.")
         return SkimhoundError(f"{store} cannot be used: {cause}.")

@@ -11,7 +11,7 @@ from classifier.errors import InputError, SkimhoundError
 from crawler.options import CrawlOptions
 from storage.locations import check_url, db_arguments, has_password, without_password
 from storage.store import open_store
-from tests.support.commands import run
+from tests.support.commands import assert_refused, run
 from tests.support.crawling import closed_url, health, query, scrapy_crawl
 from tests.support.health_site import ARTICLE
 from tests.support.postgresql import PASSWORD, SECRET, USER
@@ -74,6 +74,12 @@ def test_a_printed_command_names_the_store_unless_it_is_the_default(monkeypatch)
     monkeypatch.setenv("SKIMHOUND_DB", db)
     assert db_arguments(without_password(db)) == ()
     assert SECRET not in repr(CrawlOptions())
+
+
+def test_a_suggested_command_says_where_to_give_the_password(postgresql_url, tmp_path, monkeypatch):
+    monkeypatch.delenv("PGPASSWORD", raising=False)
+    monkeypatch.setenv("PGPASSFILE", str(tmp_path / "none"))
+    assert_refused(run("crawls", *db_arguments(postgresql_url)), "Give it in PGPASSWORD", exit_status=1)
 
 
 def test_a_url_in_the_wrong_place(postgresql_url, tmp_path, monkeypatch):

@@ -63,7 +63,7 @@ def test_what_cannot_be_a_store_is_named(postgresql_cluster, postgresql_url, mon
         open_store(postgresql_cluster.create_database("ENCODING LATIN1 TEMPLATE template0"), create=True)
     monkeypatch.setitem(sys.modules, "psycopg", None)
     monkeypatch.delitem(sys.modules, "storage.dialects.postgresql")
-    with pytest.raises(InputError, match=r"skimhound\[postgresql\]"):
+    with pytest.raises(InputError, match=r"\.\[postgresql\]"):
         open_store(postgresql_url)
 
 
