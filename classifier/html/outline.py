@@ -26,8 +26,8 @@ BREAK = "\x1e"
 Span = tuple[int, int]
 """From one index of `Outline.parts` up to another."""
 
-# The order matters: blocks start at _BLOCK, and from _BREAK on an element is not entered.
-_INLINE, _EMPHASIS, _ANCHOR, _CELL, _BLOCK, _MAIN, _HEADING, _QUOTE, _PRE, _BOX = range(10)
+# The order matters. Blocks start at _MAIN, plain ones at _BLOCK, and from _BREAK on nothing is entered.
+_INLINE, _EMPHASIS, _ANCHOR, _CELL, _MAIN, _PRE, _HEADING, _QUOTE, _BLOCK, _BOX = range(10)
 _BREAK, _NO_TEXT, _SIGNAL, _BUTTON, _HEADER, _LIKELY_FURNITURE, _FURNITURE = range(10, 17)
 _SAMPLE = LexborHTMLParser("<p><!-- comment -->")
 _COMMENT_ID = next(_SAMPLE.css("p")[0].iter(include_text=True)).tag_id
@@ -82,12 +82,16 @@ def outline_of(root: LexborNode, not_furniture: Container[int] = ()) -> Outline:
     parts = outline.parts
     kind_of = _KINDS.get
     open_elements: list[tuple[LexborNode, int, int]] = []
+    # White space and plain breaks that follow a break say nothing, and would be most of the parts.
+    after_break, open_pres = False, 0
     node = root.first_child
     while True:
         while node is not None:
             text = node.text_content
             if text is not None:
-                parts.append(text)
+                if not (after_break and text.isspace()) or open_pres:
+                    parts.append(text)
+                    after_break = False
                 node = node.next
                 continue
             kind = kind_of(node.tag_id, _INLINE)
@@ -109,8 +113,10 @@ def outline_of(root: LexborNode, not_furniture: Container[int] = ()) -> Outline:
                 elif kind >= _LIKELY_FURNITURE and node.mem_id in not_furniture:
                     kind = _BOX
             if kind < _BREAK:
-                if kind >= _BLOCK:
+                if kind >= _MAIN and not (after_break and kind >= _BLOCK):
                     parts.append(BREAK)
+                    after_break = True
+                    open_pres += kind == _PRE
                 open_elements.append((node, kind, len(parts)))
                 node = node.first_child
                 if len(open_elements) > MAX_DEPTH:
@@ -122,6 +128,7 @@ def outline_of(root: LexborNode, not_furniture: Container[int] = ()) -> Outline:
                 outline.buttons.append(node)
             elif kind != _NO_TEXT:
                 parts.append(BREAK)
+                after_break = True
                 if kind != _BREAK:
                     outline.skipped.append((node, Furniture.SURE if kind == _FURNITURE else Furniture.LIKELY))
             node = node.next
@@ -131,23 +138,29 @@ def outline_of(root: LexborNode, not_furniture: Container[int] = ()) -> Outline:
         node = element.next
         if kind == _INLINE:
             continue
-        if kind == _BOX:
-            outline.boxes.append((start, len(parts)))
+        if kind >= _BLOCK:
+            if kind == _BOX:
+                outline.boxes.append((start, len(parts)))
+            if after_break:
+                continue
         elif kind == _ANCHOR:
             outline.anchors.append((start, len(parts)))
             outline.anchor_nodes.append(element)
             continue
         elif kind == _CELL:
             parts.append(" ")
+            after_break = False
             continue
         elif kind == _MAIN:
             outline.marked_boxes.append((start, len(parts)))
         elif kind == _PRE:
             outline.preformatted.append((start, len(parts)))
-        elif kind != _BLOCK:
+            open_pres -= 1
+        else:
             outline.emphasis.append((start, len(parts)))
             if kind == _EMPHASIS:
                 continue
             if kind == _HEADING:
                 outline.headings.append((start, len(parts)))
         parts.append(BREAK)
+        after_break = True
