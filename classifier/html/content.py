@@ -153,12 +153,13 @@ def _measure_body(body: LexborNode) -> _Measured:
 
 
 def _wraps_content(node: LexborNode, furniture: Furniture, prose_elsewhere: int) -> bool:
-    if furniture is Furniture.SURE and node.css_first("h1, main") is None:
+    has_title = node.css_first("h1, main") is not None
+    if furniture is Furniture.SURE and not has_title:
         return False
-    size = len(one_line(node.text()))
-    if size <= prose_elsewhere:
+    text = node.text()
+    if len(text) <= prose_elsewhere or len(one_line(text)) <= prose_elsewhere:
         return False
-    if node.css_first("h1, main") is not None:
+    if has_title:
         return True
     totals = accumulate(len(paragraph.text()) for paragraph in node.css("p")[:500])
     return any(total > max(2 * prose_elsewhere, _WRAPPED_PROSE) for total in totals)

@@ -44,8 +44,12 @@ class Terms:
     @cached_property
     def tokens(self) -> list[str]:
         """A verdict needs only their hashes."""
+        return self.tokens_at(np.arange(len(self.hashes)))
+
+    def tokens_at(self, numbers: Integers) -> list[str]:
         text = self.folded + self.other_fields
-        return [text[start:end] for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True)]
+        spans = zip(self.starts[numbers].tolist(), self.ends[numbers].tolist(), strict=True)
+        return [text[start:end] for start, end in spans]
 
     def criteria(self, kept: Flags) -> tuple[Integers, Floats, dict[str, Floats]]:
         """The kept tokens that the text has, their counts, and their four fuzzy inputs."""
