@@ -6,7 +6,6 @@ import zipfile
 import zlib
 from collections.abc import Mapping
 from dataclasses import asdict
-from importlib import resources
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -20,6 +19,7 @@ from classifier.doubts import Doubts
 from classifier.errors import ModelError
 from classifier.fallback import Fallback
 from classifier.model import HeldOut, Model
+from classifier.page import SHORT_PROSE, Page
 from classifier.scorers import Centroids, Neighbours, Projected, Scorer
 from classifier.weighting.features import BLOCKS
 from classifier.weighting.scheme import Weighting
@@ -38,7 +38,7 @@ Arrays = Mapping[str, NDArray[Any]]
 
 def load_model(path: str | PathLike[str] | None = None) -> Model:
     """Load a model file, or the built-in model."""
-    source = resources.files("classifier") / BUILT_IN_FILE if path is None else Path(path)
+    source = Path(__file__).with_name(BUILT_IN_FILE) if path is None else Path(path)
     try:
         data = source.read_bytes()
     except OSError as error:
@@ -166,7 +166,9 @@ def _checked(model: Model) -> Model:
     )
     if not shapes_agree or not set(vectorizer.block_weights) <= set(BLOCKS):
         raise ValueError("the parts of the model do not agree")
-    sample = model.classify(" ".join(vectorizer.words_at(np.arange(vectorizer.word_count)[:20])))
+    words = " ".join([*vectorizer.words_at(np.arange(vectorizer.word_count)[:20]), ""])
+    # Too long for a wall, so that their phrases are not read until a page calls for them.
+    sample = model.classify_page(Page(text=words * (SHORT_PROSE // max(len(words), 1) + 1)))
     if not sample.scores or not np.isfinite(list(sample.scores.values())).all():
         raise ValueError("the model gives no scores")
     return model

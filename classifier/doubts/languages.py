@@ -5,8 +5,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection
 from functools import cache, lru_cache
-from importlib import resources
 from itertools import chain
+from pathlib import Path
 from typing import NamedTuple
 
 PLACEHOLDER = "placeholder Latin"
@@ -80,7 +80,7 @@ def _script_of_language(name: str) -> str:
 
 @cache
 def _common_words() -> dict[str, str]:
-    return tomllib.loads((resources.files(__package__) / "languages.toml").read_text("utf-8"))
+    return tomllib.loads(Path(__file__).with_name("languages.toml").read_text("utf-8"))
 
 
 @cache

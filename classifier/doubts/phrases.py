@@ -8,6 +8,8 @@ from itertools import product
 from classifier.weighting.tokens import separate
 
 _CHOICE = re.compile(r"\(([^()]*)\)")
+# A token that no phrase has, so that thousands can be made plain in one call.
+_BETWEEN = "0between0"
 
 
 def plain(text: str) -> str:
@@ -21,10 +23,10 @@ class Phrases:
     def __init__(self, listing: str) -> None:
         # Under its longest word, each phrase is kept with its next longest.
         self._by_longest_word: dict[str, dict[str, str]] = {}
-        for pattern in re.split(r"[,\n]", listing):
-            for phrase in map(plain, _expand(pattern)):
-                if words := sorted(phrase.split(), key=len)[-2:]:
-                    self._by_longest_word.setdefault(words[-1], {})[phrase] = words[0]
+        phrases = [phrase for pattern in re.split(r"[,\n]", listing) for phrase in _expand(pattern)]
+        for phrase in plain(f" {_BETWEEN} ".join(phrases)).split(_BETWEEN):
+            if words := sorted(phrase.split(), key=len)[-2:]:
+                self._by_longest_word.setdefault(words[-1], {})[phrase] = words[0]
         self._longest_words = frozenset(self._by_longest_word)
 
     def found_in(self, plain_text: str) -> list[str]:

@@ -7,7 +7,7 @@ import re
 import tomllib
 from dataclasses import dataclass
 from functools import cache
-from importlib import resources
+from pathlib import Path
 from typing import Any
 
 from classifier.doubts.phrases import Phrases, plain
@@ -154,7 +154,7 @@ def _has_content_links(page: Page) -> bool:
 
 @cache
 def _listings() -> dict[str, Any]:
-    return tomllib.loads((resources.files(__package__) / "walls.toml").read_text("utf-8"))
+    return tomllib.loads(Path(__file__).with_name("walls.toml").read_text("utf-8"))
 
 
 @cache

@@ -52,18 +52,25 @@ def decode_html(body: bytes, content_type: str | None = None) -> str:
 
 def codec_in_markup(body: bytes) -> str | None:
     """What the first meta tag that names a known encoding says, or else an XML declaration."""
-    start, script_is_open = body[:_LATE_META_BYTES].decode("latin-1"), False
+    start = body[:_LATE_META_BYTES].decode("latin-1")
+    codec = _codec_in_meta(start)
+    if codec is None and (declaration := _XML_ENCODING.match(start)):
+        codec = _codec(declaration[1])
+    # A tag that can be read as ASCII is not in UTF-16, whatever it says.
+    return "utf-8" if codec and codec.startswith("utf-16") else codec
+
+
+def _codec_in_meta(start: str) -> str | None:
+    if "charset" not in start and "charset" not in start.lower():
+        return None
+    script_is_open = False
     for markup in _MARKUP.finditer(start):
         tag = (markup[1] or "").lower()
         script_is_open = tag == "script" or (script_is_open and tag != "/script")
         is_meta = tag == "meta" and markup[3] and not (script_is_open and markup.start() > _PRESCAN_BYTES)
         if is_meta and (codec := _codec(_label_in_meta(markup[2]))):
-            break
-    else:
-        declaration = _XML_ENCODING.match(start)
-        codec = _codec(declaration[1]) if declaration else None
-    # A tag that can be read as ASCII is not in UTF-16, whatever it says.
-    return "utf-8" if codec and codec.startswith("utf-16") else codec
+            return codec
+    return None
 
 
 def _label_in_meta(text: str) -> str | None:

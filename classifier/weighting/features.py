@@ -48,7 +48,7 @@ def _url_shape(terms: Terms, numbers: Integers) -> Integers:
         return np.zeros(0, np.int64)
     shape = _DIGITS.sub("0", _LETTERS.sub("a", terms.url_path))
     traits = (shape, shape[:2], shape[-3:], shape.count("/"), terms.url_path.rpartition("/")[2].lower())
-    return np.array([zlib.crc32(ascii(trait).encode()) for trait in enumerate(traits)], np.int64)
+    return np.array([zlib.crc32(b"(%d, %a)" % trait) for trait in enumerate(traits)], np.int64)
 
 
 _READERS: Mapping[str, Callable[[Terms, Integers], Integers]] = {

@@ -1,21 +1,20 @@
 """Count a page's tokens by where they stand. The counts depend on no model."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import accumulate, pairwise
 from urllib.parse import unquote
 
 import numpy as np
 
 from classifier.arrays import Flags, Floats, Integers
-from classifier.page import Page
+from classifier.page import Page, Wording
 from classifier.weighting.hashing import first_appearances, hash_tokens
+from classifier.weighting.memo import Memo
 from classifier.weighting.tokens import are_words, fold, separate
 
 # More text than this hardly ever changes a verdict, and only costs time.
 MAX_CHARACTERS = 30_000
-REMEMBERED_PAGES = 48
-"""A crawl asks the model about a batch of pages, and then the topic about the same ones."""
 # The introduction and the conclusion are preferential; the body is standard.
 _PREFERENCE = np.array([0.2, 0.4, 0.6, 0.8]), np.array([1.0, 0.0, 0.0, 1.0])
 
@@ -70,16 +69,22 @@ class Terms:
         )
 
 
+_counted: Memo[Wording, Terms] = Memo()
+
+
 def count_terms(page: Page) -> Terms:
-    text = f"{page.title} {page.description} {page.keywords} {page.text[:MAX_CHARACTERS]}"
-    fields = (text, page.title, " ".join(page.headings), page.emphasis)
-    return _count(url_words(page.url), *[field[:MAX_CHARACTERS] for field in fields])
+    """A second call for the same page is free, as a rule."""
+    return _counted.recall(page.wording) or _counted.keep(page.wording, _count(page))
 
 
-@lru_cache(maxsize=REMEMBERED_PAGES)
-def _count(address: str, text: str, *fields: str) -> Terms:
+def _count(page: Page) -> Terms:
+    text = f"{page.title} {page.description} {page.keywords} {page.text[:MAX_CHARACTERS]}"[:MAX_CHARACTERS]
+    address = url_words(page.url)
+    fields = [
+        field[:MAX_CHARACTERS] for field in (page.title, " ".join(page.headings), page.emphasis, address)
+    ]
     spelled = f" {separate(text)} "
-    folded = [fold(spelled), *[f"{fold(separate(field))} " for field in (*fields, address)]]
+    folded = [fold(spelled), *[f"{fold(separate(field))} " for field in fields]]
     codes, starts, ends, hashes = hash_tokens("".join(folded))
     firsts, numbers = first_appearances(hashes)
     bounds = starts.searchsorted([0, *accumulate(map(len, folded))]).tolist()

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import pairwise
 from math import sqrt
 from typing import NamedTuple
@@ -12,8 +12,9 @@ import numpy as np
 from classifier.arrays import Floats, Integers, unit
 from classifier.weighting.features import BLOCK_SHIFT, BLOCKS, distinct, presence_keys
 from classifier.weighting.hashing import KeyTable, hashes_of
+from classifier.weighting.memo import Memo
 from classifier.weighting.scheme import Weighting
-from classifier.weighting.terms import REMEMBERED_PAGES, Terms
+from classifier.weighting.terms import Terms
 
 
 class Vector(NamedTuple):
@@ -22,6 +23,9 @@ class Vector(NamedTuple):
     known_words: int
     """How many of the page's distinct words the model knows. They are the first columns."""
     all_words: int
+
+
+_weighed: Memo[Terms, tuple["Vectorizer", Integers, Integers, Floats]] = Memo()
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,10 +63,12 @@ class Vectorizer:
         values[: len(known)] *= weights[known]
         return Vector(columns, self._balanced(columns, values), len(known), len(found))
 
-    @lru_cache(maxsize=REMEMBERED_PAGES)  # noqa: B019
     def weigh(self, terms: Terms) -> tuple[Integers, Integers, Floats]:
         """`numbers`, and what `Weighting.weigh` gives. The arrays are shared, and must not be changed."""
-        return self.numbers(terms), *self.weighting.weigh(terms)
+        known = _weighed.recall(terms)
+        if known is None or known[0] is not self:
+            known = _weighed.keep(terms, (self, self.numbers(terms), *self.weighting.weigh(terms)))
+        return known[1:]
 
     def numbers(self, terms: Terms) -> Integers:
         """Each token's place in the lexicon, or -1."""

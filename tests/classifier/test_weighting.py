@@ -116,6 +116,15 @@ def test_a_page_is_counted_once_and_is_not_kept_alive():
     assert count_terms(replace(page, emphasis="pond")).emphasis.tolist() == [2]
     del page
     assert reference() is None
+    reference = weakref.ref(terms)
+    del terms
+    assert reference() is None
+
+
+def test_the_counts_of_many_living_pages_are_not_all_kept():
+    pages = [Page(text=f"heron {number}") for number in range(500)]
+    references = [weakref.ref(count_terms(page)) for page in pages]
+    assert 0 < sum(reference() is not None for reference in references) <= 100
 
 
 def test_weights_worked_out_on_paper():
