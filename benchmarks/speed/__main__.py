@@ -1,7 +1,9 @@
 """Run Skimhound beside each peer, and print ratios and peak memory. Use an idle machine."""
 
 import argparse
+import compileall
 from importlib import import_module
+from pathlib import Path
 
 from benchmarks.speed.measure import Comparison
 
@@ -15,6 +17,9 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part called {min(unknown)}")
+    # As an install would. The peers have their bytecode, and a checkout may have none.
+    for package in ("classifier", "storage", "crawler", "extension", "skimhound"):
+        compileall.compile_dir(Path(__file__).parents[2] / package, quiet=1)
     print("| Work | Contender | Figure | Peak memory | Outcome |\n|---|---|---|---|---|")
     for part in options.parts or PARTS:
         for comparison in import_module(f"benchmarks.speed.{part}").compare(options):

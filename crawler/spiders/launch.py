@@ -21,15 +21,16 @@ from crawler.workers.tuning import collecting_rarely
 
 OnProgress = Callable[[Progress], None]
 
-# Unless the user gives a setting, nothing takes Scrapy's items, statistics or log.
+# Unless the user gives a setting, nothing takes Scrapy's items, statistics or log, or switches on a component.
 _UNOBSERVED: Mapping[str, Any] = {
     "SKIMHOUND_ITEMS": False,
-    "DOWNLOADER_STATS": False,
-    "LOGSTATS_INTERVAL": 0,
-    "MEMUSAGE_ENABLED": False,
-    "EXTENSIONS": dict.fromkeys(
-        ("scrapy.extensions.corestats.CoreStats", "scrapy.extensions.logcount.LogCount")
-    ),
+    "EXTENSIONS_BASE": {},
+    "DOWNLOADER_MIDDLEWARES_BASE": {
+        "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": 350,
+        "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": 400,
+        "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": 500,
+    },
+    "SPIDER_MIDDLEWARES_BASE": {},
 }
 
 
