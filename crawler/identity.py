@@ -12,7 +12,7 @@ from classifier.model import Model
 from classifier.topic import match_categories
 from classifier.urls import host_of, normalize_url
 from crawler.options import CrawlOptions
-from storage.models import BUILT_IN, TAUGHT
+from storage.personal.models import BUILT_IN, TAUGHT
 
 
 def stated_topic(options: CrawlOptions, model: Model) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from crawler.inputs import layout_of, read_examples, read_seeds
 from crawler.notices import notices
 from crawler.options import CrawlOptions, Plan
 from crawler.rendering.installation import find_browser
-from crawler.rescored import refuse_outdated_command
+from crawler.rescoring.outdated import refuse_outdated_command
 from crawler.steps.messages import Pace
 from crawler.summary import CrawlSummary, StopReason, seed_problem
 from crawler.web.tls import trusted_roots
@@ -29,7 +29,7 @@ from storage.crawling.ledger import Ledger
 from storage.dialects.base import StoreLockedError
 from storage.files.warc.writer import WarcWriter
 from storage.locations import is_url, without_password
-from storage.models import open_model
+from storage.personal.models import open_model
 from storage.store import open_store
 
 

@@ -16,6 +16,6 @@ __all__ = ["InputError", "ModelError", "SkimhoundError", "Verdict", "load_model"
 
 def load_model(path: str | PathLike[str] | None = None) -> Model:
     """Load a model file, the built-in model, or "taught". Its `classify(html, url=...)` uses no network."""
-    from storage.models import open_model
+    from storage.personal.models import open_model
 
     return open_model(path)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import skimhound
 from classifier.html.parsing import parse_html
-from storage.lessons import add_lesson
+from storage.personal.lessons import add_lesson
 from storage.store import open_store
 from storage.views import VIEWS
 from tools.demo_crawl import DEMO_SITE, ORIGIN, crawl_demo

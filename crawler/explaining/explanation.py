@@ -12,10 +12,10 @@ from crawler.explaining.reasons import Arguments, fetch_reason, links_reason, sc
 from crawler.options import CrawlOptions, Plan
 from crawler.web.scope import Scope
 from storage.crawls import CrawlRecord, find_crawl
-from storage.models import open_model
+from storage.personal.models import open_model
+from storage.queries.trail import Step, Trail, crawls_that_fetched, known_spelling, trace
 from storage.session import Session
 from storage.store import Store
-from storage.trail import Step, Trail, crawls_that_fetched, known_spelling, trace
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from crawler.options import Plan
 from crawler.steps.bounds import Bounds
 from crawler.web.scope import Scope
 from storage.crawling.entry import HeldFor
-from storage.trail import Step, Trail
+from storage.queries.trail import Step, Trail
 
 Arguments = tuple[str, ...]
 

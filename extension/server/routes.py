@@ -9,7 +9,7 @@ from crawler.web.identity import VERSION
 from extension.server.bodies import field, read_object, while_connected
 from extension.server.replies import ApiError
 from extension.server.tabs import TabClassifier
-from storage.lookup import stored_verdict
+from storage.queries.lookup import stored_verdict
 from storage.store import Store
 
 STORE = web.AppKey("store", Store)

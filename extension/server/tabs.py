@@ -15,7 +15,7 @@ from crawler.web.fetcher import Fetcher
 from crawler.web.probing import probe, probe_candidates
 from crawler.web.visits import Visits
 from extension.server.parsing.pool import LinksNeededError, ParserPool
-from storage.lookup import stored_summaries
+from storage.queries.lookup import stored_summaries
 from storage.store import Store
 
 _T = TypeVar("_T")

@@ -13,8 +13,8 @@ from extension.server.bodies import field, read_object, while_connected, without
 from extension.server.replies import ApiError
 from extension.server.routes import TABS
 from extension.server.tabs import TabClassifier
-from storage import lessons
-from storage.models import open_model
+from storage.personal import lessons
+from storage.personal.models import open_model
 
 _T = TypeVar("_T")
 

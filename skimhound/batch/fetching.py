@@ -6,7 +6,8 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from typing import Self, TypeVar
 
-from crawler.web.fetcher import DEFAULT_DELAY_SECONDS, Fetcher
+from crawler.web.fetcher import Fetcher
+from crawler.web.limits import DEFAULT_DELAY_SECONDS
 
 T = TypeVar("T")
 

@@ -14,7 +14,7 @@ from skimhound.terminal import say
 def crawls(db: str, name: str | None, delete: str | None, output_format: str) -> None:
     """List the crawls in a store, latest first, or delete one."""
     from storage.crawls import delete_crawl
-    from storage.results import choose_crawl, list_crawls
+    from storage.queries.results import choose_crawl, list_crawls
     from storage.store import open_store
 
     if name is not None and delete is not None:

@@ -18,7 +18,7 @@ def demo(db: str | None) -> None:
     from crawler.options import CrawlOptions
     from skimhound.crawl_report import crawl_with_progress
     from skimhound.demo_server import serve_demo_site
-    from storage.results import Selection, read_results
+    from storage.queries.results import Selection, read_results
     from storage.store import open_store
 
     with ExitStack() as stack:

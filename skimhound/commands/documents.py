@@ -15,7 +15,7 @@ from skimhound.output import Record, shortened, write_table
 @format_option
 def documents(db: str, name: str | None, limit: int | None, output_format: str) -> None:
     """List the PDFs and other files that a crawl saw links to, most promising first."""
-    from storage.results import read_documents
+    from storage.queries.results import read_documents
     from storage.store import open_store
 
     with open_store(db) as store, read_documents(store, announced_crawl(store, name)["name"]) as rows:

@@ -38,7 +38,7 @@ def announce(crawl: Record, *, is_latest: bool) -> None:
 
 
 def announced_crawl(store: "Store", name: str | None) -> dict[str, Any]:
-    from storage.results import choose_crawl
+    from storage.queries.results import choose_crawl
 
     crawl = choose_crawl(store, name)
     announce(crawl, is_latest=name is None)

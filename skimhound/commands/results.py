@@ -59,7 +59,7 @@ def results(
     **filters: Any,
 ) -> None:
     """Show what a crawl found: finds first, and the most relevant first."""
-    from storage.results import (
+    from storage.queries.results import (
         CORPUS_COLUMNS,
         Selection,
         choose_category,

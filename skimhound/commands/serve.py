@@ -52,7 +52,7 @@ def _serve(port: int, db: str, model_source: str, token: str | None) -> None:
     from extension.server.app import HOST, listen, make_app, run
     from extension.server.pairing.browser_folder import prepare_browser_folder
     from extension.server.pairing.tokens import checked_token, kept_token, token_path
-    from storage.models import open_model
+    from storage.personal.models import open_model
     from storage.store import open_store
 
     if token is not None:
@@ -80,7 +80,7 @@ def _serve(port: int, db: str, model_source: str, token: str | None) -> None:
 def _install(port: int, db: str, model_source: str, token: str | None) -> None:
     from extension.server.autostart import install
     from extension.server.pairing.browser_folder import browser_folder
-    from storage.models import open_model
+    from storage.personal.models import open_model
     from storage.store import open_store
 
     if token is not None:
@@ -116,7 +116,7 @@ def _uninstall() -> None:
 
 
 def _store_to_serve(db: str) -> str:
-    from storage.user_folder import user_folder
+    from storage.personal.user_folder import user_folder
 
     if click.get_current_context().get_parameter_source("db") is not ParameterSource.DEFAULT:
         return db

@@ -16,7 +16,7 @@ from skimhound.output import Record, shortened, write_table
 @format_option
 def sites(db: str, name: str | None, unvisited: bool, limit: int | None, output_format: str) -> None:
     """Rank a crawl's hosts by their finds. Those that were only linked to may make good seeds."""
-    from storage.sites import Site, list_sites
+    from storage.queries.sites import Site, list_sites
     from storage.store import open_store
 
     with open_store(db) as store:

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from storage.results import Selection, read_results
+from storage.queries.results import Selection, read_results
 from storage.search import parse_search
 from storage.store import Store
 

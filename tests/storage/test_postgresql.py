@@ -16,8 +16,8 @@ from storage import workers
 from storage.crawling.ledger import Ledger
 from storage.crawling.pages import LinkedPage
 from storage.crawls import delete_crawl, start_crawl
-from storage.lookup import stored_verdict
-from storage.results import Selection, count_results, read_results
+from storage.queries.lookup import stored_verdict
+from storage.queries.results import Selection, count_results, read_results
 from storage.store import open_store
 from tests.support.crawling import HEALTH, crawl, health, query, results
 from tests.support.site import Site, html

@@ -13,7 +13,7 @@ from storage import migrations
 from storage.crawling.ledger import Ledger
 from storage.crawling.pages import LinkedPage
 from storage.crawls import delete_crawl, start_crawl
-from storage.lookup import stored_summaries, stored_verdict
+from storage.queries.lookup import stored_summaries, stored_verdict
 from storage.store import open_store
 from tests.support.crawling import crawl, health, query, sport
 from tests.support.site import Site, redirect

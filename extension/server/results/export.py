@@ -11,7 +11,7 @@ from aiohttp import web
 from extension.server.results.parameters import choice, read_selection
 from extension.server.results.reader import READER
 from storage.files.exports import BYTE_ORDER_MARK, csv_lines, json_lines
-from storage.results import Selection, read_results
+from storage.queries.results import Selection, read_results
 from storage.store import Store
 
 logger = logging.getLogger(__name__)

@@ -8,7 +8,7 @@ from aiohttp import web
 from classifier.errors import InputError
 from extension.server.replies import ApiError
 from extension.server.results.reader import READER
-from storage.results import Selection
+from storage.queries.results import Selection
 from storage.search import parse_search
 
 _N = TypeVar("_N", int, float)

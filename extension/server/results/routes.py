@@ -15,7 +15,7 @@ from storage.browsing.indexer import count_unindexed
 from storage.browsing.overview import overview, watched_crawls
 from storage.browsing.pages import list_pages
 from storage.crawls import delete_crawl
-from storage.results import count_results
+from storage.queries.results import count_results
 
 _DEFAULT_LIMIT = 25
 _MAX_LIMIT = 200

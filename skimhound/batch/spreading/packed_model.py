@@ -8,7 +8,7 @@ from typing import NamedTuple
 from classifier.errors import ModelError
 from classifier.model import Model
 from classifier.page import Page
-from storage.models import BUILT_IN, TAUGHT, open_model
+from storage.personal.models import BUILT_IN, TAUGHT, open_model
 
 
 class PackedModel(NamedTuple):
@@ -36,7 +36,7 @@ def open_and_pack(name: str | None) -> tuple[Model, PackedModel]:
     if name in (None, BUILT_IN):
         packed = PackedModel()
     elif name == TAUGHT:
-        from storage.lessons import read_lessons
+        from storage.personal.lessons import read_lessons
 
         lessons = [(page.to_record(), lesson.category) for lesson, page in read_lessons()]
         packed = PackedModel(lessons=json.dumps(lessons))

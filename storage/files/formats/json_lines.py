@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import partial
 
-from storage.files.formats.records import record_row
+from storage.files.fields.records import record_row
 from storage.files.lines import UNDECODED, RefusedLine
 from storage.files.rows import AnyRow, Place, RawRow, Row
 from storage.files.streams import Stream

@@ -7,7 +7,7 @@ import pytest
 
 from storage.browsing.indexer import Indexer, count_unindexed
 from storage.browsing.overview import overview, watched_crawls
-from storage.results import Selection, count_results
+from storage.queries.results import Selection, count_results
 from storage.search import drop_outdated_texts
 from storage.store import open_store
 

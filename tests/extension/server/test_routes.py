@@ -8,7 +8,7 @@ import pytest
 
 from classifier.verdict import MAX_PROBES
 from extension.server.bodies import MAX_BODY_BYTES
-from storage.models import open_model
+from storage.personal.models import open_model
 from tests.support.health_site import ARTICLE, ARTICLE_TEXT
 
 

@@ -15,10 +15,10 @@ from skimhound.batch.offline import answer_files
 from skimhound.batch.spreading import pool
 from skimhound.batch.spreading.batches import Judges
 from skimhound.batch.spreading.packed_model import open_and_pack
-from storage import lessons
 from storage.files import rows as rows_module
 from storage.files.rows import Place, Row
 from storage.files.sources import open_source
+from storage.personal import lessons
 from tests.support.browser import until
 from tests.support.commands import DEMO_SITE, assert_refused, json_lines, run, write_json_lines
 from tests.support.health_site import ARTICLE

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from classifier.errors import InputError
-from storage.results import Selection, count_results, read_results
+from storage.queries.results import Selection, count_results, read_results
 from storage.store import open_store
 from tests.support.answers import DB, FRIEND, crawl_name, execute, paths, rows
 from tests.support.commands import assert_refused, run

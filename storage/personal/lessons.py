@@ -12,9 +12,9 @@ from classifier.errors import InputError, SkimhoundError
 from classifier.page import Page
 from classifier.weighting.tokens import is_word, tokenize
 from storage.files.atomic import write_atomically
-from storage.models import open_model
+from storage.personal.models import open_model
+from storage.personal.user_folder import user_folder
 from storage.session import timestamp
-from storage.user_folder import user_folder
 
 LESSON_FORMAT = 1
 MAX_CATEGORY_LENGTH = 80

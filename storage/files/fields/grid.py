@@ -5,8 +5,8 @@ from itertools import chain
 
 from classifier.errors import InputError
 from storage.files.exports import unguarded
-from storage.files.formats.columns import KNOWN_NAMES, Cells, Linked, assign, names_of
-from storage.files.formats.records import record_row
+from storage.files.fields.columns import KNOWN_NAMES, Cells, Linked, assign, names_of
+from storage.files.fields.records import record_row
 from storage.files.layout import Layout
 from storage.files.lines import UNDECODED, is_decoded
 from storage.files.rows import Place, Row

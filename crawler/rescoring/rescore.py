@@ -20,8 +20,8 @@ from storage import crawls
 from storage.crawling.ledger import Ledger
 from storage.crawling.pages import LinkedPage, Standing
 from storage.files.sources import read_sources
-from storage.lookup import stored_page
-from storage.models import open_model
+from storage.personal.models import open_model
+from storage.queries.lookup import stored_page
 from storage.rescoring import (
     Judged,
     forget_link_ranks,

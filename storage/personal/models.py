@@ -13,7 +13,7 @@ def open_model(name: str | PathLike[str] | None = None) -> Model:
     """A file, "built-in", or "taught", which is the built-in model with the lessons as they are now."""
     if name == TAUGHT:
         from classifier.taught import teach
-        from storage.lessons import read_lessons
+        from storage.personal.lessons import read_lessons
 
         return teach(_built_in(), [(page, lesson.category) for lesson, page in read_lessons()], TAUGHT)
     return _built_in() if name in (None, BUILT_IN) else load_model(name)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from classifier.errors import InputError
-from storage.files.formats.records import OTHER_NAMES
+from storage.files.fields.records import OTHER_NAMES
 from storage.files.formats.url_list import looks_like_url
 from storage.files.layout import FIELDS, Layout
 
