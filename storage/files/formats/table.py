@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
+from storage.files.fields import columns
 from storage.files.fields.columns import LINES_ABOVE_HEADER, Start, find_start, url_columns
 from storage.files.fields.grid import Line, grid_rows
-from storage.files.formats import columns
 from storage.files.layout import Layout
 from storage.files.lines import MAX_LINE, MAX_SEPARATORS, RefusedLine, first_lines
 from storage.files.rows import Place, Row
