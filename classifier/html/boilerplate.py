@@ -89,9 +89,11 @@ def lists_other_pages(node: LexborNode) -> bool:
 
 @lru_cache(maxsize=1 << 14)
 def _by_name(name: str) -> Furniture:
-    if name != name.lower():
+    encoded = name.encode()
+    if not encoded.islower():
         name = _WORD_JOINT.sub("-", name)
-    if _NAME_SET.isdisjoint(name.encode().translate(_LETTERS_ONLY).split()):
+        encoded = name.encode()
+    if _NAME_SET.isdisjoint(encoded.translate(_LETTERS_ONLY).split()):
         return _NO
     # A class with a colon or a bracket is a style written inline, such as "top-[var(--nav)]".
     naming = " ".join(part for part in name.lower().split() if not (":" in part or "[" in part))

@@ -67,7 +67,7 @@ class KeyTable:
 
     def __init__(self, keys: Integers) -> None:
         self._keys = keys
-        bits = len(keys).bit_length() + 2
+        bits = len(keys).bit_length() + 3
         self._shift = np.uint64(64 - bits)
         slots, places = self._slots(keys), np.arange(len(keys), dtype=np.int32)
         self._places = np.zeros(1 << bits, np.int32)

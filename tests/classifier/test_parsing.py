@@ -174,3 +174,30 @@ def test_a_table_of_contents_is_content_if_it_lists_other_pages(href, is_content
     page = parse_html(f"<h1>Herons</h1><div class=toc><a href={href}>Nesting</a></div>{PROSE}", URL)
     assert ("Nesting" in page.text) == is_content
     assert [link.in_menu for link in page.links] == [False] * is_content
+
+
+def test_white_space_after_a_break_counts_only_in_preformatted_text():
+    page = parse_html("<div>\n <p> <b>a</b> <b>b</b></p>\n </div><pre>  <span>c</span><br>  <b>d</b></pre>")
+    assert page.text == "a b\n\n  c\n  d"
+
+
+def test_links_that_touch_the_main_part_are_outside_it():
+    page = parse_html(f"<div><a href=/x><img></a><main>{PROSE}<a href=/y>y</a></main><a href=/z>z</a>", URL)
+    assert [link.in_menu for link in page.links] == [True, False, True]
+
+
+@pytest.mark.parametrize(
+    ("inside", "anchor"),
+    [
+        ("<code><span> a  b</span></code>", "a b"),
+        ("<span><style>p{}</style></span>", "label"),
+        ("a<b>b</b>", "ab"),
+    ],
+)
+def test_anchor_text_in_wrappers(inside, anchor):
+    assert parse_html(f"<a href=/x title=label>{inside}</a>", URL).links[0].anchor == anchor
+
+
+def test_scripts_are_found_wherever_they_stand():
+    pages = ["<script></script><p>a", "<nav><script></script></nav>", "<p>script"]
+    assert [parse_html(html).has_scripts for html in pages] == [True, True, False]

@@ -86,3 +86,11 @@ def test_documents_are_told_by_the_path_alone():
     assert looks_like_document("http://a.test/report.PDF?v=2")
     assert not looks_like_document("http://a.zip/")
     assert not looks_like_document("http://a.test/view?file=report.pdf")
+
+
+@given(
+    st.sampled_from(["a.test", "a.test:80", "a.test:8000", "a.test.", "0x7f.1", "a..test"]),
+    st.text("ab./:;@=-~%?\t", max_size=8),
+)
+def test_a_url_that_looks_normal_is_read_as_any_other(host, path):
+    assert normalize_url(f"http://{host}/{path}") == normalize_url(f"HTTP://{host}/{path}")
