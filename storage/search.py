@@ -3,15 +3,17 @@
 import re
 import time
 import unicodedata
+from collections.abc import Callable
 from itertools import count
 
 from classifier.errors import InputError
 from storage.dialects.base import Phrase
 from storage.session import Session
 
+SECONDS_LEFT_TO_WRITERS = 0.12
+"""A writer that waits for the store tries again ten times a second."""
+
 _BATCH = 250
-# A crawl that waits for the store tries again ten times a second.
-_SECONDS_LEFT_TO_A_CRAWL = 0.12
 _MAX_WORDS = 200
 # Thai, Lao, Burmese, Khmer, Han, kana and Hangul. Each character is indexed alone, and a word is a phrase.
 _UNSPACED = re.compile(
@@ -42,16 +44,17 @@ def unindexed_ids(session: Session, crawl: str) -> list[int]:
     return [row[0] for row in session.rows(sql, crawl=crawl)]
 
 
-def update_index(session: Session, crawl: str) -> None:
-    """In short transactions, so that a running crawl goes on and an interruption loses little."""
+def update_index(session: Session, crawl: str, goes_on: Callable[[], bool] = lambda: True) -> None:
+    """In short transactions, so that a running crawl goes on and an interruption loses little.
+
+    `goes_on` is asked before each of them.
+    """
     ids = unindexed_ids(session, crawl)
     for start in range(0, len(ids), _BATCH):
-        if (
-            start
-            and not session.dialect.runs_writers_at_once
-            and session.value("SELECT COUNT(*) FROM _workers")
-        ):
-            time.sleep(_SECONDS_LEFT_TO_A_CRAWL)
+        if start and _keeps_a_crawl_waiting(session):
+            time.sleep(SECONDS_LEFT_TO_WRITERS)
+        if not goes_on():
+            return
         with session.transaction():
             _index(session, ids[start : start + _BATCH])
 
@@ -62,6 +65,10 @@ def drop_outdated_texts(session: Session) -> None:
         session.run("INSERT INTO _unindexed SELECT page_id FROM _indexed WHERE page_id IS NOT NULL")
         session.run("DELETE FROM _indexed")
         session.run(session.dialect.full_text.CLEAR_TEXTS)
+
+
+def _keeps_a_crawl_waiting(session: Session) -> bool:
+    return not session.dialect.runs_writers_at_once and session.value("SELECT COUNT(*) FROM _workers") > 0
 
 
 def _index(session: Session, page_ids: list[int]) -> None:

@@ -17,8 +17,10 @@ _T = TypeVar("_T")
 _ROWS_IN_FETCH = 200
 
 
-def timestamp() -> str:
-    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+def timestamp(moment: datetime | None = None) -> str:
+    """A moment, or else the present, as the store writes it."""
+    in_utc = moment.astimezone(UTC) if moment else datetime.now(UTC)
+    return in_utc.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 class Rows:

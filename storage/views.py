@@ -1,5 +1,8 @@
 """The views, which are the store's public surface. They are made again after every migration."""
 
+NOT_HTML = "not an HTML page"
+"""The `documents` view knows a fetched document by these words in its reason. Stores hold them already."""
+
 IS_FIND = "COALESCE(v.on_topic AND NOT v.is_listing AND f.duplicate_of_id IS NULL, FALSE)"
 """Of a fetch `f` and its verdict `v`."""
 
@@ -57,7 +60,7 @@ SELECT c.name AS crawl, u.url, h.name AS host, COALESCE(NULLIF(u.clue, ''), {ANC
        parent.url AS parent_url, p.title AS parent_title,
        f.id IS NOT NULL AS requested, f.content_type
 FROM (SELECT id FROM _frontier WHERE held_for = 'document'
-      UNION SELECT id FROM _fetches WHERE skipped_for LIKE '%not an HTML page%') document
+      UNION SELECT id FROM _fetches WHERE skipped_for LIKE '%{NOT_HTML}%') document
 JOIN _frontier u ON u.id = document.id
 JOIN _crawls c ON c.id = u.crawl_id
 JOIN _hosts h ON h.id = u.host_id

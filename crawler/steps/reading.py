@@ -18,6 +18,7 @@ from crawler.following.assessment import Assessment, assess
 from crawler.following.copies import Fingerprint
 from crawler.steps.messages import Arrival
 from storage.files.warc.writer import Record, response_record
+from storage.views import NOT_HTML
 
 logger = logging.getLogger(__name__)
 
@@ -79,7 +80,7 @@ def _parse(arrival: Arrival) -> Page | str | None:
         return f"The site answered HTTP {reply.status}."
     content_type = reply.headers.get("content-type")
     if not is_html(content_type, reply.body[:1024]):
-        return "It is not an HTML page."
+        return f"It is {NOT_HTML}."
     page = parse_html(decode_html(reply.body, content_type), task.url)
     if _NOFOLLOW.search(reply.headers.get("x-robots-tag", "")):
         page = replace(page, nofollow=True)

@@ -1,7 +1,6 @@
 """A small, polite fetcher of single pages, for everything that is not a crawl."""
 
 import asyncio
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from time import monotonic
@@ -17,6 +16,7 @@ from classifier.page import Page
 from classifier.urls import normalize_url
 from crawler.web.addresses import AddressPolicy
 from crawler.web.limits import DEFAULT_DELAY_SECONDS, MAX_REDIRECTS, MAX_REPLY_BYTES, REPLY_TIMEOUT_SECONDS
+from crawler.web.robots import says_nofollow
 from crawler.web.transport import (
     REDIRECTS,
     FetchError,
@@ -27,10 +27,7 @@ from crawler.web.transport import (
 )
 from crawler.web.visits import Visits
 
-__all__ = ["DEFAULT_DELAY_SECONDS", "FetchError", "Fetcher"]
-
 _LONGEST_WAIT_SECONDS = 120.0
-_NOFOLLOW = re.compile(r"(?:^|,|skimhound:)\s*(?:nofollow|none)\b", re.IGNORECASE)
 
 
 class Fetcher:
@@ -113,6 +110,6 @@ def _parse(url: str, reply: ClientResponse, body: bytes) -> Page:
         page = parse_html(decode_html(body, reply.headers.get("Content-Type")), url)
     except PageRefusedError as error:
         raise FetchError(url, str(error).rstrip("."), reply.status) from None
-    if any(_NOFOLLOW.search(value) for value in reply.headers.getall("X-Robots-Tag", ())):
+    if says_nofollow(", ".join(reply.headers.getall("X-Robots-Tag", ()))):
         return replace(page, nofollow=True)
     return page

@@ -8,20 +8,19 @@ from classifier.model import Model
 from classifier.page import Page, Summary
 from classifier.urls import looks_like_document, normalize_url
 from classifier.verdict import MAX_PROBES, Verdict
-from crawler.web.fetcher import Fetcher, FetchError
+from crawler.web.fetcher import Fetcher
 from crawler.web.scope import Scope
+from crawler.web.transport import FetchError
 
 PROBING_SECONDS = 120.0
 
 
-async def classify_with_probes(
-    model: Model, page: Page, fetcher: Fetcher, known: Iterable[Summary] = ()
-) -> Verdict:
-    """The final verdict. Only a thin page costs requests, and a link with a `known` summary costs none."""
+async def classify_with_probes(model: Model, page: Page, fetcher: Fetcher) -> Verdict:
+    """The final verdict. Only a thin page costs requests."""
     verdict = await asyncio.to_thread(model.classify_page, page)
     if not verdict.wanted_links:
         return verdict
-    summaries = await probe(page, verdict, fetcher, known)
+    summaries = await probe(page, verdict, fetcher)
     return await asyncio.to_thread(model.refine, page, summaries)
 
 

@@ -1,4 +1,4 @@
-"""What one site's robots.txt allows, as RFC 9309 has it."""
+"""What one site's robots.txt allows, as RFC 9309 has it, and what a reply's X-Robots-Tag allows."""
 
 import re
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from crawler.web.identity import ROBOTS_TOKEN
 from crawler.web.limits import MAX_ROBOTS_BYTES
 
 _AGENT_LINE = re.compile(r"^[ \t]*user[- ]?agent[ \t:]+([a-z_-]+).*$", re.IGNORECASE | re.MULTILINE)
+_NOFOLLOW = re.compile(rf"(?:^|,|{ROBOTS_TOKEN}:)\s*(?:nofollow|none)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,11 @@ class RobotsRules:
     @property
     def sitemaps(self) -> tuple[str, ...]:
         return tuple(self._parsed.sitemaps) if self._parsed else ()
+
+
+def says_nofollow(robots_tag: str) -> bool:
+    """After a colon it is another robot's rule, or a value, as in `max-image-preview: none`."""
+    return bool(_NOFOLLOW.search(robots_tag))
 
 
 def _text_of(body: bytes) -> str:

@@ -2,40 +2,12 @@
 
 import threading
 import time
-from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
 
-from storage.search import update_index
-from storage.session import Session
+from storage.search import SECONDS_LEFT_TO_WRITERS, update_index
 from storage.store import Store
 
 _SECONDS_OF_WORK = 1.0
-# A writer that waits for the store tries again ten times a second.
-_SECONDS_OF_REST = 0.12
-
-
-class _ClosedError(Exception):
-    pass
-
-
-class _YieldingSession(Session):
-    """Between transactions it lets other writers in, such as a crawl that starts, and it can be ended."""
-
-    def __init__(self, session: Session, closed: threading.Event) -> None:
-        super().__init__(session.connection, session.dialect)
-        self._closed = closed
-        self._rested_at = time.monotonic()
-
-    @contextmanager
-    def transaction(self, crawl_id: int | None = None, *, shared: bool = False) -> Iterator[None]:
-        if time.monotonic() - self._rested_at > _SECONDS_OF_WORK:
-            self._closed.wait(_SECONDS_OF_REST)
-            self._rested_at = time.monotonic()
-        if self._closed.is_set():
-            raise _ClosedError
-        with super().transaction(crawl_id, shared=shared):
-            yield
 
 
 class Indexer:
@@ -63,8 +35,18 @@ class Indexer:
         self._threads.shutdown(wait=False, cancel_futures=True)
 
     def _update(self, crawl: str) -> None:
-        with suppress(_ClosedError), self._store.session() as session:
-            update_index(_YieldingSession(session, self._closed), crawl)
+        rested_at = time.monotonic()
+
+        def goes_on() -> bool:
+            nonlocal rested_at
+            # The rest lets other writers in, such as a crawl that starts.
+            if time.monotonic() - rested_at > _SECONDS_OF_WORK:
+                self._closed.wait(SECONDS_LEFT_TO_WRITERS)
+                rested_at = time.monotonic()
+            return not self._closed.is_set()
+
+        with self._store.session() as session:
+            update_index(session, crawl, goes_on)
 
 
 def count_unindexed(store: Store, crawl_id: int) -> int:

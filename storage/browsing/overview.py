@@ -19,7 +19,7 @@ SELECT v.category AS name, {_COUNTS}, COUNT(*) FILTER (WHERE f.error IS NOT NULL
 FROM {_JUDGED} WHERE f.crawl_id = :crawl GROUP BY 1 ORDER BY 2 DESC, 1
 """
 
-# Unlike `storage.queries.sites`, this leaves out the hosts that are only linked to, and so reads no links.
+# Unlike `list_sites`, this leaves out the hosts that are only linked to, and so reads no links.
 _SITES = f"""
 SELECT h.name, totals.pages, totals.finds, COUNT(*) OVER () AS hosts
 FROM (SELECT u.host_id, {_COUNTS} FROM {_JUDGED} JOIN _frontier u ON u.id = f.id

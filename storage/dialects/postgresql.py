@@ -17,7 +17,7 @@ from sqlalchemy import Connection, Engine, create_engine
 from classifier.errors import InputError, SkimhoundError
 from storage.dialects.base import TRY_AGAIN, Dialect, FailureKind
 from storage.dialects.postgresql_search import PostgreSQLFullText
-from storage.locations import MALFORMED_URL, check_url, without_password
+from storage.locations import MALFORMED_URL, without_password
 
 # With the keepalives, each side learns within about a minute that the other's machine is gone.
 _DEFAULTS = {
@@ -53,7 +53,7 @@ class PostgreSQL(Dialect):
     BEGIN_SNAPSHOT = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 
     def __init__(self, url: str) -> None:
-        check_url(url)
+        """`url` has passed `check_url`."""
         given = None
         with suppress(psycopg.Error, ValueError):  # Its message would quote the URL.
             given = conninfo_to_dict(url)

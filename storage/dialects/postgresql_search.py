@@ -19,6 +19,7 @@ _MAX_POSITIONS = 64
 _LAST_POSITION = 16383
 _SHORTEST_TO_STEM = 3
 
+# The first migration runs these, so a change needs a migration of its own.
 SCHEMA = (
     """CREATE TABLE _search (id BIGINT PRIMARY KEY REFERENCES _indexed ON DELETE CASCADE,
                              vector TSVECTOR NOT NULL, stems TEXT COLLATE "C" NOT NULL)""",

@@ -7,6 +7,7 @@ from storage.dialects.base import Phrase
 _OUTDATE_TEXT = "UPDATE _indexed SET page_id = NULL WHERE page_id = old.id"
 # An upsert on the page would override OR IGNORE.
 _NOTE_TEXT = "INSERT INTO _unindexed VALUES (new.id) ON CONFLICT DO NOTHING"
+# The first migration runs these, so a change needs a migration of its own.
 # The triggers touch plain tables only, so a crawl pays next to nothing for the index.
 SCHEMA = (
     """CREATE VIRTUAL TABLE _search USING fts5(title, text, content = '',

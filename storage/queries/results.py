@@ -5,13 +5,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
-from datetime import UTC, datetime
+from datetime import datetime
 from itertools import islice
 from typing import Any
 
 from classifier.errors import InputError
 from storage.search import parse_search, update_index
-from storage.session import Rows, Session
+from storage.session import Rows, Session, timestamp
 from storage.store import Store
 from storage.views import IS_FIND, RESULT_COLUMNS, RESULT_JOINS
 from storage.workers import running_crawls
@@ -151,15 +151,15 @@ def _source(session: Session, selection: Selection, index_first: bool) -> tuple[
             update_index(session, name)
         fetches = session.dialect.full_text.MATCHING_FETCHES
     if selection.since is not None:
-        parameters["since"] = selection.since.astimezone(UTC).isoformat("T", "milliseconds")[:-6] + "Z"
+        parameters["since"] = timestamp(selection.since)
+    is_on_host = f"""(SELECT host_id FROM _frontier WHERE id = f.id)
+                     = (SELECT id FROM _hosts WHERE crawl_id = {crawl_id} AND name = :host)"""
     conditions = {
         f"f.crawl_id = {crawl_id}": True,
         "v.on_topic": selection.on_topic_only,
         IS_FIND: selection.finds_only,
         "v.category = :category": selection.category is not None,
-        f"""(SELECT host_id FROM _frontier WHERE id = f.id)
-            = (SELECT id FROM _hosts WHERE crawl_id = {crawl_id} AND name = :host)""": selection.host
-        is not None,
+        is_on_host: selection.host is not None,
         "v.relevance >= :min_relevance": selection.min_relevance is not None,
         "(f.first_seen_at >= :since OR (SELECT changed_at FROM _pages WHERE id = f.id) >= :since)": (
             selection.since is not None and not selection.vanished_only

@@ -1,1 +1,1 @@
-"""One module for each format. Each has `read(stream, name)`, which streams rows."""
+"""One module for each format, which streams its rows. `detection` chooses among them."""

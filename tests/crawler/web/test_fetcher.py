@@ -6,9 +6,10 @@ import time
 import pytest
 from aiohttp.abc import AbstractResolver
 
-from crawler.web.fetcher import Fetcher, FetchError
+from crawler.web.fetcher import Fetcher
 from crawler.web.identity import USER_AGENT
 from crawler.web.limits import MAX_REPLY_BYTES
+from crawler.web.transport import FetchError
 from tests.support.site import Reply, Site, html, redirect
 
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawler.web.limits import MAX_ROBOTS_BYTES
-from crawler.web.robots import RobotsRules
+from crawler.web.robots import RobotsRules, says_nofollow
 
 PAGE = "https://example.test/private/page"
 FORBID_ALL = b"User-agent: *\nDisallow: /"
@@ -64,3 +64,13 @@ def test_a_rule_cut_by_the_size_limit_is_dropped():
 def test_junk_before_a_group_never_lifts_it(junk):
     body = junk + b"\nUser-agent: Skimhound\nDisallow: /private/page"
     assert not RobotsRules.from_reply(200, body).allows(PAGE)
+
+
+@pytest.mark.parametrize("tag", ["nofollow", "NONE", "noindex, nofollow", "skimhound: nofollow"])
+def test_a_header_can_forbid_following(tag):
+    assert says_nofollow(tag)
+
+
+@pytest.mark.parametrize("tag", ["", "noindex", "otherbot: nofollow", "index, max-image-preview: none"])
+def test_a_header_for_another_robot_or_about_images_forbids_nothing(tag):
+    assert not says_nofollow(tag)

@@ -9,7 +9,8 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from classifier.errors import InputError
 from crawler.web import tls
-from crawler.web.fetcher import Fetcher, FetchError
+from crawler.web.fetcher import Fetcher
+from crawler.web.transport import FetchError
 from tests.support.site import Site, html
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from classifier.errors import InputError
-from crawler.rescoring import rescore
+from crawler.rescoring import rescorer as rescore
 from skimhound.output import counted
 from storage import workers
 from storage.store import open_store
