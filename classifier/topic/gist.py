@@ -50,7 +50,8 @@ def gist_of(page: Page, vectorizer: Vectorizer) -> Gist:
     """AFCC times the word's rarity on the web at large. A word that is not known counts as the rarest."""
     terms = count_terms(page)
     if empty_words := _foreign_stop_words(terms, vectorizer.weighting):
-        found, weights = _with_stop_words(vectorizer.weighting, empty_words).weigh(terms)
+        stop_words = vectorizer.weighting.stop_words | empty_words
+        found, weights = replace(vectorizer.weighting, stop_words=stop_words).weigh(terms)
     else:
         _, found, weights = vectorizer.weigh(terms)
     rows = _related_table().places_of(terms.hashes[found])
@@ -58,9 +59,7 @@ def gist_of(page: Page, vectorizer: Vectorizer) -> Gist:
     in_lead = found <= terms.sequence[:_LEAD_TOKENS].max(initial=-1)
     weights = weights * rarity(rows) * (1 + in_lead)
     best = _heaviest(weights)
-    text, chosen = terms.folded + terms.other_fields, found[best]
-    spans = map(slice, terms.starts[chosen].tolist(), terms.ends[chosen].tolist())
-    gist = _gist(list(map(text.__getitem__, spans)), rows[best], weights[best])
+    gist = _gist(terms.tokens_at(found[best]), rows[best], weights[best])
     return gist._replace(meaning=0 * gist.meaning) if empty_words else gist
 
 
@@ -108,10 +107,6 @@ def _foreign_stop_words(terms: Terms, weighting: Weighting) -> frozenset[str]:
     best = int(occurrences.argmax())
     is_foreign = occurrences[best] > max(2 * english, _FOREIGN_SHARE * len(terms.sequence), 2)
     return _stop_lists()[best] if is_foreign else frozenset()
-
-
-def _with_stop_words(weighting: Weighting, more: frozenset[str]) -> Weighting:
-    return replace(weighting, stop_words=weighting.stop_words | more)
 
 
 @lru_cache(maxsize=8)

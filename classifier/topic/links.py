@@ -109,23 +109,27 @@ def link_logits(topic: Gist, links: Sequence[Link]) -> Floats:
 
 def _logits(topic: Gist, links: Sequence[Link]) -> Floats:
     """A logistic regression, fitted like those in `likeness`."""
-    anchors = read_phrases([link_words(link.url, link.anchor) for link in links])
-    contexts = read_phrases([link.context for link in links])
-    by_anchor, by_context = np.sqrt(anchors.along(topic.stems)), np.sqrt(contexts.along(topic.stems))
+    # Anchors and contexts are read in one go. Each figure then has a row for the one and for the other.
+    said = read_phrases(
+        [link_words(link.url, link.anchor) for link in links] + [link.context for link in links]
+    )
+    by_anchor, by_context = np.sqrt(said.along(topic.stems)).reshape(2, -1)
     if not topic.meaning.any():
-        return 9.8 * by_anchor + 2.5 * by_context - 3.0
+        by_stems: Floats = 9.8 * by_anchor + 2.5 * by_context - 3.0
+        return by_stems
+    anchor_meaning, context_meaning = (said.meanings @ topic.meaning.astype(np.float32)).reshape(2, -1)
     # Rare and unknown names are most often the subject's own. Common ones are linked to from everywhere.
-    word_counts = np.maximum(anchors.total(np.ones(len(anchors.rows))), 1)
-    rare = anchors.total(rarity(anchors.rows)) / word_counts / rarest()
-    unknown = anchors.total(anchors.weights**2 * (anchors.rows < 0))
+    word_counts = np.maximum(np.bincount(said.owners, minlength=len(said.meanings)), 1)
+    rare = (said.total(rarity(said.rows)) / word_counts)[: len(links)] / rarest()
+    unknown = said.total(said.weights**2 * (said.rows < 0))[: len(links)]
     logits: Floats = (
         5.4 * by_anchor
-        + 6.6 * (anchors.meanings @ topic.meaning)
+        + 6.6 * anchor_meaning
         + 1.9 * rare
         + 2.1 * unknown
         + 1.3 * by_context
-        + 1.5 * (contexts.meanings @ topic.meaning)
-        + 0.5 * ~contexts.meanings.any(axis=1)
+        + 1.5 * context_meaning
+        + 0.5 * ~said.meanings[len(links) :].any(axis=1)
         - 5.8
     )
     return logits

@@ -203,8 +203,8 @@ class Dispatcher:
         return not entry.is_seed and self._bounds.excludes(entry.request_url)
 
     def _conditions(self, entry: Entry) -> tuple[tuple[str, str], ...]:
-        validators = self._ledger.pages.validators(entry.id) if entry.paid else None
-        pairs = zip(("If-None-Match", "If-Modified-Since"), validators or (), strict=False)
+        validators = self._ledger.pages.validators(entry.id) if entry.has_page else ()
+        pairs = zip(("If-None-Match", "If-Modified-Since"), validators, strict=False)
         return tuple(
             (name, value) for name, value in pairs if value and value.isascii() and value.isprintable()
         )
@@ -224,7 +224,7 @@ class Dispatcher:
         if entry.is_sitemap:
             self._sitemaps.refuse(entry, reason)
             return None
-        if entry.paid and self._ledger.pages.validators(entry.id) is not None:
+        if entry.has_page:
             self._reviser.refuse(entry, error)
             return None
         entry.move("held", reason)

@@ -46,8 +46,8 @@ class Judge:
 
     def consider(self, entry: Entry, linked: LinkedPage, reading: Reading, *, may_wait: bool = True) -> bool:
         """Conclude a page, or leave it waiting for its probes or the topic. Gives whether it is concluded."""
-        verdict = reading.verdict
-        if entry.is_stale is None:
+        verdict, is_new = reading.verdict, not entry.has_page
+        if is_new:
             self._examine(entry, linked, reading.fingerprint or Fingerprint(linked.page))
         is_thin = bool(verdict.wanted_links)
         probes = self._prober.choose(entry, linked, verdict.wanted_links) if is_thin else {}
@@ -72,10 +72,12 @@ class Judge:
             self._model, self.topic, linked.page, summaries, verdict
         )
         standing = Standing(on_topic, is_thin and not entry.wanted, is_listing)
-        is_first_time = self._ledger.pages.relevance(entry.id) is None
+        is_first_time = is_new or self._ledger.pages.relevance(entry.id) is None
         self._ledger.pages.save_verdict(entry.id, verdict, relevance, standing)
-        is_final = not standing.lacks_probes and all(target.state == "done" for _, target in probes.values())
-        self._ledger.replies.settle(entry.id, on_topic=on_topic, is_final=is_final)
+        if self._plan.warc:
+            has_all_probes = all(target.state == "done" for _, target in probes.values())
+            is_final = has_all_probes and not standing.lacks_probes
+            self._ledger.replies.settle(entry.id, on_topic=on_topic, is_final=is_final)
         if self.topic and is_first_time and not (is_listing or self._copies.is_copy(entry.id)):
             self._expander.ranker.learn(self.topic, entry, linked.page, relevance or 0.0)
         entry.move("done")

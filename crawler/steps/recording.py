@@ -37,12 +37,12 @@ class Recorder:
         content_type = reply.headers.get("content-type", "").partition(";")[0].strip().lower()[:100] or None
         if reply.is_redirect:
             self._redirect(entry, reply)
-        elif reply.status == 304 and self._has_page(entry):
+        elif reply.status == 304 and entry.has_page:
             self.reviser.confirm(entry)
         elif isinstance(reading, Reading):
             fetch = Fetch(reply.status, content_type=content_type)
             validators = Validators(reply.headers.get("etag"), reply.headers.get("last-modified"))
-            if self._has_page(entry):
+            if entry.has_page:
                 self.reviser.revise(entry, fetch, reading, validators)
                 return
             linked = self._expander.register(entry, reading.page)
@@ -54,9 +54,6 @@ class Recorder:
                 self._report(entry)
         else:
             self._fail(entry, reply, Fetch(reply.status, reply.error, content_type, skipped_for=reading), now)
-
-    def _has_page(self, entry: Entry) -> bool:
-        return self._ledger.pages.validators(entry.id) is not None
 
     def _fail(self, entry: Entry, reply: Reply, fetch: Fetch, now: float) -> None:
         entry.tries += 1
@@ -71,7 +68,7 @@ class Recorder:
             self._finish(entry, fetch, held_for="topic")
 
     def _finish(self, entry: Entry, fetch: Fetch, held_for: HeldFor | None = None) -> None:
-        if self._has_page(entry):
+        if entry.has_page:
             self.reviser.keep(entry, fetch)
             return
         entry.move("held" if held_for else "done", held_for)
@@ -89,19 +86,18 @@ class Recorder:
         if not self._bounds.may_lead(entry.request_url, url):
             return self._finish(entry, Fetch(error="it redirects to a private address"))
         target = self._frontier.owner(self._frontier.get(self._frontier.add({url: "topic"}, entry)[url]))
-        has_page = self._has_page(entry)
         # A stored page may have moved back to a URL that once led to it.
-        is_loop = url == entry.request_url or (target.id == entry.id and not has_page)
+        is_loop = url == entry.request_url or (target.id == entry.id and not entry.has_page)
         if is_loop or entry.redirects >= MAX_REDIRECTS:
             return self._finish(entry, Fetch(error="it redirects in a loop, or too many times"))
-        if has_page and not entry.is_seed and self._leads_away(entry, target, url):
+        if entry.has_page and not entry.is_seed and self._leads_away(entry, target, url):
             fetch = Fetch(reply.status, skipped_for=f"It now redirects to {url}.")
             return self.reviser.keep(entry, fetch, leads_away=True)
         if entry.is_seed:
             self._bounds.scope.add(url)
         entry.redirect_url, entry.host_id = url, self._ledger.hosts.id_of(url)
         entry.redirects += 1
-        if has_page:
+        if entry.has_page:
             self._ledger.pages.forget_validators(entry.id)  # They are those of another URL.
         if target.id == entry.id:
             entry.move("queued")
@@ -109,7 +105,7 @@ class Recorder:
         if target.paid or target.is_seed:
             return self._join(entry, target, reply)
         self._take_over(entry, target)
-        if has_page:
+        if entry.has_page:
             return None
         note = "It redirects to a URL that has not been requested."
         return self._ledger.pages.save_fetch(entry, Fetch(reply.status, skipped_for=note))

@@ -95,6 +95,10 @@ class Entry:
         return self.url.endswith(SITEMAP_MARK)
 
     @property
+    def has_page(self) -> bool:
+        return self.is_stale is not None
+
+    @property
     def costs_budget(self) -> bool:
         return self.due or not self.paid
 

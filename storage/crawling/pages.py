@@ -97,10 +97,9 @@ class Pages:
     def has_vanished(self, page_id: int) -> bool:
         return self._session.value("SELECT vanished_at FROM _fetches WHERE id = :id", id=page_id) is not None
 
-    def validators(self, page_id: int) -> Validators | None:
-        """None if there is no such page."""
-        rows = self._session.rows("SELECT etag, last_modified FROM _pages WHERE id = :id", id=page_id)
-        return Validators(*rows[0]) if rows else None
+    def validators(self, page_id: int) -> Validators:
+        (row,) = self._session.tuples("SELECT etag, last_modified FROM _pages WHERE id = :id", id=page_id)
+        return Validators(*row)
 
     def forget_validators(self, page_id: int) -> None:
         self._session.run("UPDATE _pages SET etag = NULL, last_modified = NULL WHERE id = :id", id=page_id)
@@ -121,7 +120,8 @@ class Pages:
             etag=etag,
             last_modified=last_modified,
         )
-        self._session.run("DELETE FROM _links WHERE page_id = :page", page=entry.id)
+        if entry.has_page:
+            self._session.run("DELETE FROM _links WHERE page_id = :page", page=entry.id)
         rows = [
             {
                 "page": entry.id,

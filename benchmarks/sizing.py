@@ -1,0 +1,78 @@
+"""What real pages cost a worker and a PostgreSQL store. The replies come from the corpus, not the network."""
+
+import argparse
+import sys
+import time
+
+from benchmarks.corpora import read_rows
+from classifier.urls import normalize_url
+from crawler.options import CrawlOptions
+from crawler.run import Run
+from crawler.steps.messages import Arrival, Pace, Reply
+from storage.session import Session
+from storage.store import open_store
+
+_TABLES = {
+    "URLs": ("_frontier", "_hosts"),
+    "links": ("_links", "_menu_links"),
+    "pages": ("_pages", "_fetches", "_verdicts", "_text_keys", "_patterns", "_unindexed"),
+}
+_COUNTERS = """SELECT active_time / 1000, xact_commit, pg_current_wal_lsn() - '0/0'
+               FROM pg_stat_database WHERE datname = current_database()"""
+
+
+def crawl(db: str, pages: dict[str, bytes]) -> float:
+    """Every page is a seed, and every link is followed as far as the queue. Gives the CPU-seconds."""
+    options = CrawlOptions(
+        seeds=tuple(pages), about="health", scope="web", follow="all", max_pages=len(pages), delay=0, db=db
+    )
+    run, start = Run(options, Pace(concurrency=4)), time.process_time()
+    run.crawl.tally.keeps_results = False
+    while not run.crawl.is_over:
+        arrivals = []
+        for task in run.crawl.next_tasks():
+            reply = (
+                Reply(404) if task.robots_of else Reply(200, {"content-type": "text/html"}, pages[task.url])
+            )
+            arrivals.append(Arrival(task, reply, time.time()))
+        run.crawl.receive(arrivals)
+    seconds = time.process_time() - start
+    run.finish()
+    return seconds
+
+
+def report_disk(session: Session, pages: int) -> None:
+    for name, tables in _TABLES.items():
+        size = sum(session.value(f"SELECT pg_total_relation_size('{table}')") for table in tables)
+        rows = sum(
+            session.value(f"SELECT COUNT(*) FROM {table}") for table in tables[: 1 + (name == "links")]
+        )
+        print(f"Disk for {name}: {rows / pages:,.0f} a page, of {size / rows:,.0f} bytes each")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "db", metavar="URL", help="an empty database, on an idle server of version 14 or later"
+    )
+    db = parser.parse_args().db
+    pages = {normalize_url(row["url"]): row["html"].encode() for row in read_rows("modern")}
+    count = len(pages)
+    with open_store(db, create=True) as store, store.session() as session:
+        if session.value("SELECT COUNT(*) FROM crawls"):
+            sys.exit("The database already holds a crawl.")
+        (before,) = session.tuples(_COUNTERS)
+        seconds = crawl(db, pages)
+        time.sleep(1)  # The server adds up a connection's figures as that ends.
+        (after,) = session.tuples(_COUNTERS)
+        busy, commits, logged = (float(end - start) / count for start, end in zip(before, after, strict=True))
+        print(f"{count} pages of {sum(map(len, pages.values())) / count / 1000:,.0f} kB")
+        print(f"Worker: {1000 * seconds / count:.1f} CPU-ms a page")
+        print(
+            f"Server: {1000 * busy:.1f} ms, {commits:.1f} commits and {logged / 1000:,.0f} kB of log a page"
+        )
+        report_disk(session, count)
+
+
+if __name__ == "__main__":
+    main()
