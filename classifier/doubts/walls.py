@@ -120,6 +120,11 @@ def is_script_shell(page: Page) -> bool:
     return len(_phrases("empty").rest_of(plain(own))) <= most and not _has_content_links(page)
 
 
+def is_challenge(reason: str | None) -> bool:
+    """Whether a verdict's reason says that the page is a check for robots."""
+    return bool(reason == _listings()["walls"]["challenge"]["reason"])
+
+
 def is_empty_word(word: str) -> bool:
     return bool(_phrases("empty").found_in(f" {word} "))
 
