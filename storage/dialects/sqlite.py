@@ -7,7 +7,7 @@ import re
 import sqlite3
 from collections.abc import Collection, Iterable
 from functools import lru_cache
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -127,10 +127,15 @@ class ReadOnlySQLite(SQLite):
             mode = "mode=rw"  # Only such a connection removes the empty log that it makes.
         else:
             mode = "immutable=1"
-        uri = f"{self.path.as_uri()}?{mode}"
+        uri = f"{sqlite_uri(self.path)}?{mode}"
         connection = sqlite3.connect(uri, BUSY_SECONDS, uri=True, check_same_thread=False)
         connection.execute("PRAGMA query_only = ON")
         return connection
+
+
+def sqlite_uri(path: PurePath) -> str:
+    """SQLite takes no host in a URI, so that of a Windows share goes into the path."""
+    return re.sub(r"^file://(?!/)", "file:////", path.as_uri())
 
 
 @lru_cache(maxsize=1024)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from storage.files.formats import html_page, text_page
+from storage.files.lines import is_decoded
 from storage.files.streams import ending_of
 
 # A saved site is full of styles, scripts, images and data, which are not pages.
@@ -15,9 +16,11 @@ _ASSET_FOLDERS = ("_files", "-dateien", "_fichiers", "_archivos", "_arquivos", "
 
 def labelled_files(folder: Path) -> Iterator[tuple[Path, str | None]]:
     """In order of name. The label is the first sub-folder, however deep the file lies."""
-    for entry in sorted(folder.iterdir()):
-        if entry.is_dir() and not _is_clutter(entry.name):
-            yield from ((path, entry.name) for path in _files_below(entry))
+    for entry in _entries(folder):
+        if entry.is_dir():
+            # The name's bytes are taken for UTF-8, whatever the locale made of them.
+            label = entry.name if is_decoded(entry.name) else os.fsencode(entry.name).decode(errors="replace")
+            yield from ((path, label) for path in _files_below(entry))
         elif _holds_pages(entry):
             yield entry, None
 
@@ -25,12 +28,15 @@ def labelled_files(folder: Path) -> Iterator[tuple[Path, str | None]]:
 def empty_sub_folders(source: str) -> list[Path]:
     """The sub-folders of `source` that would name a category, but hold no pages."""
     try:
-        folders = sorted(
-            item for item in Path(source).iterdir() if item.is_dir() and not _is_clutter(item.name)
-        )
-        return [folder for folder in folders if not any(_files_below(folder))]
+        return [entry for entry in _entries(Path(source)) if entry.is_dir() and not any(_files_below(entry))]
     except (OSError, ValueError):  # Not a folder, or one that reading it has reported.
         return []
+
+
+def _entries(folder: Path) -> list[Path]:
+    """Sorted by name, as paths have another order on Windows."""
+    entries = (entry for entry in folder.iterdir() if not _is_clutter(entry.name))
+    return sorted(entries, key=lambda entry: entry.name)
 
 
 def _files_below(folder: Path) -> Iterator[Path]:

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from itertools import islice
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from urllib.parse import unquote, urlsplit
 
 from classifier.errors import InputError
@@ -64,6 +64,8 @@ def _saved_summary(file: Path, url: str) -> Summary | None:
     path = unquote(urlsplit(url).path)
     relative = (f"{path}index.html" if path.endswith("/") else path).lstrip("/")
     if not relative.lower().endswith(html_page.ENDINGS):
+        return None
+    if "\\" in relative or PureWindowsPath(relative).drive:  # Windows would open another disk, or a share.
         return None
     # A link such as /about.html starts at the site's root, which may be any folder above the page.
     for root in file.absolute().parents:

@@ -2,7 +2,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PurePosixPath, PureWindowsPath
 
 import pytest
 
@@ -13,6 +13,7 @@ from storage import migrations
 from storage.crawling.ledger import Ledger
 from storage.crawling.pages import LinkedPage
 from storage.crawls import delete_crawl, start_crawl
+from storage.dialects.sqlite import sqlite_uri
 from storage.queries.lookup import stored_summaries, stored_verdict
 from storage.store import open_store
 from tests.support.crawling import crawl, health, query, sport
@@ -109,3 +110,9 @@ def test_look_ups_give_the_latest_and_a_deleted_crawl_leaves_nothing(db):
     # The full-text index keeps its settings, even when it is empty.
     names = {table["name"] for table in tables} - {"_search_config", "_search_data"}
     assert not any(query(db, f"SELECT * FROM {name}") for name in names)
+
+
+def test_a_store_on_a_windows_share_has_a_uri_with_no_host():
+    assert sqlite_uri(PureWindowsPath(r"\\server\share\a b.db")) == "file:////server/share/a%20b.db"
+    assert sqlite_uri(PureWindowsPath(r"C:\a.db")) == "file:///C:/a.db"
+    assert sqlite_uri(PurePosixPath("/data/a?.db")) == "file:///data/a%3F.db"

@@ -1,10 +1,13 @@
 import json
+import sys
 from contextlib import closing
+from urllib.parse import quote
 
 import pytest
 
 from classifier.verdict import MAX_PROBES
 from storage.files.neighbours import Neighbours, saved_summaries
+from storage.files.rows import OFFLINE_ORIGIN
 from storage.files.sources import read_sources
 
 
@@ -60,3 +63,12 @@ def test_a_saved_page_uses_the_saved_pages_that_it_links_to(tmp_path):
     expected = ["part/near.html", "up.html", "root.html", "part/index.html"]
     urls = [link.url for link in next(read_sources([thin])).page().links]
     assert [summary.title for summary in saved_summaries(thin, urls, MAX_PROBES)] == expected
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="no file can have these names on Windows")
+@pytest.mark.parametrize("name", ["C:other.html", r"\\host\share\other.html"])
+def test_a_link_that_windows_would_take_for_another_disk_is_not_opened(tmp_path, name):
+    for title in (name, "plain.html"):
+        (tmp_path / title).write_text(f"<title>{title}</title>")
+    urls = [f"{OFFLINE_ORIGIN}/{quote(title)}" for title in (name, "plain.html")]
+    assert [found.title for found in saved_summaries(tmp_path / "thin.html", urls, None)] == ["plain.html"]

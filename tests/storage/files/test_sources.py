@@ -2,6 +2,8 @@ import gzip
 import io
 import json
 import lzma
+import os
+import subprocess
 import sys
 
 import pytest
@@ -152,6 +154,19 @@ def test_folder_labels_by_sub_folder_and_skips_clutter(tmp_path):
     assert [row.file for row in rows] == [tmp_path / name for name in pages]
     assert [row.label for row in rows] == [None, "sea", "sea", "sky"]
     assert "sea" not in rows[1].page().url
+
+
+def test_a_folders_labels_and_their_order_depend_on_no_locale(tmp_path):
+    for label in ("apple", "Zürich"):
+        (tmp_path / label).mkdir()
+        (tmp_path / label / "a.html").write_text(PAGE)
+    code = (
+        "import pathlib, storage.files.folders as folders;"
+        "print(ascii([label for _, label in folders.labelled_files(pathlib.Path())]))"
+    )
+    in_ascii = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    said = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=in_ascii)
+    assert said.decode().strip() == ascii(["Zürich", "apple"])
 
 
 @pytest.mark.parametrize(
