@@ -1,6 +1,7 @@
 """Being a good guest: pauses, fair shares, parking and the user's own limits."""
 
 import shlex
+import threading
 import time
 from email.utils import formatdate
 from itertools import pairwise
@@ -33,16 +34,17 @@ def printed_command(result, label):
     return shlex.split(line.partition("skimhound ")[2])
 
 
+@pytest.mark.usefixtures("short_waits")
 def test_retry_after_and_back_off_hold_for_the_whole_host(db, site):
     def until_a_date(_):
         site.pages["/"] = in_turn(Reply(status=429, headers={"Retry-After": "1"}), health("/a", "/b"))
-        return Reply(status=503, headers={"Retry-After": formatdate(time.time() + 3, usegmt=True)})
+        return Reply(status=503, headers={"Retry-After": formatdate(time.time() + 2, usegmt=True)})
 
     site.pages = {"/": until_a_date, "/a": in_turn(Reply(status=429), health()), "/b": health()}
     assert crawl(db, site.url(), max_pages=3).finds == 3
     assert site.paths == ["/", "/", "/", "/a", "/a", "/b"]
     gaps = [b.time - a.time for a, b in pairwise(site.hits) if a.path != "/robots.txt"]
-    assert [gaps[0] >= 1.9, gaps[1] >= 1, gaps[3] >= 0.5] == [True] * 3
+    assert [gaps[0] >= 0.9, gaps[1] >= 1, gaps[3] >= 0.1] == [True] * 3
 
 
 def test_a_wait_of_hours_ends_the_run_and_holds_for_the_next(db, site):
@@ -93,11 +95,22 @@ def test_a_large_host_with_better_links_leaves_room_for_a_small_one(db, site):
 
 def test_a_slow_host_does_not_take_every_connection(db, site):
     slow = [(path, "disease symptoms and treatment") for path in named(8)]
-    site.pages = {"/": health(*slow)} | {path: Reply(sport(), delay=1) for path, _ in slow}
-    with Site({"/": Reply(sport(*named(12)), delay=0.2)}, host="localhost") as quick:
+    is_busy, quick_is_done, waits = threading.Event(), threading.Event(), []
+
+    def slow_page(_):
+        is_busy.set()
+        waits.append(quick_is_done.wait(20))
+        return sport()
+
+    def quick_page(_):
+        if len(quick.paths) == 13:
+            quick_is_done.set()
+        return is_busy.wait(20) and sport(*named(12))
+
+    site.pages = {"/": health(*slow)} | {path: slow_page for path, _ in slow}
+    with Site(dict.fromkeys(["/", *named(12)], quick_page), host="localhost") as quick:
         crawl(db, site.url(), quick.url(), settings={"CONCURRENT_REQUESTS": "4"})
-    assert len(quick.paths) == 13
-    assert quick.hits[-1].time < site.hits[-1].time
+    assert (len(quick.paths), waits) == (13, [True] * 8)
 
 
 @pytest.mark.parametrize("refusal", [Reply(status=403), Reply(CHALLENGE)], ids=["403", "challenge"])

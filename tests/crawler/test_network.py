@@ -11,7 +11,7 @@ from classifier.errors import SkimhoundError
 from crawler.options import Plan
 from crawler.web.limits import DEFAULT_DELAY_SECONDS, MAX_REPLY_BYTES
 from tests.support.commands import json_lines, run
-from tests.support.crawling import crawl, gallery, health, query, results, scrapy_crawl
+from tests.support.crawling import be_patient, crawl, gallery, health, query, results, scrapy_crawl
 from tests.support.network import CREDENTIALS, PASSWORD, Authority, Proxy, stub_dns
 from tests.support.server import running_server
 from tests.support.site import Reply, Site, redirect
@@ -152,7 +152,8 @@ def endless_gzip():
         yield packer.compress(b" " * (1 << 20)) + packer.flush(zlib.Z_SYNC_FLUSH)
 
 
-def test_hostile_replies_are_recorded_and_the_crawl_goes_on(db, site):
+def test_hostile_replies_are_recorded_and_the_crawl_goes_on(db, site, monkeypatch):
+    be_patient(monkeypatch, except_for="/drip")
     bomb = brotli.compress(b" " * 4 * MAX_REPLY_BYTES, quality=1)
     site.pages = {
         "/endless": Reply(itertools.repeat(b"<p>" * 20_000)),
@@ -163,7 +164,7 @@ def test_hostile_replies_are_recorded_and_the_crawl_goes_on(db, site):
         "/moved": Reply(drip(), status=302, headers={"Location": "/good"}),
     }
     site.pages |= {"/": health(*site.pages), "/good": health()}
-    summary = crawl(db, site.url(), settings=NO_RETRIES | {"DOWNLOAD_TIMEOUT": "3"})
+    summary = crawl(db, site.url(), settings=NO_RETRIES | {"DOWNLOAD_TIMEOUT": "0.5"})
     rows = results(db)
     assert all("larger than" in rows[path]["error"] for path in ("/endless", "/gzip", "/brotli"))
     assert "too long" in rows["/drip"]["error"]

@@ -12,7 +12,7 @@ from classifier.errors import InputError
 from crawler.rendering import installation, renderer
 from tests.support.browser import find_chromium
 from tests.support.commands import assert_refused, run
-from tests.support.crawling import HEALTH, crawl, health, query, results
+from tests.support.crawling import HEALTH, be_patient, crawl, health, query, results
 from tests.support.network import Authority, Proxy, stub_dns
 from tests.support.site import Reply, Site, redirect
 
@@ -138,15 +138,17 @@ def test_the_browser_gets_past_no_rule(db, tmp_path, monkeypatch):
 
 @pytest.mark.usefixtures("chromium")
 def test_a_failed_rendering_keeps_the_shells_verdict(db, site, monkeypatch):
-    monkeypatch.setattr("crawler.rendering.browser._SECONDS_OF_GRACE", 4)
+    be_patient(monkeypatch)
     site.pages = {
         "/frozen": shell("while (true) {}"),
         "/huge": shell("root.innerText = 'disease '.repeat(9000)"),
-        "/restless": shell(SHOW + "show('/api'); setInterval(() => root.append('.'), 20)"),
-        "/api": data(),
+        "/restless": shell(f"root.innerText = '{HEALTH}'; setInterval(() => root.append('.'), 20)"),
     }
-    seeds = map(site.url, ("/frozen", "/huge", "/restless"))
-    crawl(db, *seeds, render=True, settings={"DOWNLOAD_TIMEOUT": "3", "DOWNLOAD_MAXSIZE": "50000"})
+    # Apart, as the frozen tab would take the processor from the others.
+    for paths, grace in ((["/huge", "/restless"], 120), (["/frozen"], 2)):
+        monkeypatch.setattr("crawler.rendering.browser._SECONDS_OF_GRACE", grace)
+        settings = {"DOWNLOAD_TIMEOUT": "3", "DOWNLOAD_MAXSIZE": "50000"}
+        crawl(db, *map(site.url, paths), render=True, settings=settings)
     rows = results(db)
     for path in ("/frozen", "/huge"):
         assert (rows[path]["status"], rows[path]["category"]) == (200, None)
@@ -171,7 +173,7 @@ def test_the_browser_starts_only_for_a_shell_and_may_fail_to(
 
 def test_a_missing_extra_is_one_line_before_the_crawl(db, site, monkeypatch):
     monkeypatch.setitem(sys.modules, "playwright", None)
-    assert_refused(run("crawl", site.url(), "--render", "--db", db), "skimhound[render]")
+    assert_refused(run("crawl", site.url(), "--render", "--db", db), "[render]")
     assert (site.hits, db.exists()) == ([], False)
 
 

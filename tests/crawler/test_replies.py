@@ -8,7 +8,7 @@ from classifier.errors import SkimhoundError
 from classifier.page import Link, Page
 from crawler.options import Plan
 from crawler.steps.bounds import Bounds
-from tests.support.crawling import closed_url, crawl, health, results
+from tests.support.crawling import be_patient, closed_url, crawl, health, results
 from tests.support.site import Reply, Site, redirect
 
 
@@ -60,16 +60,18 @@ def test_other_replies_are_recorded_and_not_classified(db, site):
     assert "/paper.pdf" not in site.paths
 
 
-def test_retries_are_bounded_and_free(db, site):
+def test_retries_are_bounded_and_free(db, site, monkeypatch):
+    slow_requests = be_patient(monkeypatch, except_for="/slow")
     replies = iter([Reply(status=503), health()])
     site.pages = {
         "/": health("/flaky", "/broken", "/slow"),
         "/flaky": lambda _: next(replies),
         "/broken": Reply(status=500),
-        "/slow": Reply(delay=3),
+        "/slow": Reply(delay=60),
     }
-    crawl(db, site.url(), max_pages=4, settings={"RETRY_TIMES": "1", "DOWNLOAD_TIMEOUT": "1"})
-    assert sorted(site.paths) == ["/", "/broken", "/broken", "/flaky", "/flaky", "/slow", "/slow"]
+    crawl(db, site.url(), max_pages=4, settings={"RETRY_TIMES": "1", "DOWNLOAD_TIMEOUT": "0.2"})
+    assert [site.paths.count(path) for path in ("/", "/broken", "/flaky")] == [1, 2, 2]
+    assert len(slow_requests) == 2
     rows = results(db)
     assert (rows["/flaky"]["category"], rows["/broken"]["status"]) == ("Health", 500)
     assert "too long" in rows["/slow"]["error"]

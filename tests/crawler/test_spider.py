@@ -1,17 +1,13 @@
 """`scrapy crawl focused`, in this project and in another."""
 
-import datetime
 import json
-import ssl
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from classifier.errors import InputError, SkimhoundError
 from crawler.options import CrawlOptions
 from tests.support.crawling import closed_url, crawl, gallery, health, results, scrapy_crawl
+from tests.support.network import Authority
 from tests.support.site import Site, redirect
 
 UNSAFE_PROJECT = """
@@ -78,20 +74,12 @@ def test_a_failure_is_one_line_and_an_exit_status(db, tmp_path, option, status, 
 
 
 def test_certificates_are_verified(db, tmp_path, monkeypatch):
-    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=localhost")
-    now, day = datetime.datetime.now(datetime.UTC), datetime.timedelta(days=1)
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-    builder = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName("localhost")]), False)
-    pem, file = serialization.Encoding.PEM, tmp_path / "site.pem"
-    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    file.write_bytes(builder.sign(key, hashes.SHA256()).public_bytes(pem) + private)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(file)
-    with Site({"/": health()}, tls=context) as site:
+    authority = Authority(tmp_path)
+    with Site({"/": health()}, tls=authority.server_context("localhost")) as site:
         with pytest.raises(SkimhoundError, match="certificate"):
             crawl(db, f"https://localhost:{site.port}/")
         assert site.hits == []
-        monkeypatch.setenv("SSL_CERT_FILE", str(file))
+        monkeypatch.setenv("SSL_CERT_FILE", str(authority.file))
         assert crawl(db, f"https://localhost:{site.port}/").on_topic == 1
 
 

@@ -3,12 +3,13 @@
 import hashlib
 import json
 import shutil
-import time
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
+
+from tests.support.waiting import eventually
 
 _CHROMIUM_NAMES = ("chromium", "chromium-browser")
 
@@ -41,8 +42,8 @@ class Browser:
         self.worker = next(iter(context.service_workers), None) or context.wait_for_event("serviceworker")
         self.extension_id = self.worker.url.split("/")[2]
         # Playwright can reach the worker before the extension's APIs are there.
-        until(lambda: self.evaluate("() => Boolean(globalThis.chrome?.tabs)"))
-        self._own_tabs = until(lambda: self.evaluate(TAB_IDS))
+        eventually(lambda: self.evaluate("() => Boolean(globalThis.chrome?.tabs)"))
+        self._own_tabs = eventually(lambda: self.evaluate(TAB_IDS))
 
     def open(self, url):
         tab = self.context.new_page()
@@ -52,7 +53,7 @@ class Browser:
     def click_button(self, tab):
         """Click the toolbar button, which grants activeTab and opens the real popup."""
         tab.bring_to_front()
-        [target] = until(lambda: [target for target in self._targets() if target["url"] == tab.url])
+        [target] = eventually(lambda: [target for target in self._targets() if target["url"] == tab.url])
         self._devtools.send(
             "Extensions.triggerAction", {"id": self.extension_id, "targetId": target["targetId"]}
         )
@@ -70,7 +71,7 @@ class Browser:
         watcher = self.open(f"chrome-extension://{self.extension_id}/popup/popup.html")
         watcher.evaluate(WATCH_REAL_POPUP)
         self.click_button(tab)
-        category = until(lambda: watcher.title().partition("Popup: ")[2])
+        category = eventually(lambda: watcher.title().partition("Popup: ")[2])
         watcher.close()
         return category
 
@@ -89,28 +90,19 @@ def close_other_tabs(browser, kept):
     """By the browser's own list: a driver learns only later of a tab that the extension has opened."""
     others = [tab for tab in browser.evaluate(TAB_IDS) if tab not in kept]
     browser.evaluate("ids => chrome.tabs.remove(ids)", others)
-    until(lambda: set(browser.evaluate(TAB_IDS)).isdisjoint(others))
+    eventually(lambda: set(browser.evaluate(TAB_IDS)).isdisjoint(others))
 
 
 def state_of(popup):
     """Waits until the popup has stopped working, and names what it shows."""
-    return until(lambda: popup.evaluate("() => document.body?.dataset.state?.replace('working', '')"))
-
-
-def until(check, seconds=45):
-    """Waits for `check` to give something true, and gives it."""
-    deadline = time.monotonic() + seconds
-    while not (result := check()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.05)
-    return result
+    return eventually(lambda: popup.evaluate("() => document.body?.dataset.state?.replace('working', '')"))
 
 
 def shown(popup, selector, words):
     """Waits until a visible element has these words, and gives all its text."""
     read = "s => { const e = document.querySelector(s); return e?.checkVisibility() ? e.innerText : '' }"
     try:
-        return until(lambda: words in (text := popup.evaluate(read, selector)) and text)
+        return eventually(lambda: words in (text := popup.evaluate(read, selector)) and text)
     except AssertionError:
         pytest.fail(f"no {words!r} in {selector}. The page says:\n{popup.inner_text('body')}")
 

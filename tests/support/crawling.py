@@ -3,20 +3,19 @@
 import itertools
 import os
 import random
-import socket
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
-from pathlib import Path
 
 from crawler.options import CrawlOptions
+from crawler.spiders.download import GuardedDownloadHandler
 from crawler.spiders.launch import run_crawl
 from storage.locations import is_url
 from tests.support import postgresql
+from tests.support.commands import PROJECT
+from tests.support.ports import reserved_port
 from tests.support.site import html
-
-CHECKOUT = Path(__file__).parents[2]
 
 HEALTH = (
     "Doctors treat the disease with medicine, and patients recover in hospital. Symptoms of the infection "
@@ -74,7 +73,7 @@ def results(db):
     return {"/" + row["url"].split("/", 3)[3]: row for row in query(db, "SELECT * FROM results")}
 
 
-def scrapy_crawl(*arguments, cwd=CHECKOUT, **environment):
+def scrapy_crawl(*arguments, cwd=PROJECT, **environment):
     command = [sys.executable, "-m", "scrapy", "crawl", "focused", *map(str, arguments)]
     return subprocess.run(
         command, cwd=cwd, env=os.environ | environment, capture_output=True, encoding="utf-8", timeout=120
@@ -83,6 +82,19 @@ def scrapy_crawl(*arguments, cwd=CHECKOUT, **environment):
 
 def closed_url():
     """A loopback URL at which nothing listens."""
-    with socket.socket() as placeholder:
-        placeholder.bind(("127.0.0.1", 0))
-        return f"http://127.0.0.1:{placeholder.getsockname()[1]}/"
+    return f"http://127.0.0.1:{reserved_port()}/"
+
+
+def be_patient(monkeypatch, except_for=()):
+    """DOWNLOAD_TIMEOUT holds only for `except_for`, however busy the machine. Gives the requests for it."""
+    download, requests = GuardedDownloadHandler.download_request, []
+
+    async def patiently(handler, request):
+        if request.url.endswith(except_for):
+            requests.append(request.url)
+        else:
+            request.meta["download_timeout"] = 120
+        return await download(handler, request)
+
+    monkeypatch.setattr(GuardedDownloadHandler, "download_request", patiently)
+    return requests

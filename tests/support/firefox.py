@@ -8,7 +8,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.support.browser import TAB_IDS, WATCH_REAL_POPUP, close_other_tabs, state_of, until
+from tests.support.browser import TAB_IDS, WATCH_REAL_POPUP, close_other_tabs, state_of
+from tests.support.waiting import eventually
 
 _CLICK_BUTTON = """
 const {ExtensionParent} = ChromeUtils.importESModule("resource://gre/modules/ExtensionParent.sys.mjs");
@@ -62,7 +63,7 @@ class Tab:
         self._enter().close()
 
     def _visible(self, selector):
-        until(lambda: self.evaluate("s => document.querySelector(s)?.checkVisibility()", selector))
+        eventually(lambda: self.evaluate("s => document.querySelector(s)?.checkVisibility()", selector))
         return self._enter().find_element("css selector", selector)
 
 
@@ -84,7 +85,7 @@ class Firefox:
     def popup_for(self, tab):
         """The toolbar button grants activeTab. Selenium cannot reach the real popup, so this is a tab."""
         tab.bring_to_front()
-        until(self._click_button)
+        eventually(self._click_button)
         self._in_chrome(_CLOSE_PANELS)
         return self._open_behind("/popup/popup.html")
 
@@ -93,7 +94,7 @@ class Firefox:
         tab.bring_to_front()
         self._in_chrome(_CLOSE_PANELS)
         self._click_button()
-        category = until(lambda: self._in_chrome(_WATCHED_CATEGORY))
+        category = eventually(lambda: self._in_chrome(_WATCHED_CATEGORY))
         self._in_chrome(_CLOSE_PANELS)
         return category
 
@@ -111,8 +112,8 @@ class Firefox:
     def _open_behind(self, path):
         before = set(self._driver.window_handles)
         self._in_chrome(_OPEN_BEHIND, self._origin + path)
-        [handle] = until(lambda: set(self._driver.window_handles) - before)
-        until(lambda: self._in_chrome(_HAS_LOADED))
+        [handle] = eventually(lambda: set(self._driver.window_handles) - before)
+        eventually(lambda: self._in_chrome(_HAS_LOADED))
         page = Tab(self._driver, handle)
         state_of(page)
         return page

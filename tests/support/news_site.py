@@ -23,9 +23,9 @@ def anchors(links):
     return " ".join(f'<a href="{escape(url)}">{escape(anchor)}</a>' for url, anchor in links)
 
 
-def layout(title, main, pager=(), head=""):
+def layout(title, main, pager=()):
     return (
-        f"<!doctype html><title>{title}</title>{head}<body><nav>{anchors(MENU)}</nav>"
+        f"<!doctype html><title>{title}</title><body><nav>{anchors(MENU)}</nav>"
         f'<main><h1>{title}</h1>{main}<div class="pagination">{anchors(pager)}</div></main>'
     )
 

@@ -3,13 +3,14 @@
 import itertools
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 from pathlib import Path
 from urllib.parse import quote
 
 import pytest
+
+from tests.support.ports import reserved_port
 
 USER = "hound"
 SECRET = "hush7hush"
@@ -35,9 +36,7 @@ class Cluster:
                 shutil.chown(path, self._owner)
         options = "--auth=scram-sha-256 --pwfile=password --encoding=UTF8 --locale=C --no-sync"
         self._run("initdb", f"--username={USER}", *options.split())
-        with socket.socket() as placeholder:
-            placeholder.bind(("127.0.0.1", 0))
-            self.port = placeholder.getsockname()[1]
+        self.port = reserved_port()
         with (self._data / "postgresql.conf").open("a", encoding="utf-8") as settings:
             settings.write(f"port = {self.port}\nlisten_addresses = '127.0.0.1'\n")
             settings.write("unix_socket_directories = ''\nfsync = off\n")
@@ -61,8 +60,8 @@ class Cluster:
         """The mode `immediate` is as a crash."""
         self._run("pg_ctl", "stop", "--wait", f"--mode={mode}")
 
-    def restart(self, mode="fast"):
-        self.stop(mode)
+    def restart(self):
+        self.stop()
         self.start()
 
     def url(self, database):

@@ -1,7 +1,6 @@
-import time
-
-from tests.support.crawling import crawl, health, sport
+from tests.support.crawling import crawl, health, results, sport
 from tests.support.site import redirect
+from tests.support.waiting import eventually
 
 
 def test_a_tunnel_crosses_so_many_off_topic_pages_and_can_change_on_resuming(db, site):
@@ -27,10 +26,7 @@ def test_a_tunnel_crosses_so_many_off_topic_pages_and_can_change_on_resuming(db,
 
 def test_a_shorter_detour_counts_even_if_it_is_found_late(db, site):
     def late(_):
-        deadline = time.monotonic() + 10
-        while "/b" not in site.paths and time.monotonic() < deadline:
-            time.sleep(0.02)
-        time.sleep(0.3)
+        eventually(lambda: "/b" in results(db))
         return health("/b")
 
     site.pages = {"/": health("/a", "/late"), "/a": sport("/b"), "/b": sport("/c"), "/c": sport("/d")}

@@ -10,6 +10,7 @@ from crawler.web.fetcher import Fetcher
 from crawler.web.identity import USER_AGENT
 from crawler.web.limits import MAX_REPLY_BYTES
 from crawler.web.transport import FetchError
+from tests.support.ports import reserved_port
 from tests.support.site import Reply, Site, html, redirect
 
 
@@ -109,12 +110,10 @@ def test_a_reply_that_is_no_page_gets_a_plain_reason(site, reply, reason):
 
 
 def test_failures_to_connect_are_not_blamed_on_robots(site):
-    with socket.socket() as reserved:
-        reserved.bind(("127.0.0.1", 0))
-        assert "refused" in refusal(f"http://127.0.0.1:{reserved.getsockname()[1]}/")
+    assert "refused" in refusal(f"http://127.0.0.1:{reserved_port()}/")
     assert "not found" in refusal("http://nowhere.test/", resolver=StubResolver())
     assert "not an HTTP" in refusal("ftp://nowhere.test/")
-    site.pages["/robots.txt"] = Reply(delay=1)
+    site.pages["/robots.txt"] = Reply(delay=60)
     assert "too long" in refusal(site.url(), timeout=0.1)
 
 

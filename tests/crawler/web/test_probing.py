@@ -1,4 +1,5 @@
 import asyncio
+import time
 from dataclasses import replace
 
 import pytest
@@ -8,7 +9,7 @@ from classifier.page import Link, Page, Summary
 from classifier.verdict import MAX_PROBES, Verdict
 from crawler.web.addresses import AddressPolicy
 from crawler.web.fetcher import Fetcher
-from crawler.web.probing import classify_with_probes, probe
+from crawler.web.probing import PROBING_SECONDS, classify_with_probes, probe
 from tests.support.health_site import health_pages
 from tests.support.site import Reply, Site, html, redirect
 
@@ -19,14 +20,14 @@ def site():
         yield running
 
 
-def probed(site, links, known=(), seconds=30, **page_fields):
+def probed(site, links, known=(), **page_fields):
     """The title of each summary, by path."""
     wanted = tuple(Link(site.url(link)) if isinstance(link, str) else link for link in links)
     page = replace(Page(site.url()), **page_fields)
 
     async def run():
-        async with Fetcher(delay=0, policy=AddressPolicy([site.url()])) as fetcher:
-            return await probe(page, Verdict(page.url, wanted_links=wanted), fetcher, known, seconds)
+        async with Fetcher(delay=0, timeout=600, policy=AddressPolicy([site.url()])) as fetcher:
+            return await probe(page, Verdict(page.url, wanted_links=wanted), fetcher, known)
 
     return {summary.url.removeprefix(site.origin): summary.title for summary in asyncio.run(run())}
 
@@ -63,9 +64,17 @@ def test_some_pages_are_never_probed(site, fields):
     assert site.hits == []
 
 
-def test_what_arrived_before_the_deadline_is_kept(site):
-    site.pages["/slow"] = Reply(html("Slow"), delay=20)
-    assert probed(site, ["/slow", "/0"], seconds=2) == {"/0": "Page 0"}
+def test_what_arrived_before_the_deadline_is_kept(site, monkeypatch):
+    fetch_link = Fetcher.fetch_link
+
+    async def then_time_is_up(*arguments):
+        page = await fetch_link(*arguments)
+        monkeypatch.setattr(asyncio.get_running_loop(), "time", lambda: time.monotonic() + PROBING_SECONDS)
+        return page
+
+    monkeypatch.setattr(Fetcher, "fetch_link", then_time_is_up)
+    site.pages["/slow"] = Reply(html("Slow"), delay=60)
+    assert probed(site, ["/slow", "/0"]) == {"/0": "Page 0"}
 
 
 def test_only_a_thin_page_costs_probes():

@@ -12,11 +12,12 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from extension.server.pairing.browser_folder import PACKAGED_FOLDER
-from tests.support.browser import chromium_with_extension, playwright_session, shown, state_of, until
+from tests.support.browser import chromium_with_extension, playwright_session, shown, state_of
 from tests.support.firefox import firefox_with_extension
 from tests.support.health_site import ARTICLE_TEXT, health_pages
 from tests.support.server import running_server
 from tests.support.site import Site, html
+from tests.support.waiting import eventually as until
 
 SPORT = "The team won the league match with a late goal, and the coach praised the players this season. " * 8
 BEES = (

@@ -19,9 +19,9 @@ from storage.files import rows as rows_module
 from storage.files.rows import Place, Row
 from storage.files.sources import open_source
 from storage.personal import lessons
-from tests.support.browser import until
 from tests.support.commands import DEMO_SITE, assert_refused, json_lines, run, write_json_lines
 from tests.support.health_site import ARTICLE
+from tests.support.waiting import eventually as until
 
 CLASSIFY = [sys.executable, "-m", "skimhound", "classify", "--json"]
 
@@ -130,7 +130,7 @@ def test_a_page_that_kills_its_worker_costs_no_other_row(workers_do_all):
 
 def test_the_work_goes_on_if_no_worker_starts(monkeypatch, capsys):
     monkeypatch.setattr(pool, "_SECONDS_ALONE", 0)
-    monkeypatch.setattr(sys, "executable", "no-such-python")
+    monkeypatch.setattr("skimhound.batch.spreading.worker.PYTHON", ("no-such-python")
     rows = [Row(Place("a.jsonl", 1), html=ARTICLE)]
     with closing(pool.Pool(*open_and_pack(None), 2)) as judges:
         assert [answer.category for answer in answer_files(rows, judges)] == ["Health"]

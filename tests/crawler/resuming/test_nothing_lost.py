@@ -1,5 +1,6 @@
 """Kills, outages, a full disk and a locked store."""
 
+import math
 import random
 import sqlite3
 import subprocess
@@ -20,11 +21,6 @@ from tests.support.site import Reply, Site, redirect
 
 CUT_SHORT = Reply("<p>", headers={"Content-Length": 999, "Connection": "close"})
 UNAVAILABLE = Reply(status=503)
-
-
-@pytest.fixture
-def quick_checks(monkeypatch):
-    monkeypatch.setattr(outages, "_WAITS", (0.1,))
 
 
 def tangled_pages(count):
@@ -50,11 +46,14 @@ def command(db, site):
 
 
 class Outage:
-    """From the request for `trigger` on, and for `seconds`, every path of the sites gives `failure`."""
+    """From the request for `trigger` on, the sites give `failure` to so many requests, whatever the path.
 
-    def __init__(self, sites, trigger, seconds, failure, spared=()):
-        self.trigger, self.seconds, self.failure, self.spared = trigger, seconds, failure, spared
-        self.began_at = None
+    It is counted, not timed, so that a busy machine cannot sleep through it.
+    """
+
+    def __init__(self, sites, trigger, requests, failure, spared=()):
+        self.trigger, self.left, self.failure, self.spared = trigger, requests, failure, spared
+        self.has_begun = False
         self.asked = set()
         for site in sites:
             pages = {"/robots.txt": ""} | site.pages
@@ -62,10 +61,10 @@ class Outage:
 
     def _server(self, site, page):
         def serve(hit):
-            if hit.path == self.trigger and self.began_at is None:
-                self.began_at = hit.time
-            if self.began_at is None or hit.time > self.began_at + self.seconds or hit.path in self.spared:
+            self.has_begun |= hit.path == self.trigger
+            if not self.has_begun or self.left <= 0 or hit.path in self.spared:
                 return page
+            self.left -= 1
             self.asked.add(site.url(hit.path))
             return self.failure
 
@@ -98,63 +97,64 @@ def test_a_crawl_killed_at_seeded_moments_ends_with_the_same_pages(db, site, tmp
     assert query(db, "PRAGMA integrity_check") == [{"integrity_check": "ok"}]
 
 
-@pytest.mark.usefixtures("quick_checks")
+@pytest.mark.usefixtures("short_waits")
 @pytest.mark.parametrize("failure", [CUT_SHORT, UNAVAILABLE], ids=["network", "503"])
 def test_an_outage_of_the_only_host_costs_no_page(db, site, failure, caplog):
     site.pages = {"/": health("/a"), "/a": gallery("/b"), "/b": health("/c"), "/c": health()}
-    Outage([site], "/b", 2, failure)
+    Outage([site], "/b", 8, failure)
     summary = crawl(db, site.url(), max_pages=4, settings={"RETRY_TIMES": "1"})
     assert (summary.on_topic, summary.errors, summary.stop_reason) == (4, 0, "finished")
     assert "Paused" in caplog.text
 
 
-@pytest.mark.usefixtures("quick_checks")
+@pytest.mark.usefixtures("short_waits")
 def test_an_outage_of_every_host_spends_nothing_and_loses_no_new_site(db, site):
     with Site(host="localhost") as second, Site({"/": health()}) as unseen:
         links = [f"/{letter}" for letter in "abcdefgh"]
         site.pages = {"/": health(*links, unseen.url())} | {path: health() for path in links}
         second.pages = {"/": health(*links)} | {path: health() for path in links}
-        outage = Outage([site, second, unseen], "/a", 2.5, CUT_SHORT)
+        outage = Outage([site, second, unseen], "/a", 30, CUT_SHORT)
         settings = {"CONCURRENT_REQUESTS_PER_DOMAIN": "1"}
         summary = crawl(db, site.url(), second.url(), scope="web", max_pages=19, settings=settings)
     assert (summary.on_topic, summary.errors) == (19, 0)
     assert len([url for url in outage.asked if not url.endswith("robots.txt")]) <= 3
 
 
+@pytest.mark.usefixtures("short_waits")
 def test_pages_lost_while_only_robots_txt_answers_are_fetched_afterwards(db, site):
     site.pages = {"/": health("/a", "/b", "/c", "/d", "/e", "/f")} | {f"/{x}": health() for x in "abcdef"}
-    Outage([site], "/a", 2.5, UNAVAILABLE, spared=["/robots.txt"])
+    Outage([site], "/a", 6, UNAVAILABLE, spared=["/robots.txt"])
     summary = crawl(db, site.url(), settings={"RETRY_TIMES": "1"})
     assert (summary.on_topic, summary.errors) == (7, 0)
 
 
-@pytest.mark.usefixtures("quick_checks")
+@pytest.mark.usefixtures("short_waits")
 def test_an_outage_that_never_ends_stops_the_run_and_keeps_its_links(db, site, monkeypatch):
     monkeypatch.setattr(outages, "PATIENCE_SECONDS", 0.5)
     site.pages = {"/": health("/a"), "/a": health("/b"), "/b": health()}
-    outage = Outage([site], "/a", 1000, CUT_SHORT)
+    outage = Outage([site], "/a", math.inf, CUT_SHORT)
     messages = run(*command(db, site)).stderr
     assert "No site answers. Paused" in messages
     assert "Stopped: no site has answered for some minutes; 1 link left." in messages
     assert "Resume: skimhound crawl" in messages
-    outage.seconds = 0
+    outage.left = 0
     assert "3 pages, 3 finds" in run(*command(db, site)).stderr
 
 
-@pytest.mark.usefixtures("quick_checks")
+@pytest.mark.usefixtures("short_waits")
 def test_dead_sites_beside_a_living_one_are_given_up_until_the_next_run(db, site):
     with Site({"/": health("/x"), "/x": health()}, host="localhost") as dying:
         site.pages = {"/": health(closed_url())}
-        outage = Outage([dying], "/x", 1000, UNAVAILABLE)
+        outage = Outage([dying], "/x", math.inf, UNAVAILABLE)
         summary = crawl(db, site.url(), dying.url(), scope="web")
         assert (summary.stop_reason, summary.held) == ("finished", {"unreachable": 2})
         assert summary.unreachable == ("127.0.0.1", "localhost")
-        outage.seconds = 0
+        outage.left = 0
         assert crawl(db, site.url(), dying.url(), scope="web").on_topic == 3
 
 
 def test_a_locked_store_is_named_and_the_crawl_goes_on_later(db, site, monkeypatch):
-    monkeypatch.setattr(sqlite, "BUSY_SECONDS", 1)
+    monkeypatch.setattr(sqlite, "BUSY_SECONDS", 0.2)
     with closing(sqlite3.connect(db, check_same_thread=False)) as intruder:
         site.pages = {"/": health("/a"), "/a": lambda _: intruder.execute("BEGIN IMMEDIATE") and health()}
         with pytest.raises(SkimhoundError, match="locked by another program"):

@@ -9,7 +9,7 @@ from classifier.errors import InputError
 from storage.crawls import delete_crawl
 from storage.store import open_store
 from tests.support.crawling import crawl, health, query, results, sport
-from tests.support.site import Reply
+from tests.support.gate import ONE_PATIENT_REQUEST, Gate
 
 
 def start_crawl(db, *arguments):
@@ -67,10 +67,12 @@ def test_ctrl_c_does_not_wait_for_a_slow_site_and_says_how_to_resume(db, site):
 
 
 def test_two_workers_share_a_crawl_and_its_budget(db, site):
-    links = [f"/{n}" for n in range(60)]
-    site.pages = {path: Reply(health(*links), delay=0.1) for path in links}
-    arguments = site.url("/0"), "--max-pages", "40", "-s", "CONCURRENT_REQUESTS=1"
+    links, gate = [f"/{n}" for n in range(60)], Gate()
+    site.pages = {"/": health(*links)} | {path: gate.before(health(*links)) for path in links}
+    arguments = site.url(), "--max-pages", "40", *(f"--set={setting}" for setting in ONE_PATIENT_REQUEST)
     with start_crawl(db, *arguments) as first, start_crawl(db, *arguments) as second:
+        with gate:
+            gate.wait_for(2)
         assert (first.wait(120), second.wait(120)) == (0, 0)
     assert len(site.paths) == len(set(site.paths)) == len(results(db)) == 40
 

@@ -1,8 +1,9 @@
 import subprocess
 import sys
 
-from tests.support.crawling import CHECKOUT, crawl, health, results
-from tests.support.site import Reply
+from tests.support.commands import PROJECT
+from tests.support.crawling import crawl, health, results
+from tests.support.gate import Gate
 
 EXIT_AT_THIRD_PAGE = """
 import sys
@@ -16,12 +17,11 @@ run_crawl(options, on_progress=lambda progress: progress.pages >= 2 and sys.exit
 
 def test_requests_in_flight_when_the_process_exits_are_made_again(site, db):
     """A closed pipe makes the progress line exit like this."""
-    paths = ["/quick", "/slow", "/slower"]
-    site.pages |= {"/": health(*paths), "/quick": health()}
-    site.pages |= {path: Reply(health(), delay=1.5) for path in paths[1:]}
-    subprocess.run(
-        [sys.executable, "-c", EXIT_AT_THIRD_PAGE, site.url("/"), db], cwd=CHECKOUT, capture_output=True
-    )
+    with Gate() as gate:
+        site.pages = {"/": health("/quick", "/slow", "/slower"), "/quick": health()}
+        site.pages |= {path: gate.before(health()) for path in ("/slow", "/slower")}
+        command = [sys.executable, "-c", EXIT_AT_THIRD_PAGE, site.url("/"), db]
+        subprocess.run(command, cwd=PROJECT, capture_output=True)
     assert len(results(db)) == 2
     crawl(db, site.url("/"))
     assert [row["status"] for row in results(db).values()] == [200] * 4

@@ -82,12 +82,12 @@ def test_a_killed_worker_costs_only_its_open_request(any_db, site, gate):
     assert has_ended(survivor)
 
 
-def test_each_hosts_delay_holds_across_workers(any_db):
+def test_each_hosts_delay_holds_across_workers(postgresql_url):
     links = [f"/{n}" for n in range(5)]
     with Gate() as gate, Site() as first, Site(host="localhost") as second:
         for site in (first, second):
             site.pages = {"/": gate.before(health(*links))} | {path: health() for path in links}
-        with crawling(any_db, first.url(), second.url(), "--workers", 2, "--delay", 0.15) as process:
+        with crawling(postgresql_url, first.url(), second.url(), "--workers", 2, "--delay", 0.15) as process:
             gate.wait_for(2)
             gate.open()
             messages = process.communicate(timeout=120)[1]

@@ -2,6 +2,7 @@ import pytest
 
 from tests.support.crawling import crawl, health, query, results, sport
 from tests.support.site import Reply, Site, html
+from tests.support.waiting import eventually
 
 
 @pytest.fixture
@@ -84,7 +85,7 @@ def test_depth_is_that_of_the_shortest_way_even_if_it_is_found_late(db, site):
         "/": health("/slow", "/a"),
         "/a": health("/b"),
         "/b": health("/c"),
-        "/slow": Reply(health("/c"), delay=1),
+        "/slow": lambda _: eventually(lambda: "/c" in results(db)) and health("/c"),
         "/c": health("/d"),
         "/d": health("/e"),
     }

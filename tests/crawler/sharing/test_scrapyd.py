@@ -5,15 +5,16 @@ import os
 import subprocess
 import sys
 from contextlib import suppress
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlencode
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
 from storage.locations import without_password
 from tests.support.commands import code_blocks
-from tests.support.crawling import closed_url, health, query, results
+from tests.support.crawling import health, query, results
 from tests.support.gate import ONE_PATIENT_REQUEST, Gate
+from tests.support.ports import reserved_port
 from tests.support.postgresql import PASSWORD, SECRET
 from tests.support.waiting import eventually
 
@@ -22,16 +23,17 @@ from tests.support.waiting import eventually
 def scrapyd(tmp_path, postgresql_url):
     """Gives a function that calls its API."""
     pytest.importorskip("scrapyd")
-    origin = closed_url()
+    port = reserved_port()
     (settings,) = code_blocks("many-machines.md", "ini")
     (tmp_path / "scrapy.cfg").write_text(settings, "utf-8")
-    own = f"[scrapyd]\nhttp_port = {urlsplit(origin).port}\npoll_interval = 0.1\nmax_proc = 2\n"
+    own = f"[scrapyd]\nhttp_port = {port}\npoll_interval = 0.1\nmax_proc = 2\n"
     (tmp_path / "scrapyd.conf").write_text(own, "utf-8")
     environment = os.environ | {"SKIMHOUND_DB": without_password(postgresql_url), "PGPASSWORD": PASSWORD}
 
     def call(name, /, **fields):
         data = urlencode(fields, doseq=True).encode() or None
-        with build_opener(ProxyHandler({})).open(f"{origin}{name}.json", data, timeout=120) as reply:
+        url = f"http://127.0.0.1:{port}/{name}.json"
+        with build_opener(ProxyHandler({})).open(url, data, timeout=120) as reply:
             answer = json.load(reply)
         assert answer["status"] == "ok", answer
         return answer
