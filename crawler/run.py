@@ -23,6 +23,7 @@ from crawler.steps.messages import Pace
 from crawler.summary import CrawlSummary, StopReason, seed_problem
 from crawler.web.tls import trusted_roots
 from crawler.widening import wider_options
+from crawler.workers.tuning import allow_many_connections
 from storage import crawls, workers
 from storage.crawling.entry import PENDING
 from storage.crawling.ledger import Ledger
@@ -49,6 +50,7 @@ class Run:
     """
 
     def __init__(self, options: CrawlOptions, pace: Pace, *, is_helper: bool = False) -> None:
+        allow_many_connections()
         setup = _prepare(options)
         self.plan = setup.plan
         warc = WarcWriter(Path(setup.plan.warc)) if setup.plan.warc else None

@@ -1,5 +1,6 @@
 """The `skimhound` command: finds the subcommand, and turns errors into one line and an exit status."""
 
+import gc
 import re
 from importlib import import_module
 from itertools import pairwise
@@ -78,7 +79,10 @@ def cli() -> None:
 def main() -> None:
     guard_standard_streams()
     try:
-        cli(prog_name="skimhound")
+        # On Windows, click would take a regular expression or a search for a pattern of files.
+        cli(prog_name="skimhound", windows_expand_args=False)
     except SkimhoundError as error:  # From --help or --version, which print before any command runs.
         say(f"Error: {error}")
         raise SystemExit(1) from error
+    finally:
+        gc.freeze()  # Python's last collections would only delay the exit.

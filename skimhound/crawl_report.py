@@ -1,9 +1,6 @@
 """What `skimhound crawl` tells the user, while it runs and at the end."""
 
 import logging
-import os
-import shlex
-import subprocess
 import time
 from collections.abc import Mapping, Sequence
 
@@ -18,10 +15,10 @@ from crawler.options import CrawlOptions
 from crawler.spiders.launch import run_crawl
 from crawler.summary import CrawlSummary, Progress, refresh_news, seed_problem
 from skimhound.output import counted
+from skimhound.shell import command_for_crawl
 from skimhound.terminal import printable, say
 from storage.crawling.refreshes import RefreshReport
 from storage.crawling.sitemaps import SitemapReport
-from storage.locations import db_arguments
 
 _SECONDS_BETWEEN_LOG_LINES = 10
 _MAX_SEED_NOTES = 5
@@ -200,5 +197,4 @@ def _site(url: str) -> str:
 
 
 def _command(name: str, summary: CrawlSummary, *flags: str) -> str:
-    words = ["skimhound", name, "--name", summary.name, *db_arguments(summary.db), *flags]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return command_for_crawl(name, summary.name, summary.db, *flags)

@@ -87,7 +87,7 @@ def printing_to(output: str | None) -> Iterator[None]:
         file = stack.enter_context(atomic_file(output))
         if output.lower().endswith(".gz"):
             file = cast(BinaryIO, stack.enter_context(gzip.GzipFile("", "wb", fileobj=file)))
-        text = io.TextIOWrapper(file, "utf-8", "replace")
+        text = io.TextIOWrapper(file, "utf-8", "replace", newline="\n")
         stack.callback(text.detach)
         with redirect_stdout(text):
             yield

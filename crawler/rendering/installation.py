@@ -2,11 +2,12 @@
 
 import asyncio
 import shutil
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
 
-from classifier.errors import InputError
+from classifier.errors import InputError, MissingExtraError
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 
@@ -14,7 +15,7 @@ _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable
 def find_browser() -> str:
     """The path of Chromium: the one on PATH, or else Playwright's own."""
     if find_spec("playwright") is None:
-        raise InputError('--render needs the render extra. Install it with: pip install "skimhound[render]"')
+        raise MissingExtraError("--render", "render")
     for name in _NAMES:
         if path := shutil.which(name):
             return path
@@ -22,7 +23,9 @@ def find_browser() -> str:
     with ThreadPoolExecutor(1) as pool:
         path = pool.submit(_path_of_playwrights_own).result()
     if not Path(path).is_file():
-        raise InputError("--render needs Chromium. Put it on PATH, or run: playwright install chromium")
+        # With pipx or uv, the command `playwright` is not on PATH.
+        command = f"{sys.executable} -m playwright install chromium"
+        raise InputError(f"--render needs Chromium. Put it on PATH, or run: {command}")
     return path
 
 

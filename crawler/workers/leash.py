@@ -11,7 +11,7 @@ import subprocess
 import sys
 import threading
 import time
-from typing import Any
+from typing import Any, BinaryIO
 
 # -P, as a folder called `storage` or `crawler` in the current one must not be imported.
 PYTHON = (sys.executable, "-P")
@@ -24,11 +24,17 @@ def away_from_terminal() -> dict[str, Any]:
     return {"start_new_session": True}
 
 
+def take_standard_input() -> BinaryIO:
+    """For a thread to wait on. On Windows, loading a library can hang while a thread reads descriptor 0."""
+    taken = os.fdopen(os.dup(0), "rb")
+    with open(os.devnull, "rb") as nothing:  # noqa: PTH123
+        os.dup2(nothing.fileno(), 0)
+    return taken
+
+
 def put_on_leash(seconds_after_each_interrupt: float) -> Any:
     """Gives the orders, or None if the parent has gone already."""
-    # On Windows, loading a library can hang while another thread reads descriptor 0.
-    with os.fdopen(os.dup(0), "rb") as leash:
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    with take_standard_input() as leash:
         line = leash.readline()
         if not line.endswith(b"\n"):
             return None

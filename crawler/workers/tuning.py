@@ -2,17 +2,34 @@
 
 import gc
 import os
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 _THREAD_LIMITS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
+# macOS may refuse more than the second, whatever its hard limit says.
+_OPEN_FILE_LIMITS = (65_536, 10_240)
 
 
 def keep_numpy_to_one_thread() -> None:
     """A page's arrays are small, and idle threads spin."""
     for name in _THREAD_LIMITS:
         os.environ.setdefault(name, "1")
+
+
+def allow_many_connections() -> None:
+    """Each host's connection stays open for a while, and a shell may allow as few as 256 open files."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        for wanted in _OPEN_FILE_LIMITS:
+            allowed = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+            with suppress(ValueError, OSError):
+                if soft != resource.RLIM_INFINITY and soft < allowed:
+                    resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))
+                return
 
 
 @contextmanager

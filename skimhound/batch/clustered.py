@@ -1,6 +1,7 @@
 """Clustered pages, written in forms that `train` reads."""
 
 import json
+import os
 import secrets
 import shutil
 import zlib
@@ -43,11 +44,13 @@ def write_folder(path: str, clusters: Mapping[str, Sequence[tuple[Row, Page]]]) 
     """Whole or not at all. The rows have no label, so the name of their sub-folder is the label."""
     folder = Path(path).resolve()
     draft = folder.with_name(f".skimhound-{secrets.token_hex(6)}.part")
+    clusters = {_file_name(name): members for name, members in clusters.items()}
     try:
         for name, members in clusters.items():
             (draft / name).mkdir(parents=True)
             # Each file has its own name, so that clusters can be merged by moving files.
-            with (draft / name / f"{name}.jsonl").open("w", encoding="utf-8", errors="replace") as file:
+            lines = draft / name / f"{name}.jsonl"
+            with lines.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
                 file.writelines(json.dumps(record_of(*item), ensure_ascii=False) + "\n" for item in members)
         if folder.is_dir():  # It is empty, and may be somebody's working directory.
             for name in clusters:
@@ -58,3 +61,12 @@ def write_folder(path: str, clusters: Mapping[str, Sequence[tuple[Row, Page]]]) 
         raise SkimhoundError(f'Cannot write "{path}": {error.strerror or error}.') from error
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def _file_name(name: str) -> str:
+    """In UTF-8, if the locale's encoding lacks its letters."""
+    try:
+        os.fsencode(name)
+    except UnicodeEncodeError:
+        return os.fsdecode(name.encode())
+    return name

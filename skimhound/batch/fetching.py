@@ -8,6 +8,7 @@ from typing import Self, TypeVar
 
 from crawler.web.fetcher import Fetcher
 from crawler.web.limits import DEFAULT_DELAY_SECONDS
+from crawler.workers.tuning import allow_many_connections
 
 T = TypeVar("T")
 
@@ -21,6 +22,7 @@ class BackgroundFetcher:
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
 
     def __enter__(self) -> Self:
+        allow_many_connections()
         self._thread.start()
         self.submit(Fetcher.__aenter__).result()
         return self

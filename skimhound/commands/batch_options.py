@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from skimhound.shell import typed_text, with_wildcards_expanded
 from skimhound.terminal import say
 from storage.files.layout import typed_layout
 
@@ -19,6 +20,7 @@ def _finite(_context: click.Context, _parameter: click.Parameter, seconds: float
 
 column_option = click.option(
     "--column",
+    type=typed_text,
     metavar="FIELD=NAME",
     multiple=True,
     help="The column that holds url, label, title, text or html, by name or number: label=Topic.",
@@ -40,7 +42,13 @@ def list_options(command: Callable[..., None]) -> Callable[..., None]:
     return with_layout
 
 
-sources_argument = click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+sources_argument = click.argument(
+    "sources",
+    metavar="SOURCE...",
+    nargs=-1,
+    required=True,
+    callback=lambda _context, _parameter, sources: with_wildcards_expanded(sources),
+)
 delay_option = click.option(
     "--delay",
     type=click.FloatRange(min=0),

@@ -8,15 +8,18 @@ from classifier.errors import InputError
 from crawler.workers.tuning import collecting_rarely, keep_numpy_to_one_thread
 from skimhound.commands.batch_options import column_option, encoding_option
 from skimhound.commands.options import db_option, model_option
+from skimhound.shell import typed_text
 
 
 @click.command()
-@click.argument("seeds", metavar="[SEED]...", nargs=-1)
+@click.argument("seeds", type=typed_text, metavar="[SEED]...", nargs=-1)
 @click.option(
     "--seeds", "seeds_file", metavar="FILE", help="Read seeds from a list, bookmarks, a WARC file or a store."
 )
-@click.option("--topic", metavar="CATEGORY", multiple=True, help="A category of the model. Repeatable.")
-@click.option("--about", metavar="WORDS", help="The topic, in a few words.")
+@click.option(
+    "--topic", type=typed_text, metavar="CATEGORY", multiple=True, help="A category of the model. Repeatable."
+)
+@click.option("--about", type=typed_text, metavar="WORDS", help="The topic, in a few words.")
 @click.option("--like", metavar="SOURCE", multiple=True, help="Example pages of the topic. Repeatable.")
 @column_option
 @encoding_option
@@ -30,12 +33,14 @@ from skimhound.commands.options import db_option, model_option
 @click.option("--max-pages-per-host", type=int, metavar="N", help="Request at most N pages of one host.")
 @click.option(
     "--include",
+    type=typed_text,
     metavar="REGEX",
     multiple=True,
     help="Follow only URLs in which this regular expression is found. Repeatable.",
 )
 @click.option(
     "--exclude",
+    type=typed_text,
     metavar="REGEX",
     multiple=True,
     help="Follow no URL in which this regular expression is found. Repeatable.",
@@ -69,7 +74,9 @@ from skimhound.commands.options import db_option, model_option
 @click.option(
     "--warc", metavar="FILE", help="Add the on-topic replies to this WARC file (.warc or .warc.gz)."
 )
-@click.option("--name", metavar="NAME", help="Name the crawl, or resume the one of this name.")
+@click.option(
+    "--name", type=typed_text, metavar="NAME", help="Name the crawl, or resume the one of this name."
+)
 @click.option(
     "--workers",
     type=click.IntRange(min=1),

@@ -3,13 +3,14 @@ import click
 from skimhound.commands.batch_options import format_option
 from skimhound.commands.options import db_option
 from skimhound.output import shortened, write_records, write_table
+from skimhound.shell import typed_text
 from skimhound.terminal import say
 
 
 @click.command()
 @db_option
-@click.option("--name", metavar="NAME", help="List only this crawl.")
-@click.option("--delete", metavar="NAME", help="Delete this crawl, with all its pages.")
+@click.option("--name", type=typed_text, metavar="NAME", help="List only this crawl.")
+@click.option("--delete", type=typed_text, metavar="NAME", help="Delete this crawl, with all its pages.")
 @format_option
 def crawls(db: str, name: str | None, delete: str | None, output_format: str) -> None:
     """List the crawls in a store, latest first, or delete one."""

@@ -12,7 +12,7 @@ TOPIC = "Food & Dining"
 
 
 @click.command()
-@click.option("--db", metavar="PATH", help="Keep the crawl in this store. Default: a temporary one.")
+@click.option("--db", metavar="PATH|URL", help="Keep the crawl in this store. Default: a temporary one.")
 def demo(db: str | None) -> None:
     """Crawl a small bundled site on this machine, and show the results."""
     from crawler.options import CrawlOptions

@@ -1,8 +1,5 @@
 """What the commands that read a crawl share."""
 
-import os
-import shlex
-import subprocess
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, islice
@@ -11,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from skimhound.output import Record, counted, write_records
+from skimhound.shell import typed_text
 from skimhound.terminal import say
-from storage.locations import db_arguments
 
 if TYPE_CHECKING:
     from storage.store import Store
 
 ROWS_ON_SCREEN = 40
 
-name_option = click.option("--name", metavar="NAME", help="The crawl. Default: the latest.")
+name_option = click.option("--name", type=typed_text, metavar="NAME", help="The crawl. Default: the latest.")
 limit_option = click.option(
     "--limit",
     type=click.IntRange(0, sys.maxsize),
@@ -66,8 +63,3 @@ def write_rows(
         write_records(shown, columns, output_format)
     if cut_for_screen and next(remaining, None):
         say(f"These are the first {ROWS_ON_SCREEN}. For all of them, add --limit 0.")
-
-
-def resuming_command(name: str, db: str, *arguments: str) -> str:
-    words = ["skimhound", "crawl", "--name", name, *db_arguments(db), *arguments]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

@@ -5,8 +5,9 @@ import click
 
 from skimhound.commands.batch_options import format_option
 from skimhound.commands.options import db_option
-from skimhound.commands.reading import announced_crawl, name_option, resuming_command
+from skimhound.commands.reading import announced_crawl, name_option
 from skimhound.output import counted, write_records, write_table
+from skimhound.shell import command_for_crawl, typed_text
 from skimhound.terminal import say
 
 _SECONDS_BETWEEN_LOG_LINES = 10
@@ -17,8 +18,10 @@ _CHANGES_IN_TABLE = 10
 @db_option
 @name_option
 @click.option("--model", metavar="FILE", help="A model made by `train`. Default: the crawl's own.")
-@click.option("--topic", metavar="CATEGORY", multiple=True, help="A category of the model. Repeatable.")
-@click.option("--about", metavar="WORDS", help="The topic, in a few words.")
+@click.option(
+    "--topic", type=typed_text, metavar="CATEGORY", multiple=True, help="A category of the model. Repeatable."
+)
+@click.option("--about", type=typed_text, metavar="WORDS", help="The topic, in a few words.")
 @click.option("--like", metavar="SOURCE", multiple=True, help="Example files or stored URLs. Repeatable.")
 @format_option
 def rescore(db: str, name: str | None, output_format: str, **given: Any) -> None:
@@ -46,7 +49,7 @@ def rescore(db: str, name: str | None, output_format: str, **given: Any) -> None
         records = ({"find": kind, "url": url} for kind in urls for url in urls[kind])
         write_records(records, ("find", "url"), output_format)
     if changes.queued:
-        say(f"{counted(changes.queued, 'link')} to follow. Go on: {resuming_command(crawl, db)}")
+        say(f"{counted(changes.queued, 'link')} to follow. Go on: {command_for_crawl('crawl', crawl, db)}")
 
 
 class _ProgressLog:

@@ -16,6 +16,7 @@ from skimhound.destination import (
 )
 from skimhound.moments import parse_moment
 from skimhound.output import shortened, write_bookmarks, write_table
+from skimhound.shell import typed_text
 from skimhound.terminal import say
 
 _PAGES_THAT_TAKE_A_WHILE = 2000
@@ -28,8 +29,13 @@ _PAGES_THAT_TAKE_A_WHILE = 2000
     "--finds", "finds_only", is_flag=True, help="Only on-topic pages, without listings and duplicates."
 )
 @click.option("--on-topic", "on_topic_only", is_flag=True, help="Only the pages that are on topic.")
-@click.option("--category", metavar="CATEGORY", help="Only the pages of this category.")
-@click.option("--search", metavar="WORDS", help='Only pages with all these words, "a phrase" or a prefix*.')
+@click.option("--category", type=typed_text, metavar="CATEGORY", help="Only the pages of this category.")
+@click.option(
+    "--search",
+    type=typed_text,
+    metavar="WORDS",
+    help='Only pages with all these words, "a phrase" or a prefix*.',
+)
 @click.option(
     "--min-relevance", type=click.FloatRange(0, 1), metavar="X", help="Only pages at least this relevant."
 )

@@ -7,8 +7,9 @@ import click
 
 from skimhound.commands.batch_options import format_option
 from skimhound.commands.options import db_option
-from skimhound.commands.reading import announced_crawl, name_option, resuming_command
+from skimhound.commands.reading import announced_crawl, name_option
 from skimhound.output import write_csv, write_json_lines
+from skimhound.shell import command_for_crawl, typed_text
 from skimhound.terminal import printable
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ _LINK_FATES = {
 
 
 @click.command()
-@click.argument("url")
+@click.argument("url", type=typed_text)
 @db_option
 @name_option
 @format_option
@@ -75,7 +76,7 @@ def _lines(answer: "Explanation", db: str) -> Iterator[tuple[str, str]]:
     for note in answer.notes:
         yield "Note", note
     if answer.remedy is not None:
-        yield "To go on", resuming_command(answer.crawl, db, *answer.remedy)
+        yield "To go on", command_for_crawl("crawl", answer.crawl, db, *answer.remedy)
 
 
 def _decided_by(words: list[str], kind: str = "deciding") -> str:

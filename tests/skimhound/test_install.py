@@ -59,7 +59,7 @@ def install(requirement, folder):
     venv.create(folder)
     paths = sysconfig.get_paths("venv", vars={"base": folder, "platbase": folder})
     # Python reads no .pth file in a folder that is added this way, so the editable install stays out.
-    Path(paths["purelib"], "dependencies.pth").write_text("\n".join(site.getsitepackages()))
+    Path(paths["purelib"], "dependencies.pth").write_text("\n".join(site.getsitepackages()), "locale")
     options = ["--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed", "--no-compile"]
     call(Path(paths["scripts"], "python"), "-m", "pip", "install", *options, requirement, cwd=folder)
     return Path(paths["scripts"])

@@ -5,10 +5,11 @@ import os
 import queue
 import sys
 import threading
-from typing import Any
+from typing import Any, BinaryIO
 
 from classifier.errors import PageRefusedError
 from classifier.html.parsing import parse_html
+from crawler.workers.leash import take_standard_input
 from extension.server.parsing.forms import without_form_values
 
 _MAX_MEMORY_BYTES = 2 << 30
@@ -20,17 +21,17 @@ def main() -> None:
     _limit_memory()
     jobs: queue.SimpleQueue[list[Any]] = queue.SimpleQueue()
     # In a thread, so that the server's end is noticed in the middle of a parse too.
-    threading.Thread(target=_take_jobs, args=(jobs,), daemon=True).start()
+    threading.Thread(target=_take_jobs, args=(take_standard_input(), jobs), daemon=True).start()
     _send("ready")
     while True:
         _send(_parse(*jobs.get()))
 
 
-def _take_jobs(jobs: queue.SimpleQueue[list[Any]]) -> None:
+def _take_jobs(orders: BinaryIO, jobs: queue.SimpleQueue[list[Any]]) -> None:
     try:
-        for line in sys.stdin.buffer:
+        for line in orders:
             size, *details = json.loads(line)
-            jobs.put([sys.stdin.buffer.read(size).decode(), *details])
+            jobs.put([orders.read(size).decode(), *details])
     finally:
         os._exit(0)
 

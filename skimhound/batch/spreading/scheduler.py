@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from classifier.errors import InputError, SkimhoundError
+from classifier.errors import InputError, MissingExtraError, SkimhoundError
 from crawler.web.identity import VERSION
 from skimhound.batch.judging import Answer
 from skimhound.batch.problems import problem_with
@@ -120,7 +120,7 @@ def _connect(address: str) -> Any:
         from distributed import Client
         from distributed.versions import VersionMismatchWarning
     except ImportError as error:
-        raise InputError('--scheduler needs Dask. In the clone, run: pip install ".[dask]"') from error
+        raise MissingExtraError("--scheduler", "dask") from error
     if not re.fullmatch(r"(?:\w+://)?\S+:\d{1,5}/?", address):
         raise InputError(_NO_ADDRESS)
     # It would print a traceback for each failure that gets a message here.

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import IO, Any
 
+from crawler.workers.leash import PYTHON, away_from_terminal
 from skimhound.batch.judging import Outcome, Task, judge
 from skimhound.batch.spreading.packed_model import PackedModel
 
@@ -22,15 +23,12 @@ class Worker:
     """The parent's end. Unlike with multiprocessing, one that dies takes no other with it."""
 
     def __init__(self) -> None:
-        # Away from the terminal, whose Ctrl-C is for the parent alone.
-        options: dict[str, Any] = {"start_new_session": True}
-        if sys.platform == "win32":
-            options = {"creationflags": subprocess.CREATE_NO_WINDOW}
-        # -P, as a folder called `storage` or `classifier` in the current one must not be imported.
-        command = [sys.executable, "-P", "-m", __name__]
         try:
             self._process = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options
+                [*PYTHON, "-m", __name__],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                **away_from_terminal(),
             )
         except OSError as error:
             raise WorkerGoneError from error

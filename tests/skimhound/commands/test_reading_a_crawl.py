@@ -120,9 +120,9 @@ def test_unknown_names_list_the_known_ones():
 
 @pytest.mark.parametrize("command", ["results", "crawls", "sites", "documents", "rescore", "demo"])
 def test_a_file_that_is_no_store_is_left_alone(command):
-    Path("notes.txt").write_text("my notes")
+    Path("notes.txt").write_text("my notes", "utf-8")
     assert_refused(run(command, "--db", "notes.txt"), "not a Skimhound store")
-    assert Path("notes.txt").read_text() == "my notes"
+    assert Path("notes.txt").read_text("utf-8") == "my notes"
 
 
 @pytest.mark.parametrize("command", ["results", "crawls", "sites", "documents", "rescore"])
