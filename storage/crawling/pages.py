@@ -40,9 +40,9 @@ _SAVE_VERDICT = _upsert(
 _ADD_LINK = """INSERT INTO _links (page_id, position, target_id, nofollow, anchor, context)
                VALUES (:page, :position, :target, :nofollow, :anchor, :context)"""
 _ADD_MENU_LINK = """INSERT INTO _menu_links (host_id, target_id, nofollow, anchor)
-                    VALUES (:host, :target, :nofollow, :anchor)
-                    ON CONFLICT (host_id, target_id, nofollow, anchor) DO UPDATE SET anchor = :anchor
-                    RETURNING id"""
+                    VALUES (:host, :target, :nofollow, :anchor) ON CONFLICT DO NOTHING"""
+_FIND_MENU_LINKS = """SELECT host_id, target_id, nofollow, anchor, id FROM _menu_links
+                      WHERE host_id = :host AND target_id IN :values"""
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ class Pages:
         self, entry: Entry, linked: LinkedPage, etag: str | None, last_modified: str | None
     ) -> None:
         page, ids = linked
-        menu = [self._menu_link_id(entry.host_id, ids[link.url], link) for link in page.links if link.in_menu]
+        menu = self._menu_link_ids(entry.host_id, linked)
         self._session.run(
             _SAVE_PAGE,
             id=entry.id,
@@ -187,10 +187,14 @@ class Pages:
         sql = "SELECT id, title, text, record FROM _pages WHERE id IN :values ORDER BY id"
         return {row[0]: unpack_page(*row[1:])[0] for row in self._session.rows_among(sql, page_ids)}
 
-    def _menu_link_id(self, host_id: int, target_id: int, link: Link) -> int:
-        key = (host_id, target_id, link.nofollow, link.anchor)
-        link_id = self.known_menu_links.get(key)
-        if link_id is None:
-            values = {"host": host_id, "target": target_id, "nofollow": link.nofollow, "anchor": link.anchor}
-            link_id = self.known_menu_links[key] = int(self._session.value(_ADD_MENU_LINK, **values))
-        return link_id
+    def _menu_link_ids(self, host_id: int, linked: LinkedPage) -> list[int]:
+        page, ids = linked
+        keys = [(host_id, ids[link.url], link.nofollow, link.anchor) for link in page.links if link.in_menu]
+        found = {key: self.known_menu_links.get(key, 0) for key in keys}
+        if new := [key for key, link_id in found.items() if not link_id]:
+            names = ("host", "target", "nofollow", "anchor")
+            self._session.run_many(_ADD_MENU_LINK, [dict(zip(names, key, strict=True)) for key in new])
+            for row in self._session.tuples_among(_FIND_MENU_LINKS, [key[1] for key in new], host=host_id):
+                if row[:4] in found:
+                    found[row[:4]] = self.known_menu_links[row[:4]] = row[4]
+        return [found[key] for key in keys]

@@ -43,6 +43,8 @@ _LOCK_HOSTS = "SELECT pg_advisory_xact_lock(CAST(%s AS INT), key) FROM unnest(CA
 # The server looks for a deadlock only after a second.
 _WAIT_BRIEFLY = "; SET LOCAL lock_timeout = '250ms'"
 _STORE_LOCK = 0
+# A prepared statement keeps the plan that it got while the tables were still tiny.
+_BY_INDEX = "; SET LOCAL enable_seqscan = off"
 _LITERAL_OR_PARAMETER = re.compile(r"'[^']*'|(?<![:\w]):([a-z_]\w*)")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -82,9 +84,8 @@ class PostgreSQL(Dialect):
 
     def begin_write(self, cursor: Any, crawl_id: int | None, shared: bool) -> None:
         # Several statements in one round trip cannot be prepared.
-        cursor.execute(
-            f"BEGIN; {self._lock(crawl_id or _STORE_LOCK, shared)}{_WAIT_BRIEFLY * shared}", prepare=False
-        )
+        begin = f"BEGIN{_BY_INDEX * (crawl_id is not None)}; {self._lock(crawl_id or _STORE_LOCK, shared)}"
+        cursor.execute(begin + _WAIT_BRIEFLY * shared, prepare=False)
 
     def lock_crawl(self, cursor: Any, crawl_id: int) -> None:
         cursor.execute(self._lock(crawl_id, shared=False))

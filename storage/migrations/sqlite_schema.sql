@@ -108,11 +108,11 @@ CREATE INDEX _frontier_queued ON _frontier (host_id, priority DESC, id) WHERE st
 
 CREATE INDEX _frontier_leased ON _frontier (crawl_id) WHERE state = 'leased';
 
-CREATE INDEX _frontier_waiting ON _frontier (crawl_id) WHERE state = 'waiting';
+CREATE INDEX _frontier_waiting ON _frontier (crawl_id, id) WHERE state = 'waiting';
 
 CREATE INDEX _frontier_deferred ON _frontier (crawl_id, retry_at) WHERE state = 'deferred';
 
-CREATE INDEX _frontier_seeds ON _frontier (crawl_id) WHERE is_seed;
+CREATE INDEX _frontier_seeds ON _frontier (crawl_id, id) WHERE is_seed;
 
 CREATE INDEX _frontier_by_pattern ON _frontier (pattern, paid) WHERE pattern IS NOT NULL;
 

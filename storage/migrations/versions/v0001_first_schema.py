@@ -144,17 +144,17 @@ def _create_frontier() -> None:
         sa.UniqueConstraint("url", "crawl_id", name="_frontier_by_url").ddl_if(dialect="sqlite"),
     )
     if _is_postgresql():
-        # An entry of a B-tree cannot hold a long URL. A radix tree can, but cannot keep it unique.
+        # An entry of a B-tree cannot hold a long URL. A hash index finds one, but cannot keep it unique.
         url_bytes = "decode(replace(url, chr(92), repeat(chr(92), 2)), 'escape')"
-        digest = f"substr(sha256({url_bytes}), 1, 16)"
-        op.execute(f"CREATE UNIQUE INDEX _frontier_once ON _frontier ({digest}, crawl_id)")
-        op.execute("CREATE INDEX _frontier_by_url ON _frontier USING spgist (url)")
+        digest = f"substr(sha256(int8send(crawl_id) || {url_bytes}), 1, 16)"
+        op.execute(f"CREATE UNIQUE INDEX _frontier_once ON _frontier ({digest})")
+        op.execute("CREATE INDEX _frontier_by_url ON _frontier USING hash (url)")
     queue = ["host_id", sa.text("priority DESC"), "id"]
     _partial_index("_frontier_queued", "_frontier", queue, "state = 'queued'")
     _partial_index("_frontier_leased", "_frontier", ["crawl_id"], "state = 'leased'")
-    _partial_index("_frontier_waiting", "_frontier", ["crawl_id"], "state = 'waiting'")
+    _partial_index("_frontier_waiting", "_frontier", ["crawl_id", "id"], "state = 'waiting'")
     _partial_index("_frontier_deferred", "_frontier", ["crawl_id", "retry_at"], "state = 'deferred'")
-    _partial_index("_frontier_seeds", "_frontier", ["crawl_id"], "is_seed")
+    _partial_index("_frontier_seeds", "_frontier", ["crawl_id", "id"], "is_seed")
     _partial_index("_frontier_by_pattern", "_frontier", ["pattern", "paid"], "pattern IS NOT NULL")
     _partial_index("_frontier_documents", "_frontier", ["crawl_id"], "held_for = 'document'")
     op.create_table("_probes", _given_key("page_id"), _given_key("target_id"))
