@@ -130,7 +130,7 @@ def test_a_page_that_kills_its_worker_costs_no_other_row(workers_do_all):
 
 def test_the_work_goes_on_if_no_worker_starts(monkeypatch, capsys):
     monkeypatch.setattr(pool, "_SECONDS_ALONE", 0)
-    monkeypatch.setattr("skimhound.batch.spreading.worker.PYTHON", ("no-such-python")
+    monkeypatch.setattr("skimhound.batch.spreading.worker.PYTHON", ("no-such-python",))
     rows = [Row(Place("a.jsonl", 1), html=ARTICLE)]
     with closing(pool.Pool(*open_and_pack(None), 2)) as judges:
         assert [answer.category for answer in answer_files(rows, judges)] == ["Health"]
