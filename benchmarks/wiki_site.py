@@ -17,7 +17,9 @@ def serve_wiki(log: Path, *, hosts: int = 1, latency: float = 0.0) -> Iterator[s
         port = probe.getsockname()[1]
     script = data_folder().parent / "tools" / "serve_wiki.py"
     options = [f"--port={port}", f"--log={log}", f"--hosts={hosts}", f"--latency={latency}"]
-    with subprocess.Popen([sys.executable, script, *options], stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(
+        [sys.executable, script, *options], stdout=subprocess.PIPE, encoding="utf-8"
+    ) as server:
         try:
             yield server.stdout.readline().partition("/wiki/")[0]
         finally:

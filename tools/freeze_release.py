@@ -47,7 +47,9 @@ def freeze_models(work: Path, folder: Path) -> None:
     for name, options in _RECIPES.items():
         file = folder / f"{name}.model"
         subprocess.run(
-            [sys.executable, "-m", "skimhound", "train", work / "pages", "-o", file, *options], check=True
+            [sys.executable, "-m", "skimhound", "train", work / "pages", "-o", file, *options],
+            check=True,
+            capture_output=True,
         )
         for html in _SAMPLES:
             verdict = skimhound.load_model(file).classify(html)

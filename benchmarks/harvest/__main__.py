@@ -95,9 +95,9 @@ def main() -> None:
             title, figures = task.subject.rpartition(".")[2].replace("_", " "), {}
             curves[title], budgets[title] = {}, task.budget
             for name, crawler in crawlers.items():
-                start = len(log.read_text().splitlines())
+                start = len(log.read_text("utf-8").splitlines())
                 f1 = crawler(origin, task)
-                curves[title][name] = found_so_far(log.read_text().splitlines()[start:], task)
+                curves[title][name] = found_so_far(log.read_text("utf-8").splitlines()[start:], task)
                 figures[name] = curves[title][name][-1] / task.budget
                 if f1 is not None:
                     figures[f"F1 of {name}"] = f1

@@ -71,7 +71,7 @@ def compare(options: argparse.Namespace) -> list[Comparison]:
     figures = {name: _figure(name, costs) for name, costs in passes.items()}
     ours, best_peer = figures[_OURS].value, max(figures[name].value for name in _PEERS)
     outcome = f"{ours / best_peer:.2f} × the best peer; the time of {figures[_LIMIT].value / ours:.1f} parses"
-    return [Comparison("HTML to verdict", "pages per CPU-second", list(figures.values()), outcome)]
+    return [Comparison("HTML to verdict", "pages/CPU-s", list(figures.values()), outcome)]
 
 
 def _prepare(folder: Path) -> None:
