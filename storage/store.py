@@ -8,7 +8,7 @@ from typing import Self
 from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError, OperationalError
 
-from classifier.errors import InputError, SkimhoundError
+from classifier.errors import InputError, MissingExtraError, SkimhoundError
 from storage import migrations
 from storage.dialects.base import Dialect
 from storage.dialects.sqlite import ReadOnlySQLite, SQLite
@@ -101,9 +101,7 @@ def _postgresql(url: str) -> Dialect:
     try:
         from storage.dialects.postgresql import PostgreSQL
     except ImportError as error:
-        raise InputError(
-            'A PostgreSQL store needs psycopg. In Skimhound\'s folder, run: pip install ".[postgresql]"'
-        ) from error
+        raise MissingExtraError("A PostgreSQL store", "postgresql") from error
     return PostgreSQL(url)
 
 

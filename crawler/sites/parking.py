@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from classifier.doubts.walls import is_challenge
 from classifier.urls import origin_of
 from crawler.notices import notices
 from crawler.steps.messages import Reply
@@ -9,7 +10,6 @@ from crawler.steps.reading import Reading
 from storage.crawling.ledger import Ledger
 
 REFUSALS_TO_PARK = 8
-_CHALLENGE = "check for robots"
 
 
 class Parking:
@@ -36,7 +36,7 @@ class Parking:
             return
         is_page = isinstance(reading, Reading)
         reason = reading.verdict.reason if isinstance(reading, Reading) else None
-        if reply.status in (401, 403) or _CHALLENGE in (reason or ""):
+        if reply.status in (401, 403) or is_challenge(reason):
             self._count(origin, self._streaks.get(origin, 0) + 1)
         elif is_page and self._streaks.get(origin):
             self._count(origin, 0)
