@@ -1,5 +1,6 @@
 """The manual covers the command line, and its examples run."""
 
+import re
 import subprocess
 import sys
 
@@ -21,6 +22,25 @@ def test_every_command_and_option_is_documented(name):
     assert [option.name for option in options if not option.help] == []
     assert MANUAL.count(f"skimhound {name}"), "the manual never shows this command"
     assert [option.name for option in options if not any(flag in MANUAL for flag in option.opts)] == []
+
+
+def test_every_link_leads_somewhere():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    broken = []
+    for page in [*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md")]:
+        for path, anchor in re.findall(r"\]\(([^):#]*)#?([\w-]*)\)", page.read_text("utf-8")):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append((page.name, path, anchor))
+    assert broken == []
+
+
+def test_the_readme_links_every_page():
+    readme = (PROJECT / "README.md").read_text("utf-8")
+    assert [page.name for page in PROJECT.glob("docs/*.md") if f"(docs/{page.name})" not in readme] == []
 
 
 def test_the_python_example(capsys):
