@@ -1,7 +1,7 @@
 """Results on standard output: a table for people, CSV and JSON Lines for programs, and bookmarks."""
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
@@ -10,14 +10,13 @@ from rich.cells import cell_len, set_cell_size
 from skimhound.terminal import say
 from storage.files.exports import (
     BYTE_ORDER_MARK,
+    Record,
     bookmark_lines,
     csv_lines,
     is_web_address,
     json_lines,
     printable,
 )
-
-Record = Mapping[Any, Any]
 
 TITLE_WIDTH = 36
 _MEASURED_ROWS = 1000

@@ -5,7 +5,8 @@ import click
 from skimhound.commands.batch_options import format_option
 from skimhound.commands.options import db_option
 from skimhound.commands.reading import announced_crawl, limit_option, name_option, write_rows
-from skimhound.output import Record, shortened, write_table
+from skimhound.output import shortened, write_table
+from storage.files.exports import Record
 
 
 @click.command()

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from skimhound.output import Record, counted, write_records
+from skimhound.output import counted, write_records
 from skimhound.shell import typed_text
 from skimhound.terminal import say
+from storage.files.exports import Record
 
 if TYPE_CHECKING:
     from storage.store import Store

@@ -21,7 +21,7 @@ from storage.files.sources import open_source
 from storage.personal import lessons
 from tests.support.commands import DEMO_SITE, assert_refused, json_lines, run, write_json_lines
 from tests.support.health_site import ARTICLE
-from tests.support.waiting import eventually as until
+from tests.support.waiting import eventually
 
 CLASSIFY = [sys.executable, "-m", "skimhound", "classify", "--json"]
 
@@ -36,6 +36,8 @@ def workers_do_all(monkeypatch):
 @pytest.fixture
 def unread(tmp_path):
     """A command on a large file. Nobody reads its results, so it waits in mid-run, its workers started."""
+    if sys.platform == "win32":
+        pytest.skip("on Windows, a venv's launchers stand between a process and its children")
     rows = ({"url": f"{number} {'x' * 200}", "html": ARTICLE} for number in range(1500))
     source = write_json_lines(tmp_path / "a.jsonl", rows)
     at_once = "import skimhound.batch.spreading.pool as p, skimhound.cli as c; p._SECONDS_ALONE = 0;"
@@ -47,7 +49,7 @@ def unread(tmp_path):
         try:
             assert process.stdout.readline()
             parent = psutil.Process(process.pid)
-            yield process, until(lambda: len(workers := parent.children()) == 2 and workers)
+            yield process, eventually(lambda: len(workers := parent.children()) == 2 and workers)
         finally:
             process.kill()
 
@@ -134,7 +136,7 @@ def test_the_work_goes_on_if_no_worker_starts(monkeypatch, capsys):
     rows = [Row(Place("a.jsonl", 1), html=ARTICLE)]
     with closing(pool.Pool(*open_and_pack(None), 2)) as judges:
         assert [answer.category for answer in answer_files(rows, judges)] == ["Health"]
-        until(lambda: "could not be started" in capsys.readouterr().err)
+        eventually(lambda: "could not be started" in capsys.readouterr().err)
 
 
 def test_killed_workers_lose_nothing(unread):
@@ -152,8 +154,6 @@ def test_killed_workers_lose_nothing(unread):
 def test_no_worker_outlives_the_command(unread, ending):
     process, workers = unread
     if ending == "Ctrl-C":
-        if sys.platform == "win32":
-            pytest.skip("Windows cannot send Ctrl-C to one process")
         os.killpg(process.pid, signal.SIGINT)
         process.stdout.read()
     elif ending == "closed pipe":
@@ -162,7 +162,7 @@ def test_no_worker_outlives_the_command(unread, ending):
         process.kill()
     assert process.stderr.read().strip() == (b"Aborted!" if ending == "Ctrl-C" else b"")
     assert process.wait() != 0
-    until(lambda: all(map(has_ended, workers)))
+    eventually(lambda: all(map(has_ended, workers)))
 
 
 def test_standard_input_is_answered_row_by_row():
