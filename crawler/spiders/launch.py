@@ -21,7 +21,7 @@ from crawler.workers.tuning import collecting_rarely
 
 OnProgress = Callable[[Progress], None]
 
-# Unless the user gives a setting, nothing takes Scrapy's items, statistics or log, or switches on a component.
+# Unless the user gives a setting, nothing takes Scrapy's items or log, or switches on a component.
 _UNOBSERVED: Mapping[str, Any] = {
     "SKIMHOUND_ITEMS": False,
     "EXTENSIONS_BASE": {},

@@ -128,7 +128,7 @@ class ReadOnlySQLite(SQLite):
         else:
             mode = "immutable=1"
         uri = f"{sqlite_uri(self.path)}?{mode}"
-        connection = sqlite3.connect(uri, BUSY_SECONDS, uri=True, check_same_thread=False)
+        connection = sqlite3.connect(uri, timeout=BUSY_SECONDS, uri=True, check_same_thread=False)
         connection.execute("PRAGMA query_only = ON")
         return connection
 

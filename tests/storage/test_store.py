@@ -1,3 +1,4 @@
+import os
 import sqlite3
 import subprocess
 import sys
@@ -23,7 +24,7 @@ from tools.build_schema import schema_script
 
 @pytest.fixture
 def db(tmp_path):
-    return tmp_path / "a store?#%.db"
+    return tmp_path / ("a store#%.db" if os.name == "nt" else "a store?#%.db")
 
 
 def execute(db, sql):

@@ -48,7 +48,8 @@ def crawling(db, *arguments):
 
 
 def helpers_of(process):
-    return psutil.Process(process.pid).children()
+    """On Windows each is behind a venv's launcher."""
+    return [child for child in psutil.Process(process.pid).children(recursive=True) if not child.children()]
 
 
 def has_ended(helper):
