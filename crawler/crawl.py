@@ -90,27 +90,29 @@ class Crawl:
         self._settler.settle()
         if refresh:  # Only now, so that what new rules let through does not pass for new links.
             self._begin_refresh()
-        ledger.leases.requeue_held(self._plan.max_pages_per_host)
+        if ledger.is_first_worker:
+            ledger.leases.requeue_held(self._plan.max_pages_per_host)
         self._settler.sitemaps_to_plant = self._plan.sitemaps
         self._settler.settle()
         self.tally.add_reported()
         ledger.hosts.refresh()
 
     def next_tasks(self) -> list[Task]:
-        if self._dispatcher.watch.outages.is_hopeless(time.time()):
-            self.obstacle, self.is_over = "no site has answered for some minutes", True
-            return []
         tasks: list[Task] = []
+        watch = self._dispatcher.watch
         # Other workers may queue a link, free a host or die at any time.
         self.wake_at = time.time() + _SECONDS_BETWEEN_LOOKS_AT_OTHERS
         with suppress(StoreAwayError):
             self._store_replies()
+            if watch.outages.is_hopeless(time.time()) and self._run(watch.is_outage_hopeless):
+                self.obstacle, self.is_over = "no site has answered for some minutes", True
+                return []
             tasks = self._run(self._lease)
-            if self._is_idle and not self._run(self._ledger.leases.are_any_out):
-                tasks, self.is_over = self._run(self._wind_up, alone=True)
-            if (ready_at := self._dispatcher.wake_at) is not None:
-                self.wake_at = min(self.wake_at, ready_at)
-                self._consider_waiting(ready_at)
+            if self._is_stalled and not self._run(self._ledger.leases.are_any_out):
+                tasks, is_stalled = self._run(self._look_again, alone=True)
+                if is_stalled:
+                    self._end_or_wait()
+            self.wake_at = min(self.wake_at, self._dispatcher.wake_at or self.wake_at)
         self._open_entry_ids.update(task.entry_id for task in tasks if task.entry_id is not None)
         return tasks
 
@@ -140,6 +142,14 @@ class Crawl:
     @property
     def _is_idle(self) -> bool:
         return not self.in_flight and self._dispatcher.wake_at is None
+
+    @property
+    def _is_stalled(self) -> bool:
+        """It has nothing to do, either at all or for a long time of which it has not yet told."""
+        ready_at = self._dispatcher.wake_at
+        if self.in_flight or ready_at is None:
+            return self._is_idle
+        return ready_at - time.time() >= _SECONDS_WORTH_A_NOTICE and ready_at != self._announced_ready_at
 
     def _has_budget(self) -> bool:
         return self._ledger.leases.spent() < self._dispatcher.budget
@@ -192,6 +202,8 @@ class Crawl:
             entry = self._ledger.frontier.get(task.entry_id)
             if not self._ledger.leases.is_open(entry, task.url):
                 continue
+            if entry.state == "queued":  # The lease was taken back, and the row now leaves the queue again.
+                self._ledger.hosts.touch([entry.host_id])
             if task.is_sitemap:
                 sitemap = parse_sitemap(reply.body, task.url) if 200 <= (reply.status or 0) < 300 else None
                 self._sitemaps.record(entry, reply, sitemap, self._judge.topic, now)
@@ -201,7 +213,8 @@ class Crawl:
 
     def _lease(self) -> list[Task]:
         if time.monotonic() > self._reclaim_at and self._transactions.knows_who_lives:
-            self._ledger.leases.reclaim(self._plan.delay)
+            if self._ledger.leases.reclaim(self._plan.delay) > 1:
+                self.parking.catch_up()
             self._reclaim_at = time.monotonic() + _SECONDS_BETWEEN_RECLAIMS
         tasks: list[Task] = []
         while True:
@@ -211,25 +224,27 @@ class Crawl:
                 return tasks
             self._settler.settle()  # What was refused may be the last seed or probe that pages waited for.
 
-    def _wind_up(self) -> tuple[list[Task], bool]:
-        """No worker seems to have anything to do. Gives any tasks after all, and whether it is over."""
+    def _look_again(self) -> tuple[list[Task], bool]:
+        """No worker seems to have anything to do. Gives any tasks after all, and whether that is so."""
         if self._ledger.leases.are_any_out():
             return [], False
-        self._settler.settle(may_wait=self._has_budget())
-        return self._lease(), self._is_idle
+        tasks = self._lease()  # Another worker may have queued something since the last look.
+        if self._is_idle:
+            self._settler.settle(may_wait=self._has_budget())
+            tasks = self._lease()
+        return tasks, self._is_stalled
 
     def _rejoin(self) -> None:
         self._ledger.leases.rejoin(self._open_entry_ids, self._dispatcher.held_host_ids)
 
-    def _consider_waiting(self, ready_at: float) -> None:
-        seconds = ready_at - time.time()
-        if self.in_flight or seconds < _SECONDS_WORTH_A_NOTICE or ready_at == self._announced_ready_at:
-            return
-        if self._run(self._ledger.leases.are_any_out):
+    def _end_or_wait(self) -> None:
+        ready_at = self._dispatcher.wake_at
+        if ready_at is None:
+            self.is_over = True
             return
         self._announced_ready_at = ready_at
         moment = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(min(ready_at, 2**32)))
-        if seconds > _LONGEST_WAIT_SECONDS:
+        if ready_at - time.time() > _LONGEST_WAIT_SECONDS:
             self.obstacle, self.is_over = f"no site may be asked before {moment}", True
         else:
             notices.warning("Waiting: no site may be asked before %s.", moment)

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from crawler.notices import notices
 
 PATIENCE_SECONDS = 300
+# One of them may be the site that is silent.
+WITNESSES_NEEDED = 2
 _WAITS = (0.5, 2, 2, 4, 8, 15)
 _MAX_KNOWN = 1000
 
@@ -32,6 +34,7 @@ class Outages:
         """The hosts of the origins that have answered in this run, the latest last."""
         self._answered_at = 0.0
         self._silent: dict[str, _Silence] = {}
+        self._given_up: set[str] = set()
         self._began_at: float | None = None
         self.witness: Witness | None = None
         """Its robots.txt is to be requested."""
@@ -39,11 +42,24 @@ class Outages:
     def is_hopeless(self, now: float) -> bool:
         return self._began_at is not None and now - self._began_at > PATIENCE_SECONDS
 
+    @property
+    def lacks_witnesses(self) -> bool:
+        return len(self._known) < WITNESSES_NEEDED
+
+    def heard_of(self, origin: str, host_id: int) -> None:
+        """It has answered earlier in this run, perhaps to another worker."""
+        if origin not in self._given_up:
+            self._known.setdefault(origin, host_id)
+
+    def count_patience_from(self, moment: float) -> None:
+        if self._began_at is not None:
+            self._began_at = max(self._began_at, moment)
+
     def answered(self, origin: str, host_id: int, now: float) -> bool:
         """Gives whether the site had been silent."""
         self._known.pop(origin, None)
         self._known[origin] = host_id
-        if len(self._known) > _MAX_KNOWN:
+        while len(self._known) > _MAX_KNOWN:
             del self._known[next(iter(self._known))]
         self._answered_at, self.witness = now, None
         if self._began_at is not None:
@@ -71,6 +87,7 @@ class Outages:
 
     def _give_up(self, origin: str) -> float | None:
         self._known.pop(origin, None)
+        self._given_up.add(origin)
         self._silent[origin] = _Silence()
         return None
 

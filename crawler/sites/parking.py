@@ -21,7 +21,9 @@ class Parking:
 
     @property
     def parked(self) -> list[str]:
-        return sorted(origin for origin, streak in self._streaks.items() if streak >= REFUSALS_TO_PARK)
+        """By any worker."""
+        streaks = self._ledger.origins.refusal_streaks()
+        return sorted(origin for origin, streak in streaks.items() if streak >= REFUSALS_TO_PARK)
 
     def is_parked(self, origin: str) -> bool:
         return self._streaks.get(origin, 0) >= REFUSALS_TO_PARK and origin not in self._on_trial
@@ -37,13 +39,22 @@ class Parking:
         is_page = isinstance(reading, Reading)
         reason = reading.verdict.reason if isinstance(reading, Reading) else None
         if reply.status in (401, 403) or is_challenge(reason):
-            self._count(origin, self._streaks.get(origin, 0) + 1)
+            self._ledger.write_later(partial(self._ledger.origins.count_refusal, origin))
+            self._note(origin, self._streaks.get(origin, 0) + 1)
         elif is_page and self._streaks.get(origin):
-            self._count(origin, 0)
+            self._ledger.write_later(partial(self._ledger.origins.end_refusals, origin))
+            self._note(origin, 0)
 
-    def _count(self, origin: str, streak: int) -> None:
+    def catch_up(self) -> None:
+        """Learn how the sites have answered other workers."""
+        stored = self._ledger.origins.refusal_streaks()
+        for origin in {origin for origin, _ in stored.items() ^ self._streaks.items()}:
+            self._note(origin, stored.get(origin, 0))
+        self._streaks = stored
+
+    def _note(self, origin: str, streak: int) -> None:
+        was_parked = self.is_parked(origin)
         self._streaks[origin] = streak
         self._on_trial.discard(origin)
-        self._ledger.write_later(partial(self._ledger.origins.save_refusal_streak, origin, streak))
-        if self.is_parked(origin):
+        if self.is_parked(origin) and not was_parked:
             notices.warning("Parked %s: it keeps answering 401, 403 or a challenge page.", origin)

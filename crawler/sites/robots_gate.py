@@ -32,19 +32,21 @@ class RobotsGate:
         self._ledger = ledger
         self._permits: dict[str, Permit] = {}
 
-    def permit(self, url: str, now: float) -> Permit | None:
+    def permit(self, url: str, now: float, *, is_retry: bool) -> Permit | None:
         """None means that `task_for(url)` must be done first."""
         origin = origin_of(url)
         permit = self._permits.get(origin)
-        if permit and now < permit.expires_at:
+        # The worker under which the page failed may have called for a check.
+        if permit and now < permit.expires_at and (permit.failure or not is_retry):
             return permit
         if permit and permit.expires_at == _ASK_AGAIN:
             return None
         stored = self._ledger.origins.robots(origin, now)
         if stored is None:
             return None
-        permit = Permit(RobotsRules.from_reply(stored.status, stored.body), stored.expires_at)
-        self._keep(origin, permit)
+        if not (permit and permit.expires_at == stored.expires_at):
+            permit = Permit(RobotsRules.from_reply(stored.status, stored.body), stored.expires_at)
+            self._keep(origin, permit)
         return permit
 
     def crawl_delay(self, url: str) -> float:
@@ -76,6 +78,7 @@ class RobotsGate:
         """Let no page through until robots.txt has answered once more."""
         if (permit := self._permits.get(origin)) and not permit.failure:
             self._permits[origin] = replace(permit, expires_at=_ASK_AGAIN)
+            self._ledger.write_later(partial(self._ledger.origins.expire_robots, origin))
 
     def _keep(self, origin: str, permit: Permit) -> None:
         self._permits.pop(origin, None)

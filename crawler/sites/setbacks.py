@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from crawler.sites import outages
-from crawler.steps.messages import Reply
+from crawler.steps.messages import Reply, Task
 
 _FIRST_PAUSE_SECONDS = 0.5
 _LONGEST_PAUSE_SECONDS = 30
@@ -15,7 +15,8 @@ _ROUNDS_TO_GIVE_UP = 10
 @dataclass
 class _Streak:
     began_at: float
-    entry_ids: set[int] = field(default_factory=set)
+    failures: Counter[int] = field(default_factory=Counter)
+    """By row."""
     turned_away: set[int] = field(default_factory=set)
     """The rows that were told to come back later."""
     rounds: int = 0
@@ -40,11 +41,15 @@ class Setbacks:
         streak = self._streaks[origin]
         return streak.rounds >= _ROUNDS_TO_GIVE_UP and now - streak.began_at > outages.PATIENCE_SECONDS
 
-    def failed(self, origin: str, entry_id: int, reply: Reply, now: float) -> float:
+    def failed(self, origin: str, task: Task, reply: Reply, now: float) -> float:
         """Gives the seconds for which the whole host is left alone."""
+        entry_id = task.entry_id
+        assert entry_id is not None
         streak = self._streaks.setdefault(origin, _Streak(now))
-        streak.entry_ids.add(entry_id)
-        streak.unchecked += 1
+        # The row's other tries may have failed under other workers.
+        unseen = max(task.earlier_tries - streak.failures[entry_id], 0) if reply.concerns_whole_site else 0
+        streak.failures[entry_id] += 1 + unseen
+        streak.unchecked += 1 + unseen
         if reply.status == 429:
             self._rate_limited.add(origin)
         if not reply.concerns_whole_site:
@@ -75,5 +80,5 @@ class Setbacks:
         streak = self._streaks.pop(origin, None)
         if streak is None or self._tries == 1 or not (was_down or len(streak.turned_away) > 1):
             return []
-        self._pardons.update(streak.entry_ids)
-        return [entry_id for entry_id in streak.entry_ids if self._pardons[entry_id] <= _MAX_PARDONS]
+        self._pardons.update(streak.failures.keys())
+        return [entry_id for entry_id in streak.failures if self._pardons[entry_id] <= _MAX_PARDONS]

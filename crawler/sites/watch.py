@@ -1,9 +1,10 @@
 """Draws the consequences of each reply for its site."""
 
+import time
 from functools import partial
 
 from classifier.urls import origin_of
-from crawler.sites.outages import Outages
+from crawler.sites.outages import WITNESSES_NEEDED, Outages
 from crawler.sites.parking import Parking
 from crawler.sites.retry_after import retry_after
 from crawler.sites.robots_gate import RobotsGate
@@ -24,6 +25,21 @@ class SiteWatch:
         """Whether the site should get only one request at a time."""
         origin = origin_of(url)
         return self._setbacks.is_strained(origin) or self.parking.is_wary(origin)
+
+    def robots_task(self, url: str, host_id: int) -> Task:
+        """Should it fail, the sites that have answered other workers help to tell whose fault that is."""
+        origins, origin = self._ledger.origins, origin_of(url)
+        if origins.has_answered(origin):
+            self.outages.heard_of(origin, host_id)
+        if self.outages.lacks_witnesses:
+            for other in origins.some_that_answered(WITNESSES_NEEDED):
+                self.outages.heard_of(other, self._ledger.hosts.id_of(other))
+        return self.gate.task_for(url, host_id)
+
+    def is_outage_hopeless(self) -> bool:
+        """Whether no worker has had an answer for too long. Call it inside a transaction."""
+        self.outages.count_patience_from(self._ledger.origins.last_answer_at())
+        return self.outages.is_hopeless(time.time())
 
     def observe(self, task: Task, reply: Reply, now: float) -> float:
         """Gives the seconds for which the host is to be left alone."""
@@ -47,13 +63,12 @@ class SiteWatch:
         return 0
 
     def _after_page(self, origin: str, task: Task, reply: Reply, now: float) -> float:
-        assert task.entry_id is not None
         if not reply.is_temporary_failure:
             if reply.status is not None:
                 was_down = self.outages.answered(origin, task.host_id, now)
                 self._end_setbacks(origin, was_down=was_down)
             return 0
-        pause = self._setbacks.failed(origin, task.entry_id, reply, now)
+        pause = self._setbacks.failed(origin, task, reply, now)
         if self._setbacks.is_hopeless(origin, now):
             self._end_setbacks(origin, was_down=True)
             self.gate.close(origin, reply.error or f"the site keeps answering HTTP {reply.status}", now)

@@ -17,9 +17,11 @@ from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.http import Headers, HtmlResponse, Response
 
-from crawler.steps.messages import Reply
+from classifier.urls import origin_of
+from crawler.steps.messages import Reply, Task
 from crawler.web.limits import MAX_ROBOTS_BYTES, MAX_SITEMAP_BYTES
 from crawler.web.transport import FetchError, Transport, read_start_of_html, read_up_to
+from storage.crawling.cache import Cache
 
 if TYPE_CHECKING:
     from crawler.rendering.renderer import Renderer
@@ -34,6 +36,8 @@ class GuardedDownloadHandler(BaseDownloadHandler):
         self._max_bytes = crawler.settings.getint("DOWNLOAD_MAXSIZE") or sys.maxsize
         self._transport: Transport | None = None
         self._renderer: Renderer | None = None
+        self._shared_robots: Cache[str, float] = Cache()
+        """By origin: when the robots.txt that the renderer was given expires."""
         self._deadlines: set[asyncio.Timeout] = set()
         self._watcher: asyncio.Task[None] | None = None
 
@@ -42,6 +46,7 @@ class GuardedDownloadHandler(BaseDownloadHandler):
         headers = {name.decode(): b", ".join(values).decode() for name, values in request.headers.items()}
         try:
             async with self._until_stopped():
+                await self._share_robots(request.meta.get("task"))
                 async with self._turn(request.url):
                     response = await self._download(transport, request, headers)
                 if self._renderer and "task" in request.meta:
@@ -69,6 +74,13 @@ class GuardedDownloadHandler(BaseDownloadHandler):
         self._transport = Transport(addresses, 0, None)
         self._watcher = asyncio.create_task(self._cut_short_on_stop())
         return self._transport
+
+    async def _share_robots(self, task: Task | None) -> None:
+        if self._renderer and task and task.robots:
+            origin, (status, body, expires_at) = origin_of(task.url), task.robots
+            if self._shared_robots.get(origin) != expires_at:
+                await self._renderer.share_robots(origin, status, body)
+                self._shared_robots[origin] = expires_at
 
     def _turn(self, url: str) -> AbstractAsyncContextManager[None]:
         """The frontier spaces the crawl's requests, but it does not know of the browser's."""
@@ -129,8 +141,6 @@ async def _rendered(
     renderer: "Renderer", request: Request, headers: dict[str, str], response: Response
 ) -> Response:
     """The response as a browser shows it, if it is an empty script shell."""
-    if origin := request.meta["task"].robots_of:
-        await renderer.share_robots(origin, response.status, response.body)
     if not (isinstance(response, HtmlResponse) and 200 <= response.status < 300):
         return response
     content_type = reply_of_response(response).headers.get("content-type")

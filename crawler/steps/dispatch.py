@@ -175,10 +175,10 @@ class Dispatcher:
         if self._is_excluded(entry):
             return self._refuse(entry, "excluded")
         self._bounds.clear_for_request(url)
-        permit = self._gate.permit(url, now)
+        permit = self._gate.permit(url, now, is_retry=entry.tries > 0)
         if permit is None:
             self._ledger.hosts.pause(entry.host_id, now + self._delay(url))
-            return self._gate.task_for(url, entry.host_id)
+            return self.watch.robots_task(url, entry.host_id)
         if permit.rules.unreachable:
             return self._refuse(entry, "unreachable", permit.failure)
         if entry.is_sitemap and self._sitemaps.take_from_robots(entry, permit.rules):
@@ -191,11 +191,19 @@ class Dispatcher:
         self.budget_left -= self._ledger.leases.take(entry, now + self._delay(url))
         if entry.is_sitemap:
             self._floors[entry.id] = PROBE_PRIORITY
-            return Task(url, entry.host_id, entry.id, is_sitemap=True)
+            return Task(url, entry.host_id, entry.id, is_sitemap=True, earlier_tries=entry.tries)
         if self._floor and entry.lift >= LISTING_LIFT:
             self._floors[entry.id] = NEW_LINK_LIFT
         timeout = None if entry.wanted else PROBE_TIMEOUT_SECONDS
-        return Task(url, entry.host_id, entry.id, timeout=timeout, conditions=conditions)
+        return Task(
+            url,
+            entry.host_id,
+            entry.id,
+            timeout=timeout,
+            conditions=conditions,
+            earlier_tries=entry.tries,
+            robots=self._ledger.origins.robots(origin_of(url), now) if self._plan.render else None,
+        )
 
     def _is_excluded(self, entry: Entry) -> bool:
         if entry.is_sitemap:

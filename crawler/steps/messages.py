@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from classifier.urls import resolve_url
+from storage.crawling.origins import StoredRobots
 
+# The transport has these too, but importing it would load aiohttp for a rescore.
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
 
 
@@ -24,6 +26,9 @@ class Task:
     is_sitemap: bool = False
     conditions: tuple[tuple[str, str], ...] = ()
     """The headers that let the site answer that the page is unchanged."""
+    earlier_tries: int = 0
+    robots: StoredRobots | None = None
+    """For the browser, if the crawl has one. Another worker may have fetched it."""
 
 
 @dataclass(frozen=True)

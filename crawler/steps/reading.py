@@ -1,7 +1,6 @@
 """Turns replies into pages and first verdicts. It is the slow step, so it runs outside any transaction."""
 
 import logging
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,12 +16,12 @@ from classifier.verdict import Verdict
 from crawler.following.assessment import Assessment, assess
 from crawler.following.copies import Fingerprint
 from crawler.steps.messages import Arrival
+from crawler.web.robots import says_nofollow
 from storage.files.warc.writer import Record, response_record
 from storage.views import NOT_HTML
 
 logger = logging.getLogger(__name__)
 
-_NOFOLLOW = re.compile(r"(?:^|[,:])\s*(?:nofollow|none)\s*(?:,|$)", re.IGNORECASE)
 _In = TypeVar("_In")
 _Out = TypeVar("_Out")
 
@@ -82,7 +81,7 @@ def _parse(arrival: Arrival) -> Page | str | None:
     if not is_html(content_type, reply.body[:1024]):
         return f"It is {NOT_HTML}."
     page = parse_html(decode_html(reply.body, content_type), task.url)
-    if _NOFOLLOW.search(reply.headers.get("x-robots-tag", "")):
+    if says_nofollow(reply.headers.get("x-robots-tag", "")):
         page = replace(page, nofollow=True)
     return page.with_links(page.links)
 

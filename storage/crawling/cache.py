@@ -5,15 +5,13 @@ from typing import TypeVar
 K = TypeVar("K")
 V = TypeVar("V")
 
+_LIMIT = 100_000
+
 
 class Cache(dict[K, V]):
     """Starts afresh when full: the store has every answer, and a plain dict is the fastest to read."""
 
-    def __init__(self, limit: int = 100_000) -> None:
-        super().__init__()
-        self._limit = limit
-
     def __setitem__(self, key: K, value: V) -> None:
-        if len(self) >= self._limit:
+        if len(self) >= _LIMIT:
             self.clear()
         super().__setitem__(key, value)

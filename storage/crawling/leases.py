@@ -94,11 +94,12 @@ class Leases:
         self._session.run(sql, crawl=self._crawl_id, limit=host_limit or 2**62)
         self._hosts.touch_all()
 
-    def reclaim(self, delay: float = 0.0) -> None:
-        """Queue what dead workers had leased. Their hosts, perhaps just asked, rest for `delay`."""
+    def reclaim(self, delay: float = 0.0) -> int:
+        """Queue what dead workers had leased, and rest their hosts for `delay`. Gives how many live."""
         living = workers.living(self._session, self._crawl_id)
         self._requeue("worker_id NOT IN :values", living)
         self._hosts.free_from_all_but(living, time.time() + delay)
+        return len(living)
 
     def are_any_out(self) -> bool:
         sql = "SELECT 1 FROM _frontier WHERE crawl_id = :crawl AND state = 'leased' LIMIT 1"

@@ -49,7 +49,7 @@ class Ledger:
         self.replies = Replies(session, crawl_id)
         self.origins = Origins(session, crawl_id)
         self.refreshes = Refreshes(session, crawl_id, self.hosts)
-        self.sitemaps = Sitemaps(session, crawl_id)
+        self.sitemaps = Sitemaps(session, crawl_id, self.is_first_worker)
         self._due_writes: list[Callable[[], object]] = []
         self._undoings: list[Callable[[], object]] = []
 

@@ -23,8 +23,9 @@ class SitemapReport(NamedTuple):
 
 
 class Sitemaps:
-    def __init__(self, session: Session, crawl_id: int) -> None:
+    def __init__(self, session: Session, crawl_id: int, is_first_worker: bool) -> None:
         self._session = session
+        self._is_first_worker = is_first_worker
         self._crawl_id = crawl_id
 
     def add(self, entry_id: int, place: SitemapPlace) -> bool:
@@ -49,6 +50,9 @@ class Sitemaps:
         self._session.run(sql, id=entry_id, urls=urls, problem=problem, may_pass=may_pass)
 
     def ids_to_try_again(self) -> list[int]:
+        """Each run tries them once, however many workers join it."""
+        if not self._is_first_worker:
+            return []
         sql = "SELECT id FROM _sitemaps WHERE crawl_id = :crawl AND may_pass"
         return [row[0] for row in self._session.rows(sql, crawl=self._crawl_id)]
 

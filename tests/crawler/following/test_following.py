@@ -114,6 +114,13 @@ def test_nofollow_is_obeyed_in_links_meta_tags_and_headers(db, site):
     assert sorted(site.paths) == ["/", "/header", "/meta"]
 
 
+@pytest.mark.parametrize("tag", ["max-image-preview: none", "otherbot: nofollow"])
+def test_a_robots_header_that_says_something_else_stops_nothing(db, site, tag):
+    site.pages = {"/": Reply(health("/a"), headers={"X-Robots-Tag": tag}), "/a": health()}
+    crawl(db, site.url())
+    assert site.paths == ["/", "/a"]
+
+
 def test_a_menu_is_stored_once_and_still_followed_from_the_store(db, site):
     menu = [(f"/{n}", f"Section {n}") for n in range(6)]
     site.pages = {path: sport(menu=menu) for path, _ in menu} | {"/": html("Home", "", ["/0"])}
