@@ -35,9 +35,10 @@ class FocusedSpider(Spider):
 
     name = "focused"
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, logs_failure: bool) -> None:
         super().__init__()
         self.run = run
+        self._logs_failure = logs_failure
         self._news = asyncio.Event()
         self._is_closed = False
         self._arrivals: list[Arrival] = []
@@ -53,7 +54,9 @@ class FocusedSpider(Spider):
         run = arguments.get("_run") or Run(
             CrawlOptions.from_arguments(arguments), read_pace(crawler.settings)
         )
-        return super().from_crawler(crawler, run)
+        # Whoever gives a run raises its failure. With no log, Python would print it as well.
+        logs_failure = "_run" not in arguments or crawler.settings.getbool("LOG_INSTALL_ROOT_HANDLER")
+        return super().from_crawler(crawler, run, logs_failure)
 
     async def start(self) -> AsyncIterator[Request | Result]:
         """Feeds the whole crawl: after each reply, and each pause, it asks the frontier for more."""
@@ -86,9 +89,9 @@ class FocusedSpider(Spider):
         self._news.set()
         self.run.finish()
         if failure := self.run.failure:
-            self.logger.error(
-                "%s", failure, exc_info=None if isinstance(failure, SkimhoundError) else failure
-            )
+            if self._logs_failure:
+                trace = None if isinstance(failure, SkimhoundError) else failure
+                self.logger.error("%s", failure, exc_info=trace)
         elif summary := self.run.summary:
             message = "Crawl %s stopped (%s): %d pages, %d on topic, in %s"
             self.logger.info(

@@ -160,3 +160,14 @@ def test_a_database_that_stays_away_stops_the_run_and_the_next_goes_on(
     finally:
         postgresql_cluster.start()
     assert crawl(postgresql_url, site.url()).on_topic == 3
+
+
+def test_a_failure_in_mid_crawl_is_told_once(postgresql_url, site):
+    def break_the_store(_):
+        query(postgresql_url, "ALTER TABLE _verdicts RENAME TO gone")
+        return health()
+
+    site.pages = {"/": break_the_store}
+    command = [sys.executable, "-m", "skimhound", "crawl", site.url(), "--topic=Health", "--delay=0"]
+    done = subprocess.run([*command, f"--db={postgresql_url}"], capture_output=True, encoding="utf-8")
+    assert (done.returncode, done.stderr.count("cannot be used")) == (1, 1)
