@@ -19,6 +19,7 @@ from crawler.notices import notices
 from crawler.options import CrawlOptions, Plan
 from crawler.rendering.installation import find_browser
 from crawler.rescoring.outdated import refuse_outdated_command
+from crawler.steps.joining import refuse_other_rules
 from crawler.steps.messages import Pace
 from crawler.summary import CrawlSummary, StopReason, seed_problem
 from crawler.web.tls import trusted_roots
@@ -67,10 +68,12 @@ class Run:
             with session.transaction():
                 if existing := crawls.find_crawl(session, setup.name):
                     session.lock_crawl(existing.id)
+                    refuse_other_rules(session, existing, setup.plan, setup.seeds)
                 if existing and is_helper:
                     crawl_id = existing.id
                 else:
-                    crawl_id = crawls.start_crawl(session, setup.name, setup.seeds, setup.stored_options)
+                    stored = (existing.options if existing else {}) | setup.stored_options
+                    crawl_id = crawls.start_crawl(session, setup.name, setup.seeds, stored)
                 if topic := setup.new_topic:
                     crawls.save_topic(session, crawl_id, topic.to_dict(), topic.description)
                 self._ledger = Ledger(session, crawl_id, setup.name)

@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+from classifier.errors import InputError
 from crawler import crawl as crawl_module
 from crawler.options import CrawlOptions
 from crawler.run import Run
@@ -199,3 +200,14 @@ def test_a_browser_gets_the_robots_txt_that_another_worker_fetched(web, join, mo
     first, second = join(render=True), join(render=True)
     first.step()
     assert second.take().robots[:2] == (200, web[f"{HOME}/robots.txt"].body)
+
+
+@pytest.mark.parametrize("other", [{"seeds": (f"{OTHER}/",)}, {"exclude": ("a",)}, {"delay": 2}])
+def test_a_running_crawl_cannot_be_joined_under_other_rules(db, join, other):
+    first, stored = join(include=("b",)), "SELECT seeds, options FROM _crawls"
+    before = query(db, stored)
+    with pytest.raises(InputError, match=f"is running, and this differs in: {next(iter(other))}\\."):
+        join(**other)
+    assert query(db, stored) == before
+    first.run.finish()
+    assert join(**other).take()
