@@ -62,7 +62,7 @@ class Crawl:
         self.parking = self._dispatcher.watch.parking
         self._open_entry_ids: set[int] = set()
         self._unstored: list[tuple[Arrival, Reading | str | None]] = []
-        self._has_news = False
+        self._has_news = self._has_company = False
         self._reclaim_at = 0.0
         self._announced_ready_at: float | None = None
         self.is_over = False
@@ -187,17 +187,22 @@ class Crawl:
         return outcome
 
     def _store_replies(self) -> None:
-        if self._has_news:
-            self._run(self._record, alone=any(task.is_sitemap for (task, _, _), _ in self._unstored))
-            self._open_entry_ids.difference_update(task.entry_id for (task, _, _), _ in self._unstored)
-            self._unstored, self._has_news = [], False
-            if self._warc:
+        while self._has_news:
+            # Among other writers, short transactions wait less for each other, and lose less by a conflict.
+            is_crowded = self._has_company and self._ledger.session.dialect.runs_writers_at_once
+            batch = self._unstored[: 1 if is_crowded else None]
+            tasks = [arrival.task for arrival, _ in batch]
+            self._run(partial(self._record, batch), alone=any(task.is_sitemap for task in tasks))
+            self._open_entry_ids.difference_update(task.entry_id for task in tasks)
+            del self._unstored[: len(batch)]
+            self._has_news = bool(self._unstored)
+            if self._warc and not self._has_news:
                 self._run(self.write_due_replies, alone=True)
 
-    def _record(self) -> None:
+    def _record(self, batch: Sequence[tuple[Arrival, Reading | str | None]]) -> None:
         # One worker at a time records a host's pages, so that copies and traps are seen.
-        self._ledger.session.lock_hosts({task.host_id for (task, _, _), _ in self._unstored})
-        for (task, reply, now), reading in self._unstored:
+        self._ledger.session.lock_hosts({arrival.task.host_id for arrival, _ in batch})
+        for (task, reply, now), reading in batch:
             assert task.entry_id is not None
             entry = self._ledger.frontier.get(task.entry_id)
             if not self._ledger.leases.is_open(entry, task.url):
@@ -213,7 +218,8 @@ class Crawl:
 
     def _lease(self) -> list[Task]:
         if time.monotonic() > self._reclaim_at and self._transactions.knows_who_lives:
-            if self._ledger.leases.reclaim(self._plan.delay) > 1:
+            self._has_company = self._ledger.leases.reclaim(self._plan.delay) > 1
+            if self._has_company:
                 self.parking.catch_up()
             self._reclaim_at = time.monotonic() + _SECONDS_BETWEEN_RECLAIMS
         tasks: list[Task] = []
