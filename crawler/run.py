@@ -24,7 +24,7 @@ from crawler.steps.messages import Pace
 from crawler.summary import CrawlSummary, StopReason, seed_problem
 from crawler.web.tls import trusted_roots
 from crawler.widening import wider_options
-from crawler.workers.tuning import allow_many_connections
+from crawler.workers.tuning import allow_many_connections, one_numpy_thread
 from storage import crawls, workers
 from storage.crawling.entry import PENDING
 from storage.crawling.ledger import Ledger
@@ -63,6 +63,7 @@ class Run:
         self._finished = False
         self._started_at = time.monotonic()
         with ExitStack() as resources:
+            resources.enter_context(one_numpy_thread())
             self.store = resources.enter_context(open_store(options.db, create=True))
             session = resources.enter_context(self.store.session())
             with session.transaction():

@@ -9,7 +9,10 @@ from classifier.page import Page
 
 def pack_page(page: Page, menu: Sequence[int]) -> bytes:
     record = {name: value for name, value in page.to_record().items() if name not in ("title", "text")}
-    return zlib.compress(json.dumps({"page": record, "menu": menu}, separators=(",", ":")).encode(), 1)
+    # Records are small, and setting up the usual window costs more than compressing one.
+    packer = zlib.compressobj(1, wbits=13, memLevel=4)
+    data = json.dumps({"page": record, "menu": menu}, separators=(",", ":")).encode()
+    return packer.compress(data) + packer.flush()
 
 
 def unpack_page(title: str, text: str, packed: bytes) -> tuple[Page, list[int]]:

@@ -10,7 +10,7 @@ from scrapy.spiders import CrawlSpider, Rule
 
 class WholeSite(CrawlSpider):
     name = "whole-site"
-    rules = (Rule(LinkExtractor(), follow=True),)
+    rules = (Rule(LinkExtractor(), follow=True),) if "--seed-only" not in sys.argv else ()
 
 
 if __name__ == "__main__":

@@ -45,10 +45,18 @@ def compare(_: Namespace) -> Iterator[Comparison]:
         folder = max(Path("/usr/share/doc").glob(pattern), default=None)
         if folder is None:
             sys.exit(f"Install Debian's {name} manual to run this part.")
-        sent: list[str] = []
-        with serve_folder(folder, sent) as seed:
-            crawls = {
-                "Skimhound": partial(skimhound_crawl, seed, "--follow=all", "--delay=0", "--max-pages=9999"),
-                "CrawlSpider": partial(run_measured, [sys.executable, _PEER, seed]),
-            }
-            yield race(f"Crawl the {name} manual", crawls, sent.__len__)
+        yield _compare_on(folder, f"Crawl the {name} manual")
+
+
+def _compare_on(folder: Path, work: str) -> Comparison:
+    sent: list[str] = []
+    with serve_folder(folder, sent) as seed:
+        crawls = {
+            "Skimhound": lambda pages: skimhound_crawl(
+                seed, "--follow=all", "--delay=0", f"--max-pages={pages}"
+            ),
+            "CrawlSpider": lambda pages: run_measured(
+                [sys.executable, _PEER, seed, *["--seed-only"] * (pages == 1)]
+            ),
+        }
+        return race(work, crawls, 9999, sent.__len__)

@@ -3,7 +3,6 @@
 import tempfile
 from argparse import Namespace
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 from benchmarks import harvest
@@ -21,8 +20,8 @@ _PEER = Path(harvest.__file__).with_name("crawl4ai_peer.py")
 def compare(options: Namespace) -> Iterator[Comparison]:
     with tempfile.TemporaryDirectory() as folder, serve_wiki(log := Path(folder, "log")) as origin:
         seeds = [origin + path for path in _SEEDS]
-        crawls = {"Skimhound": partial(skimhound_crawl, *seeds, "--delay=0", f"--max-pages={_PAGES}")}
+        crawls = {"Skimhound": lambda pages: skimhound_crawl(*seeds, "--delay=0", f"--max-pages={pages}")}
         if options.crawl4ai:
-            command = [options.crawl4ai, _PEER, origin, str(_PAGES), _KEYWORDS, *_SEEDS]
-            crawls["Crawl4AI"] = partial(run_measured, command)
-        yield race("A focused crawl of the wiki", crawls, lambda: len(logged_requests(log)))
+            peer = [options.crawl4ai, _PEER, origin]
+            crawls["Crawl4AI"] = lambda pages: run_measured([*peer, str(pages), _KEYWORDS, *_SEEDS])
+        yield race("A focused crawl of the wiki", crawls, _PAGES, lambda: len(logged_requests(log)))

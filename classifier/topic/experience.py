@@ -5,8 +5,9 @@ It learns from the topic's own relevance, which is fixed, so the ranking cannot 
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from heapq import nlargest
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -22,6 +23,13 @@ Target = tuple[str, str]
 """A URL, and the anchor text of a link to it."""
 
 
+class Outcome(NamedTuple):
+    target: Target
+    logit: float
+    """What its links promised, before correction."""
+    relevance: float
+
+
 @dataclass
 class Experience:
     pages: int = 0
@@ -33,23 +41,26 @@ class Experience:
         """What to add to the log-odds of each target."""
         if not (self.pages and targets):
             return np.zeros(len(targets))
-        return self._corrections(targets, read_phrases([link_words(*target) for target in targets]))
+        return self._corrections(targets, _read(targets))
 
-    def learn(self, target: Target, logit: float, relevance: float) -> None:
-        """One step of a logistic regression. `logit` is what was expected of the page before correction."""
-        phrases = read_phrases([link_words(*target)])
-        surprise = relevance - float(logistic(logit + self._corrections([target], phrases)[0]))
-        self.pages += 1
-        self.meaning = self.meaning + _WORD_RATE * surprise * phrases.meanings[0]
-        for stem, weight in zip(phrases.stems, phrases.weights.tolist(), strict=True):
-            self.stems[stem] = self.stems.get(stem, 0.0) + _WORD_RATE * surprise * weight
-        folder = _folder(target[0])
-        self.folders[folder] = self.folders.get(folder, 0.0) + _FOLDER_RATE * surprise
+    def learn(self, outcomes: Sequence[Outcome]) -> None:
+        """One step of a logistic regression."""
+        targets, logits, relevances = zip(*outcomes, strict=True)
+        phrases = _read(targets)
+        surprises = relevances - logistic(logits + self._corrections(targets, phrases))
+        self.pages += len(outcomes)
+        self.meaning = self.meaning + _WORD_RATE * surprises @ phrases.meanings
+        steps = _WORD_RATE * surprises[phrases.owners] * phrases.weights
+        for stem, step in zip(phrases.stems, steps.tolist(), strict=True):
+            self.stems[stem] = self.stems.get(stem, 0.0) + step
+        for (url, _), surprise in zip(targets, surprises.tolist(), strict=True):
+            self.folders[_folder(url)] = self.folders.get(_folder(url), 0.0) + _FOLDER_RATE * surprise
         self.stems, self.folders = _bounded(self.stems), _bounded(self.folders)
 
     def _corrections(self, targets: Sequence[Target], phrases: Phrases) -> Floats:
         by_folder = np.array([self.folders.get(_folder(url), 0.0) for url, _ in targets])
-        corrections: Floats = phrases.along(self.stems) + phrases.meanings @ self.meaning + by_folder
+        by_meaning = phrases.meanings @ self.meaning.astype(np.float32)
+        corrections: Floats = phrases.along(self.stems) + by_meaning + by_folder
         return corrections
 
     def to_dict(self) -> dict[str, Any]:
@@ -60,6 +71,11 @@ class Experience:
         return cls(data["pages"], data["stems"], data["folders"], np.array(data["meaning"]))
 
 
+def _read(targets: Sequence[Target]) -> Phrases:
+    return read_phrases([link_words(*target) for target in targets])
+
+
+@lru_cache(maxsize=1 << 14)
 def _folder(url: str) -> str:
     """The host and the first folder, which on most sites is the section."""
     return "/".join(url.partition("?")[0].split("/")[2:-1][:2])[:200]

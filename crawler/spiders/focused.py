@@ -28,6 +28,8 @@ progressed = object()
 
 # Replies that come close together are read and stored together, which costs less for each.
 _SECONDS_TO_GATHER = 0.003
+# Between batches requests must go out, or else all hosts fall into step and wait for each other.
+_LARGEST_BATCH, _SECONDS_TO_SEND = 4, 0.001
 
 
 class FocusedSpider(Spider):
@@ -42,6 +44,7 @@ class FocusedSpider(Spider):
         self._news = asyncio.Event()
         self._is_closed = False
         self._arrivals: list[Arrival] = []
+        self._is_storing = False
         self._all_arrived = asyncio.Event()
 
     @classmethod
@@ -128,18 +131,28 @@ class FocusedSpider(Spider):
         self._arrivals.append(Arrival(task, reply, time.time()))
         if len(self._arrivals) >= crawl.in_flight:
             self._all_arrived.set()
-        if len(self._arrivals) > 1:
+        if self._is_storing:
             return []
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_SECONDS_TO_GATHER):
-                await self._all_arrived.wait()
-        arrivals, self._arrivals = self._arrivals, []
-        self._all_arrived.clear()
+        self._is_storing = True
+        try:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_SECONDS_TO_GATHER):
+                    await self._all_arrived.wait()
+            while self._store_some():
+                await asyncio.sleep(_SECONDS_TO_SEND)
+        finally:
+            self._is_storing = False
+            self._all_arrived.clear()
+        return crawl.tally.take_results()
+
+    def _store_some(self) -> bool:
+        """Gives whether any replies are left."""
+        batch, self._arrivals = self._arrivals[:_LARGEST_BATCH], self._arrivals[_LARGEST_BATCH:]
         self._news.set()
         if not self.run.failure:
             try:
-                crawl.receive(arrivals)
+                self.run.crawl.receive(batch)
                 self.crawler.signals.send_catch_log(progressed)
             except Exception as error:
                 self.run.failure = error
-        return crawl.tally.take_results()
+        return bool(self._arrivals)

@@ -79,7 +79,7 @@ class Judge:
             is_final = has_all_probes and not standing.lacks_probes
             self._ledger.replies.settle(entry.id, on_topic=on_topic, is_final=is_final)
         if self.topic and is_first_time and not (is_listing or self._copies.is_copy(entry.id)):
-            self._expander.ranker.learn(self.topic, entry, linked.page, relevance or 0.0)
+            self._expander.ranker.learn(entry, relevance or 0.0)
         entry.move("done")
         if self._expander.may_expand(entry, standing):
             self._expander.expand(entry, linked, standing, self.topic, relevance)

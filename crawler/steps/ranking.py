@@ -12,7 +12,7 @@ import numpy as np
 from classifier.arrays import logistic
 from classifier.page import Link, Page
 from classifier.topic import Topic
-from classifier.topic.experience import Experience
+from classifier.topic.experience import Experience, Outcome
 from classifier.topic.links import link_logits
 from crawler.options import Plan
 from storage.crawling import ranks
@@ -23,6 +23,8 @@ _PARENT_WEIGHT, _USUAL_PARENT = 4.6, 0.8
 _CROWD_WEIGHT, _USUAL_LINKS = 0.16, 25
 _MENU_PENALTY = 4.0
 _SUPPORT_WEIGHT = 0.3
+# Learning from a few pages costs no more than from one.
+_PAGES_IN_A_STEP = 4
 # The queue is ranked anew each time the crawl has grown by an eighth, so the cost for each page falls.
 _GROWTH, _FEWEST_PAGES, _RANKED_ANEW = 1.125, 8, 3000
 
@@ -34,12 +36,17 @@ class Ranker:
         stored = ranks.load_experience(ledger.session, ledger.crawl_id)
         self._experience = Experience.from_dict(stored) if stored else Experience()
         self._ranked_at = self._experience.pages
+        self._outcomes: list[Outcome] = []
 
-    def learn(self, topic: Topic, entry: Entry, page: Page, relevance: float) -> None:
+    def learn(self, entry: Entry, relevance: float) -> None:
         """Take note of a page that was just judged, and is no listing or duplicate."""
         if entry.is_seed or not entry.affinity:
             return
-        self._experience.learn((entry.url, entry.clue), _logit(entry), relevance)
+        self._outcomes.append(Outcome((entry.url, entry.clue), _logit(entry), relevance))
+        if len(self._outcomes) < _PAGES_IN_A_STEP:
+            return
+        self._experience.learn(self._outcomes)
+        self._outcomes.clear()
         if self._experience.pages >= max(self._ranked_at + _FEWEST_PAGES, self._ranked_at * _GROWTH):
             self._rank_queue()
 

@@ -4,7 +4,7 @@ import gc
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 
 _THREAD_LIMITS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
@@ -16,6 +16,16 @@ def keep_numpy_to_one_thread() -> None:
     """A page's arrays are small, and idle threads spin."""
     for name in _THREAD_LIMITS:
         os.environ.setdefault(name, "1")
+
+
+def one_numpy_thread() -> AbstractContextManager[object]:
+    """The same where NumPy is already loaded, as under `scrapy crawl` and Scrapyd."""
+    if _THREAD_LIMITS[0] in os.environ:
+        return nullcontext()
+    from threadpoolctl import threadpool_limits
+
+    limits: AbstractContextManager[object] = threadpool_limits(1, "blas")
+    return limits
 
 
 def allow_many_connections() -> None:

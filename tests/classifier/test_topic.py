@@ -5,7 +5,7 @@ import pytest
 from classifier.errors import InputError
 from classifier.page import Link, Page
 from classifier.topic import build_topic, restore_topic
-from classifier.topic.experience import Experience
+from classifier.topic.experience import Experience, Outcome
 
 HERON = Page(title="Herons", text="The heron builds a nest, and each egg hatches a fluffy squab.")
 SAUCE = Page(title="Sauce", text="Simmer garlic in butter, and add flour and salt.")
@@ -71,8 +71,8 @@ def test_links_are_ranked_by_meaning_as_well_as_by_words(built_in):
 
 def test_experience_moves_links_like_those_that_kept_or_broke_their_promise():
     experience = Experience()
-    experience.learn(("http://a.test/birds/1", "sparrows"), logit=-1.4, relevance=1.0)
-    experience.learn(("http://a.test/world/2", "France"), logit=1.4, relevance=0.0)
+    experience.learn([Outcome(("http://a.test/birds/1", "sparrows"), logit=-1.4, relevance=1.0)])
+    experience.learn([Outcome(("http://a.test/world/2", "France"), logit=1.4, relevance=0.0)])
     restored = Experience.from_dict(json.loads(json.dumps(experience.to_dict())))
     targets = [("http://b.test/3", "finches"), ("http://a.test/birds/4", ""), ("http://b.test/5", "Germany")]
     by_meaning, by_folder, disappointing = restored.corrections(targets)
