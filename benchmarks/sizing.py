@@ -4,6 +4,8 @@ import argparse
 import sys
 import time
 
+import psutil
+
 from benchmarks.corpora import read_rows
 from classifier.urls import normalize_url
 from crawler.options import CrawlOptions
@@ -17,16 +19,21 @@ _TABLES = {
     "links": ("_links", "_menu_links"),
     "pages": ("_pages", "_fetches", "_verdicts", "_text_keys", "_patterns", "_unindexed"),
 }
-_COUNTERS = """SELECT active_time / 1000, xact_commit, pg_current_wal_lsn() - '0/0'
-               FROM pg_stat_database WHERE datname = current_database()"""
+_BACKENDS = "SELECT pid FROM pg_stat_activity WHERE datname = current_database()"
 
 
-def crawl(db: str, pages: dict[str, bytes]) -> float:
-    """Every page is a seed, and every link is followed as far as the queue. Gives the CPU-seconds."""
+def counters(session: Session) -> tuple[float, ...]:
+    """The CPU-seconds of this process and of the server's, and the bytes that the server has logged."""
+    server = sum(sum(psutil.Process(pid).cpu_times()[:2]) for (pid,) in session.tuples(_BACKENDS))
+    return time.process_time(), server, float(session.value("SELECT pg_current_wal_lsn() - '0/0'"))
+
+
+def crawl(db: str, pages: dict[str, bytes], session: Session) -> list[float]:
+    """Every page is a seed, and every link is followed as far as the queue. Gives the counters of a page."""
     options = CrawlOptions(
         seeds=tuple(pages), about="health", scope="web", follow="all", max_pages=len(pages), delay=0, db=db
     )
-    run, start = Run(options, Pace(concurrency=4)), time.process_time()
+    run, start = Run(options, Pace(concurrency=4)), counters(session)
     run.crawl.tally.keeps_results = False
     while not run.crawl.is_over:
         arrivals = []
@@ -36,9 +43,9 @@ def crawl(db: str, pages: dict[str, bytes]) -> float:
             )
             arrivals.append(Arrival(task, reply, time.time()))
         run.crawl.receive(arrivals)
-    seconds = time.process_time() - start
+    end = counters(session)
     run.finish()
-    return seconds
+    return [(after - before) / len(pages) for before, after in zip(start, end, strict=True)]
 
 
 def report_disk(session: Session, pages: int) -> None:
@@ -52,25 +59,17 @@ def report_disk(session: Session, pages: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "db", metavar="URL", help="an empty database, on an idle server of version 14 or later"
-    )
+    parser.add_argument("db", metavar="URL", help="an empty database, on an idle server on this machine")
     db = parser.parse_args().db
     pages = {normalize_url(row["url"]): row["html"].encode() for row in read_rows("modern")}
     count = len(pages)
     with open_store(db, create=True) as store, store.session() as session:
         if session.value("SELECT COUNT(*) FROM crawls"):
             sys.exit("The database already holds a crawl.")
-        (before,) = session.tuples(_COUNTERS)
-        seconds = crawl(db, pages)
-        time.sleep(1)  # The server adds up a connection's figures as that ends.
-        (after,) = session.tuples(_COUNTERS)
-        busy, commits, logged = (float(end - start) / count for start, end in zip(before, after, strict=True))
+        worker, server, logged = crawl(db, pages, session)
         print(f"{count} pages of {sum(map(len, pages.values())) / count / 1000:,.0f} kB")
-        print(f"Worker: {1000 * seconds / count:.1f} CPU-ms a page")
-        print(
-            f"Server: {1000 * busy:.1f} ms, {commits:.1f} commits and {logged / 1000:,.0f} kB of log a page"
-        )
+        print(f"Worker: {1000 * worker:.1f} CPU-ms a page")
+        print(f"Server: {1000 * server:.1f} CPU-ms and {logged / 1000:,.0f} kB of log a page")
         report_disk(session, count)
 
 
