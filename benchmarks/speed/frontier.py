@@ -6,7 +6,10 @@ import sys
 import tempfile
 import time
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from itertools import islice
+from statistics import fmean
 
 from benchmarks.scaling import demo_words
 from benchmarks.speed.measure import Comparison, Figure, run_measured
@@ -16,9 +19,8 @@ from crawler.steps.messages import Arrival, Pace, Reply, Task
 
 _HOSTS = 10_000
 _NEW_LINKS = 50
-_PAGES = 21_000
-_WINDOW = 2000
-_WARM_UP = 200
+_WINDOW = 100
+_WINDOWS_TO_GROW, _WINDOWS_COMPARED = 195, 20
 
 
 def made_up_reply(task: Task, words: list[str]) -> Reply:
@@ -36,7 +38,7 @@ def made_up_reply(task: Task, words: list[str]) -> Reply:
     return Reply(200, {"content-type": "text/html; charset=utf-8"}, page.encode())
 
 
-def page_costs(db: str, pages: int, warm_up: int = _WARM_UP) -> Iterator[float]:
+def page_costs(db: str) -> Generator[float, None, None]:
     """The CPU-seconds of a page in each window of a crawl, without those spent on making up replies."""
     words = [word for word in demo_words() if word.isascii()]
     options = CrawlOptions(
@@ -44,38 +46,46 @@ def page_costs(db: str, pages: int, warm_up: int = _WARM_UP) -> Iterator[float]:
         about="bread",
         scope="web",
         follow="all",
-        max_pages=pages,
+        max_pages=10**6,
         delay=0,
         db=db,
     )
     run = Run(options, Pace(concurrency=16))
     crawl, seconds, counted = run.crawl, 0.0, 0
     crawl.tally.keeps_results = False
-    while not crawl.is_over:
-        start = time.process_time()
-        tasks = crawl.next_tasks()
-        seconds += time.process_time() - start
-        arrivals = [Arrival(task, made_up_reply(task, words), time.time()) for task in tasks]
-        start = time.process_time()
-        crawl.receive(arrivals)
-        seconds += time.process_time() - start
-        if (new := crawl.progress.pages - counted) >= (_WINDOW if counted else warm_up):
-            if counted:
+    try:
+        while not crawl.is_over:
+            start = time.process_time()
+            tasks = crawl.next_tasks()
+            seconds += time.process_time() - start
+            arrivals = [Arrival(task, made_up_reply(task, words), time.time()) for task in tasks]
+            start = time.process_time()
+            crawl.receive(arrivals)
+            seconds += time.process_time() - start
+            if (new := crawl.progress.pages - counted) >= _WINDOW:
                 yield seconds / new
-            seconds, counted = 0.0, crawl.progress.pages
-    run.finish()
+                seconds, counted = 0.0, crawl.progress.pages
+    finally:
+        run.finish()
 
 
 def compare(_: Namespace) -> Iterator[Comparison]:
     cost = run_measured([sys.executable, "-m", __name__])
-    first, *_, last = json.loads(cost.output)
-    figures = [
-        Figure("A million URLs", 1000 * last, cost.peak_bytes),
-        Figure(f"Up to {_WINDOW * _NEW_LINKS:,} URLs", 1000 * first),
-    ]
-    yield Comparison(f"A page, on {_HOSTS:,} hosts", "CPU-ms", figures, f"{last / first:.2f} ×")
+    large, small = json.loads(cost.output)
+    figures = [Figure("A million URLs", 1000 * large, cost.peak_bytes), Figure("Under 110,000", 1000 * small)]
+    yield Comparison(f"A page, on {_HOSTS:,} hosts", "CPU-ms", figures, f"{large / small:.2f} ×")
+
+
+def main() -> None:
+    """One crawl grows large. Then it takes turns with a new one, so that both meet the same machine."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        closing(page_costs(f"{folder}/large.db")) as large,
+        closing(page_costs(f"{folder}/small.db")) as small,
+    ):
+        turns = zip(islice(large, _WINDOWS_TO_GROW, None), islice(small, _WINDOWS_COMPARED), strict=False)
+        print(json.dumps([fmean(costs) for costs in zip(*turns, strict=True)]))
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        print(json.dumps(list(page_costs(f"{folder}/frontier.db", _PAGES))))
+    main()
