@@ -30,6 +30,8 @@ def _commands() -> Iterator[str]:
 
 def _spider() -> Iterator[str]:
     yield from (f"spider argument {field.name}" for field in fields(CrawlOptions))
+    if CrawlOptions.from_arguments({"crawl": "x"}).name == "x":
+        yield "spider argument crawl"
 
 
 def _python() -> Iterator[str]:
