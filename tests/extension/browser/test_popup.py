@@ -44,6 +44,13 @@ def test_the_popup_shows_the_category_with_no_pairing_step(chromium, visit, site
     assert site.paths.count("/article") == 1
 
 
+def test_the_buttons_stay_inside_the_popup_in_a_wide_font(chromium, visit):
+    popup = chromium.popup_for(visit("/article"))
+    popup.evaluate("document.querySelectorAll('nav button').forEach(b => b.style.letterSpacing = '2px')")
+    row, last = (popup.locator(selector).bounding_box() for selector in ("nav", "#group"))
+    assert last["x"] + last["width"] <= row["x"] + row["width"]
+
+
 def test_what_scripts_drew_is_classified_even_in_a_web_component(chromium, visit, site):
     site.pages["/app"] = f"""<div id=app></div><script>
         app.attachShadow({{mode: "open"}}).innerHTML = "<p>{ARTICLE_TEXT}</p>"</script>"""
