@@ -32,6 +32,9 @@ class RelatedWords:
         """Each token's row, or -1."""
         return np.fromiter(map(self._rows.get, tokens, repeat(-1)), np.int64, len(tokens))
 
+    def __contains__(self, word: str) -> bool:
+        return word in self._rows
+
     def to_bytes(self) -> bytes:
         levels = np.clip(np.rint(self.vectors / (_STEP * self.vectors.std())) + 8, 0, 15).astype(np.uint8)
         np.savez_compressed(

@@ -9,7 +9,7 @@ from typing import TypeVar
 from classifier.model import Model
 from crawler.notices import notices
 from crawler.options import Plan
-from crawler.sitemaps.parsing import parse_sitemap
+from crawler.sitemaps.parsing import Sitemap, parse_sitemap
 from crawler.sitemaps.reader import SitemapReader
 from crawler.steps.bounds import Bounds
 from crawler.steps.dispatch import Dispatcher
@@ -31,6 +31,7 @@ _SECONDS_BETWEEN_RECLAIMS = 1
 _SECONDS_WORTH_A_NOTICE = 60
 _LONGEST_WAIT_SECONDS = 3600
 _T = TypeVar("_T")
+_Read = tuple[Arrival, Reading | Sitemap | str | None]
 
 
 class Crawl:
@@ -61,7 +62,7 @@ class Crawl:
         self._settler = Settler(ledger, plan, bounds, expander, judge, sitemaps, self._has_budget)
         self.parking = self._dispatcher.watch.parking
         self._open_entry_ids: set[int] = set()
-        self._unstored: list[tuple[Arrival, Reading | str | None]] = []
+        self._unstored: list[_Read] = []
         self._has_news = self._has_company = False
         self._reclaim_at = 0.0
         self._announced_ready_at: float | None = None
@@ -117,7 +118,7 @@ class Crawl:
         return tasks
 
     def receive(self, arrivals: Sequence[Arrival]) -> None:
-        """They are stored in one transaction. If the database is away, they wait in memory."""
+        """They are read first, outside any transaction. If the database is away, they wait in memory."""
         pages = [item for item in arrivals if item.task.entry_id is not None and not item.task.is_sitemap]
         readings = read_replies(self._model, self._judge.topic, pages, keeps_records=bool(self._warc))
         for arrival in arrivals:
@@ -125,7 +126,11 @@ class Crawl:
         for (task, reply, _), reading in zip(pages, readings, strict=True):
             self.parking.observe(task.url, reply, reading)
         self._unstored += zip(pages, readings, strict=True)
-        self._unstored += [(arrival, None) for arrival in arrivals if arrival.task.is_sitemap]
+        for arrival in arrivals:
+            task, reply, _ = arrival
+            if task.is_sitemap:
+                sitemap = parse_sitemap(reply.body, task.url) if 200 <= (reply.status or 0) < 300 else None
+                self._unstored.append((arrival, sitemap))
         self._has_news = True
         with suppress(StoreAwayError):
             self._store_replies()
@@ -199,7 +204,7 @@ class Crawl:
             if self._warc and not self._has_news:
                 self._run(self.write_due_replies, alone=True)
 
-    def _record(self, batch: Sequence[tuple[Arrival, Reading | str | None]]) -> None:
+    def _record(self, batch: Sequence[_Read]) -> None:
         # One worker at a time records a host's pages, so that copies and traps are seen.
         self._ledger.session.lock_hosts({arrival.task.host_id for arrival, _ in batch})
         for (task, reply, now), reading in batch:
@@ -210,9 +215,10 @@ class Crawl:
             if entry.state == "queued":  # The lease was taken back, and the row now leaves the queue again.
                 self._ledger.hosts.touch([entry.host_id])
             if task.is_sitemap:
-                sitemap = parse_sitemap(reply.body, task.url) if 200 <= (reply.status or 0) < 300 else None
-                self._sitemaps.record(entry, reply, sitemap, self._judge.topic, now)
+                assert not isinstance(reading, Reading | str)
+                self._sitemaps.record(entry, reply, reading, self._judge.topic, now)
             else:
+                assert not isinstance(reading, Sitemap)
                 self._recorder.record(entry, reply, reading, now)
         self._settler.settle()
 

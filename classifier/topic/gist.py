@@ -99,7 +99,7 @@ def _foreign_stop_words(terms: Terms, weighting: Weighting) -> frozenset[str]:
     """Nothing for English. Other languages have no rarities here, so their small words must go by list."""
     counts = np.bincount(terms.sequence)
     hashes = terms.hashes[: len(counts)]
-    english = int(counts @ (_table_of(weighting.stop_words).places_of(hashes) >= 0))
+    english = int(counts @ weighting.are_stop_words(hashes))
     if english >= _ENGLISH_SHARE * len(terms.sequence):
         return frozenset()
     table, languages = _stop_word_languages()
@@ -107,11 +107,6 @@ def _foreign_stop_words(terms: Terms, weighting: Weighting) -> frozenset[str]:
     best = int(occurrences.argmax())
     is_foreign = occurrences[best] > max(2 * english, _FOREIGN_SHARE * len(terms.sequence), 2)
     return _stop_lists()[best] if is_foreign else frozenset()
-
-
-@lru_cache(maxsize=8)
-def _table_of(words: frozenset[str]) -> KeyTable:
-    return KeyTable(hashes_of(words))
 
 
 @cache
@@ -175,13 +170,8 @@ def stem(word: str) -> str:
         word = stemmed = (
             _ACCENTS.sub("", unicodedata.normalize("NFD", stemmed)) if word[0] < "\u0590" else word
         )
-    is_english = word in _english_words() or stemmed in _english_words()
-    return stemmed if is_english else stemmed[:_STEM_LENGTH]
-
-
-@cache
-def _english_words() -> frozenset[str]:
-    return frozenset(load_related_words().words)
+    english = load_related_words()
+    return stemmed if word in english or stemmed in english else stemmed[:_STEM_LENGTH]
 
 
 @cache

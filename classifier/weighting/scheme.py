@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
 
-from classifier.arrays import Floats, Integers
+from classifier.arrays import Flags, Floats, Integers
 from classifier.weighting import rules
 from classifier.weighting.fuzzy import Breakpoints, RuleBase
 from classifier.weighting.hashing import KeyTable, hashes_of
@@ -30,7 +30,10 @@ class Weighting:
     sets: Mapping[str, Breakpoints] = field(default_factory=lambda: FIXED_SETS)
 
     def criteria(self, terms: Terms) -> tuple[Integers, Floats, dict[str, Floats]]:
-        return terms.criteria(terms.is_word & (self._stop_table.places_of(terms.hashes) < 0))
+        return terms.criteria(terms.is_word & ~self.are_stop_words(terms.hashes))
+
+    def are_stop_words(self, hashes: Integers) -> Flags:
+        return self._stop_table.places_of(hashes) >= 0
 
     def weigh(self, terms: Terms) -> tuple[Integers, Floats]:
         """The page's terms, as indexes into its tokens, and their weights before IDF."""

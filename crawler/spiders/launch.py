@@ -15,7 +15,7 @@ from crawler.run import Run
 from crawler.spiders.focused import FocusedSpider, progressed
 from crawler.spiders.safety import read_pace
 from crawler.summary import CrawlSummary, Progress
-from crawler.workers.tally import Tally
+from crawler.workers.tally import TeamTally
 from crawler.workers.team import Team
 from crawler.workers.tuning import collecting_rarely
 
@@ -50,7 +50,7 @@ def run_crawl(
     try:
         tell(progress)
         if workers > 1:
-            run.before_finish.callback(Tally(run.store, progress, tell).stop)
+            run.before_finish.callback(TeamTally(run.store, progress, tell).stop)
             team = Team(run.store, {"name": progress.name, "refresh": options.refresh, "settings": given})
             run.before_finish.callback(team.stop)
             team.start(workers - 1)

@@ -114,21 +114,18 @@ class Judge:
     def form_topic(self) -> None:
         """Make the topic "more like the seeds". What a thin seed links to stands in for it."""
         self._ledger.on_rollback(self._await_topic)
-        if self.topic is None:
-            frontier = self._ledger.frontier
-            seed_ids = [seed.id for seed in frontier.seeds()]
-            probe_ids = [probe for seed_id in seed_ids for probe in frontier.probe_ids(seed_id)]
-            examples = list(self._ledger.pages.load_without_links(seed_ids + probe_ids).values())
-            if not examples:
-                return
-            try:
-                self.topic = topic = build_topic(self._model, examples=examples)
-                crawls.save_topic(
-                    self._ledger.session, self._ledger.crawl_id, topic.to_dict(), "like the seeds"
-                )
-            except InputError as error:
-                if self._plan.follow != "all":
-                    raise InputError(f"The seeds give no topic. {error}") from error
+        frontier = self._ledger.frontier
+        seed_ids = [seed.id for seed in frontier.seeds()]
+        probe_ids = [probe for seed_id in seed_ids for probe in frontier.probe_ids(seed_id)]
+        examples = list(self._ledger.pages.load_without_links(seed_ids + probe_ids).values())
+        if not examples:
+            return
+        try:
+            self.topic = topic = build_topic(self._model, examples=examples)
+            crawls.save_topic(self._ledger.session, self._ledger.crawl_id, topic.to_dict(), "like the seeds")
+        except InputError as error:
+            if self._plan.follow != "all":
+                raise InputError(f"The seeds give no topic. {error}") from error
         self.awaits_topic = False
 
     def _await_topic(self) -> None:

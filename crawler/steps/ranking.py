@@ -90,8 +90,9 @@ class Ranker:
 
     def _will_all_be_fetched(self, queued_ids: Sequence[int]) -> bool:
         """Then their order can wait. In a focused crawl it decides which links are found at all."""
-        room = min(self._plan.max_pages - self._ledger.leases.spent(), _RANKED_ANEW)
-        return self._plan.follow == "all" and len(queued_ids) < room
+        if self._plan.follow != "all":
+            return False
+        return len(queued_ids) < min(self._plan.max_pages - self._ledger.leases.spent(), _RANKED_ANEW)
 
     def _set_ranks(self, entries: Sequence[Entry]) -> None:
         learnt = self._experience.corrections([(entry.url, entry.clue) for entry in entries])

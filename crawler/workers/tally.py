@@ -16,7 +16,7 @@ _LEAST_SECONDS_OF_REST = 0.5
 _REST_FOR_EACH_SECOND_OF_WORK = 50
 
 
-class Tally:
+class TeamTally:
     """`own` is kept up to date by this process, which knows only its own pages."""
 
     def __init__(self, store: Store, own: Progress, on_progress: Callable[[Progress], None]) -> None:

@@ -1,4 +1,4 @@
-"""Sets up a process for crawling. It imports nothing heavy, as it must act before NumPy loads."""
+"""Sets up a process for many pages. It imports nothing heavy, as it must act before NumPy loads."""
 
 import gc
 import os
@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 
-_THREAD_LIMITS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+_THREAD_LIMITS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "OMP_NUM_THREADS")
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 # macOS may refuse more than the second, whatever its hard limit says.
 _OPEN_FILE_LIMITS = (65_536, 10_240)
@@ -19,7 +19,7 @@ def keep_numpy_to_one_thread() -> None:
 
 
 def one_numpy_thread() -> AbstractContextManager[object]:
-    """The same where NumPy is already loaded, as under `scrapy crawl` and Scrapyd."""
+    """The same where NumPy is already loaded, as it may be in a user's own Scrapy project."""
     if _THREAD_LIMITS[0] in os.environ:
         return nullcontext()
     from threadpoolctl import threadpool_limits

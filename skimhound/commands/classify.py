@@ -1,4 +1,3 @@
-import os
 from collections.abc import Iterable
 from typing import Any
 
@@ -6,6 +5,7 @@ import click
 
 from classifier.errors import InputError
 from classifier.verdict import Verdict
+from crawler.workers.tuning import keep_numpy_to_one_thread
 from skimhound.commands.batch_options import delay_option, list_options, sources_argument
 from skimhound.commands.options import model_option
 from skimhound.destination import (
@@ -20,7 +20,6 @@ from skimhound.terminal import say
 from storage.files.layout import Layout
 
 _CANNOT_TELL = "(cannot tell)"
-_THREAD_LIMITS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "OMP_NUM_THREADS")
 
 
 @click.command()
@@ -56,9 +55,8 @@ def classify(
     A SOURCE is a URL, an HTML or text file, a folder, a list of URLs, CSV, .xlsx, JSON Lines,
     bookmarks, a WARC file, a store, or - for standard input.
     """
-    # Before NumPy loads. A page's arrays are too small for threads, which would only fight the workers.
-    for limit in _THREAD_LIMITS:
-        os.environ.setdefault(limit, "1")
+    keep_numpy_to_one_thread()
+
     from skimhound.batch.problems import Problem, ProblemReport
     from skimhound.batch.verdicts import classifying
 

@@ -84,7 +84,7 @@ class Ledger:
     def count_finds(self, page_ids: Collection[int]) -> int:
         sql = f"""SELECT COUNT(*) FROM _fetches f JOIN _verdicts v ON v.id = f.id
                   WHERE f.id IN :values AND {IS_FIND}"""
-        return int(self.session.tuples_among(sql, page_ids)[0][0]) if page_ids else 0
+        return int(self.session.tuples_among(sql, page_ids)[0][0])
 
     def result(self, url: str) -> dict[str, Any]:
         """A page's row of the `results` view."""
