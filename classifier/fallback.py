@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from classifier.abstention import has_only_empty_words
 from classifier.arrays import Floats, softmax, unit
-from classifier.doubts import has_only_empty_words
+from classifier.evidence import Evidence
 from classifier.page import Link, Page, Summary
-from classifier.reading import Reading
 from classifier.urls import looks_like_document
 from classifier.verdict import MAX_PROBES
 
@@ -46,18 +46,17 @@ class Fallback:
         """For summaries that are at hand. Probes, which cost a request, are never more than `MAX_PROBES`."""
         return None if self.kind == "paper" else MAX_PROBES
 
-    def wanted_links(self, page: Page, own: Reading, plain_centroids: Floats) -> tuple[Link, ...]:
+    def wanted_links(self, page: Page, own: Evidence, plain_centroids: Floats) -> tuple[Link, ...]:
         if page.nofollow or not self._is_needed(page, own, plain_centroids):
             return ()
         return probe_order(page)
 
     def combine(
-        self, page: Page, summaries: Sequence[Summary], read: Callable[[Page], Reading]
-    ) -> tuple[list[Reading], Floats]:
+        self, page: Page, own: Evidence, summaries: Sequence[Summary], read: Callable[[Page], Evidence]
+    ) -> tuple[list[Evidence], Floats]:
         """The page's own reading, then those that linked pages added; and the logits of all together."""
         anchors = {link.url: link.anchor for link in page.links}
         linked_pages = [summary_page(summary, anchors.get(summary.url, "")) for summary in summaries]
-        own = read(page)
         if self.kind == "paper" and linked_pages:
             parts = [f"{item.title} {item.description} {item.keywords} {item.text}" for item in linked_pages]
             joined = read(replace(page, text=" ".join([page.text, *parts])))
@@ -70,12 +69,12 @@ class Fallback:
         own_weight, linked_weight = self._weights(page, own)
         return [own, *linked], own_weight * own.logits + linked_weight * logits
 
-    def _weights(self, page: Page, own: Reading) -> Sequence[float]:
+    def _weights(self, page: Page, own: Evidence) -> Sequence[float]:
         if not own.vector.known_words or has_only_empty_words(own):
             return (0.0, 1.0)
         return self.bare_weights if is_bare(page) else self.short_weights
 
-    def _is_needed(self, page: Page, own: Reading, plain_centroids: Floats) -> bool:
+    def _is_needed(self, page: Page, own: Evidence, plain_centroids: Floats) -> bool:
         if self.kind == "paper":
             words = slice(own.vector.known_words)
             cosines = unit(own.vector.values[words]) @ plain_centroids[own.vector.columns[words]]
@@ -83,7 +82,7 @@ class Fallback:
         return self.kind == "weighted" and is_thin(page, own) and self._weights(page, own)[1] > 0
 
 
-def is_thin(page: Page, own: Reading) -> bool:
+def is_thin(page: Page, own: Evidence) -> bool:
     """A long page of unknown words is not thin: its links would lead to more of the same."""
     return own.vector.all_words < _SHORT_WORDS and (is_bare(page) or softmax(own.logits).max() < _SURE_SCORE)
 

@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from classifier.abstention import Abstention, wall_reason
 from classifier.arrays import Floats, softmax
 from classifier.calibration import Calibration
-from classifier.doubts import Doubts, wall_reason
 from classifier.errors import PageRefusedError
+from classifier.evidence import Evidence
 from classifier.fallback import Fallback
 from classifier.html.decoding import decode_html
 from classifier.html.parsing import parse_html
 from classifier.page import Page, Summary
-from classifier.reading import Reading
 from classifier.scorers import Scorer
 from classifier.verdict import Alternative, Verdict
 from classifier.weighting.terms import count_terms, spellings
-from classifier.weighting.vectorizer import Vectorizer
+from classifier.weighting.vectorizer import Features, Vectorizer
 
 _ALTERNATIVES = 3
 _DECIDING_WORDS = 6
@@ -43,7 +43,7 @@ class Model:
     """The mean of each category's `words` block, at length 1. Shape (words, categories)."""
     calibration: Calibration
     fallback: Fallback
-    doubts: Doubts
+    abstention: Abstention
     held_out: HeldOut
 
     def __repr__(self) -> str:
@@ -57,26 +57,31 @@ class Model:
             return Verdict(url, reason=str(refusal), model=self.name)
         return self.classify_page(page)
 
-    def classify_page(self, page: Page) -> Verdict:
+    def features(self, page: Page) -> Features:
+        """Counting is most of the work, so whoever asks several things about a page passes these along."""
+        return self.vectorizer.weigh(count_terms(page))
+
+    def classify_page(self, page: Page, features: Features | None = None) -> Verdict:
         """The verdict by the text. For a thin page it also names the links that `refine` could use."""
-        own = self.read(page)
+        own = self.read(page, features)
         verdict = self._verdict(page, [own], own.logits)
         wanted = self.fallback.wanted_links(page, own, self.plain_centroids)
         return replace(verdict, wanted_links=wanted) if wanted and not wall_reason(page) else verdict
 
-    def refine(self, page: Page, summaries: Sequence[Summary]) -> Verdict:
+    def refine(self, page: Page, summaries: Sequence[Summary], features: Features | None = None) -> Verdict:
         """The final verdict on a thin page, from its text and whatever summaries could be had."""
-        return self._verdict(page, *self.fallback.combine(page, summaries, self.read))
+        own = self.read(page, features)
+        return self._verdict(page, *self.fallback.combine(page, own, summaries, self.read))
 
-    def read(self, page: Page) -> Reading:
-        terms = count_terms(page)
-        vector = self.vectorizer.vectorize(terms)
+    def read(self, page: Page, features: Features | None = None) -> Evidence:
+        features = features or self.features(page)
+        terms, vector = features.terms, self.vectorizer.vector_of(features)
         if not vector.known_words:
-            return Reading(terms, vector, np.zeros(len(self.categories)))
-        return Reading(terms, vector, self.calibration.logits(self.scorer.score(vector), vector.known_words))
+            return Evidence(terms, vector, np.zeros(len(self.categories)))
+        return Evidence(terms, vector, self.calibration.logits(self.scorer.score(vector), vector.known_words))
 
-    def _verdict(self, page: Page, readings: Sequence[Reading], logits: Floats) -> Verdict:
-        reason = self.doubts.reason(page, readings, logits)
+    def _verdict(self, page: Page, readings: Sequence[Evidence], logits: Floats) -> Verdict:
+        reason = self.abstention.reason(page, readings, logits)
         if not any(reading.vector.known_words for reading in readings):
             return Verdict(page.url, page.title, reason=reason, model=self.name)
         scores = softmax(logits).tolist()
@@ -95,7 +100,7 @@ class Model:
             scores=dict(zip(self.categories, scores, strict=True)),
         )
 
-    def _deciding_words(self, readings: Sequence[Reading], category: int) -> tuple[str, ...]:
+    def _deciding_words(self, readings: Sequence[Evidence], category: int) -> tuple[str, ...]:
         weighed: list[tuple[float, str, str]] = []
         for terms, vector, _ in readings:
             evidence = self.scorer.word_evidence(vector, category)

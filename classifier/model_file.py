@@ -13,15 +13,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from classifier.abstention import Abstention
 from classifier.arrays import Floats
 from classifier.calibration import Calibration
-from classifier.doubts import Doubts
 from classifier.errors import ModelError
 from classifier.fallback import Fallback
 from classifier.model import HeldOut, Model
 from classifier.page import SHORT_PROSE, Page
 from classifier.scorers import Centroids, Neighbours, Projected, Scorer
-from classifier.weighting.features import BLOCKS
+from classifier.weighting.blocks import BLOCKS
 from classifier.weighting.scheme import Weighting
 from classifier.weighting.vectorizer import Vectorizer
 
@@ -87,7 +87,7 @@ def _describe(model: Model, levels: int) -> tuple[dict[str, Any], Arrays]:
         "page_count": vectorizer.page_count,
         "calibration": model.calibration._asdict(),
         "fallback": asdict(model.fallback),
-        "doubts": asdict(model.doubts),
+        "doubts": asdict(model.abstention),
         "held_out": model.held_out._asdict(),
         "lexicon": " ".join(vectorizer.lexicon),
     }
@@ -151,7 +151,7 @@ def _restore(header: Mapping[str, Any], arrays: Arrays) -> Model:
         plain_centroids=_unpacked("plain_centroids", arrays),
         calibration=Calibration(**header["calibration"]),
         fallback=Fallback(**header["fallback"]),
-        doubts=Doubts(**header["doubts"]),
+        abstention=Abstention(**header["doubts"]),
         held_out=HeldOut(**header["held_out"]),
     )
 

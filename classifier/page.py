@@ -40,10 +40,6 @@ class Summary:
         return " ".join([self.title, self.description, self.keywords, *self.headings])
 
 
-class Wording:
-    """Stands for a page's words, as a key. Pages that differ only by `with_links` have the same one."""
-
-
 @dataclass(frozen=True)
 class Page:
     url: str = ""
@@ -75,15 +71,9 @@ class Page:
         """One link for each target, in page order. Found on first use, as most verdicts need none."""
         return tuple(self.find_links())
 
-    @cached_property
-    def wording(self) -> Wording:
-        return Wording()
-
     def with_links(self, links: Iterable[Link]) -> Self:
         kept = tuple(links)
-        page = replace(self, find_links=lambda: kept)
-        vars(page)["wording"] = self.wording
-        return page
+        return replace(self, find_links=lambda: kept)
 
     def summary(self, url: str | None = None) -> Summary:
         """Pass the `url` of the link that led here, if a redirect may have changed it."""

@@ -7,16 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from classifier.abstention import wall_reason
 from classifier.arrays import Floats, unit
-from classifier.doubts import wall_reason
+from classifier.evidence import Evidence
 from classifier.model import Model
 from classifier.page import Page, Summary
-from classifier.reading import Reading
-from classifier.topic.gist import Gist, gist_of
-from classifier.topic.likeness import Likeness, likeness_to_lessons
 from classifier.topic.links import deciding_words
+from classifier.topic.profile import Profile, profile_of
+from classifier.topic.similarity import Similarity, similarity_to_lessons
 from classifier.urls import normalize_url
 from classifier.verdict import Alternative, Verdict
+from classifier.weighting.vectorizer import Features
 
 # In log-odds. A known category is broad, so a correction reaches only pages that are nearly the same,
 # and several reach a little less far than a new category would.
@@ -28,36 +29,38 @@ _GUESSES = 4
 @dataclass(frozen=True, repr=False, eq=False)
 class TaughtModel(Model):
     base: Model
-    likenesses: Sequence[tuple[str, Likeness]]
+    similarities: Sequence[tuple[str, Similarity]]
     taught_pages: Mapping[str, str]
     """Categories by `page_keys`."""
 
-    def classify_page(self, page: Page) -> Verdict:
-        return self._amend(page, self.base.classify_page(page), page)
+    def classify_page(self, page: Page, features: Features | None = None) -> Verdict:
+        features = features or self.features(page)
+        return self._amend(page, features, self.base.classify_page(page, features), page)
 
-    def refine(self, page: Page, summaries: Sequence[Summary]) -> Verdict:
+    def refine(self, page: Page, summaries: Sequence[Summary], features: Features | None = None) -> Verdict:
+        features = features or self.features(page)
         said = replace(page, text=" ".join([page.text, *(summary.text for summary in summaries)]))
-        return self._amend(page, self.base.refine(page, summaries), said)
+        return self._amend(page, features, self.base.refine(page, summaries, features), said)
 
-    def read(self, page: Page) -> Reading:
-        return self.base.read(page)
+    def read(self, page: Page, features: Features | None = None) -> Evidence:
+        return self.base.read(page, features)
 
-    def _amend(self, page: Page, verdict: Verdict, said: Page) -> Verdict:
+    def _amend(self, page: Page, features: Features, verdict: Verdict, said: Page) -> Verdict:
         """A page keeps the verdict that it had, unless it is a lesson or is like some."""
-        verdict = replace(verdict, model=self.name)
+        verdict, weighting = replace(verdict, model=self.name), self.vectorizer.weighting
         if taught := next(filter(None, map(self.taught_pages.get, page_keys(page))), None):
-            gist = gist_of(page, self.vectorizer)
-            return replace(_overruled(verdict, taught, 1.0, gist, page), wanted_links=())
+            profile = profile_of(features, weighting)
+            return replace(_overruled(verdict, taught, 1.0, profile, page), wanted_links=())
         if wall_reason(page):
             return verdict
-        gist = gist_of(said, self.vectorizer)
+        profile = profile_of(features if said is page else self.features(said), weighting)
         score, index = max(
-            (likeness.relevance(gist), index) for index, (_, likeness) in enumerate(self.likenesses)
+            (similarity.relevance(profile), index) for index, (_, similarity) in enumerate(self.similarities)
         )
-        category, likeness = self.likenesses[index]
-        if score < 0.5 or not gist.stems:
+        category, similarity = self.similarities[index]
+        if score < 0.5 or not profile.stems:
             return verdict
-        return _overruled(verdict, category, score, likeness.gist, said)
+        return _overruled(verdict, category, score, similarity.profile, said)
 
 
 def teach(base: Model, lessons: Sequence[tuple[Page, str]], name: str) -> Model:
@@ -69,20 +72,26 @@ def teach(base: Model, lessons: Sequence[tuple[Page, str]], name: str) -> Model:
     pages: defaultdict[str, list[Page]] = defaultdict(list)
     for page, category in latest.values():
         pages[category].append(page)
-    likenesses, new = [], sorted(pages.keys() - set(base.categories))
+    similarities, new = [], sorted(pages.keys() - set(base.categories))
+    centroids = {}
     for category, examples in pages.items():
-        gists = [gist_of(page, base.vectorizer) for page in examples]
-        likenesses += [(category, _reserved([gist], _ONE_PAGE_RESERVE)) for gist in gists]
-        if category in new or len(gists) >= _CORRECTIONS_IN_A_PATTERN:
-            likenesses.append((category, _reserved(gists, 0.0 if category in new else _PATTERN_RESERVE)))
+        features = list(map(base.features, examples))
+        if category in new:
+            centroids[category] = _centroid(base, features)
+        profiles = [profile_of(item, base.vectorizer.weighting) for item in features]
+        similarities += [(category, _reserved([profile], _ONE_PAGE_RESERVE)) for profile in profiles]
+        if category in new or len(profiles) >= _CORRECTIONS_IN_A_PATTERN:
+            similarities.append((category, _reserved(profiles, 0.0 if category in new else _PATTERN_RESERVE)))
     changes: dict[str, Any] = {
         "name": name,
         "categories": (*base.categories, *new),
         "plain_centroids": np.column_stack(
-            [base.plain_centroids, *(_centroid(base, pages[category]) for category in new)]
+            [base.plain_centroids, *(centroids[category] for category in new)]
         ),
     }
-    return TaughtModel(**vars(base) | changes, base=base, likenesses=likenesses, taught_pages=taught_pages)
+    return TaughtModel(
+        **vars(base) | changes, base=base, similarities=similarities, taught_pages=taught_pages
+    )
 
 
 def page_keys(page: Page) -> list[str]:
@@ -92,12 +101,12 @@ def page_keys(page: Page) -> list[str]:
     return [words] if not address else [address, words] if page.text else [address]
 
 
-def _reserved(gists: Sequence[Gist], reserve: float) -> Likeness:
-    likeness = likeness_to_lessons(gists)
-    return likeness._replace(offset=likeness.offset - reserve)
+def _reserved(profiles: Sequence[Profile], reserve: float) -> Similarity:
+    similarity = similarity_to_lessons(profiles)
+    return similarity._replace(offset=similarity.offset - reserve)
 
 
-def _overruled(verdict: Verdict, category: str, score: float, gist: Gist, page: Page) -> Verdict:
+def _overruled(verdict: Verdict, category: str, score: float, profile: Profile, page: Page) -> Verdict:
     scores = {name: (1 - score) * share for name, share in verdict.scores.items()}
     scores[category] = scores.get(category, 0.0) + score
     # The order of the model's own guesses holds even where their scores are now 0.
@@ -107,15 +116,14 @@ def _overruled(verdict: Verdict, category: str, score: float, gist: Gist, page: 
         category=category,
         score=round(scores[category], 4),
         alternatives=tuple(Alternative(name, round(scores[name], 4)) for name in others[: _GUESSES - 1]),
-        terms=tuple(deciding_words(gist, f"{page.title} {page.description} {page.text}")),
+        terms=tuple(deciding_words(profile, f"{page.title} {page.description} {page.text}")),
         reason=None,
         scores=scores,
     )
 
 
-def _centroid(base: Model, pages: Sequence[Page]) -> Floats:
+def _centroid(base: Model, pages: Sequence[Features]) -> Floats:
     total = np.zeros(base.vectorizer.word_count, np.float32)
-    for page in pages:
-        vector = base.read(page).vector
+    for vector in map(base.vectorizer.vector_of, pages):
         total[vector.columns[: vector.known_words]] += unit(vector.values[: vector.known_words])
     return unit(total)

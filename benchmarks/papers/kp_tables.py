@@ -8,8 +8,8 @@ from sklearn.metrics import precision_recall_fscore_support
 
 from benchmarks.corpora import page_of, read_rows
 from benchmarks.papers import published
+from classifier.abstention import Abstention
 from classifier.calibration import Calibration
-from classifier.doubts import Doubts
 from classifier.fallback import Fallback
 from classifier.model import HeldOut, Model
 from classifier.page import Page, Summary
@@ -80,7 +80,7 @@ def _models(pages: list[Page], labels: np.ndarray) -> Iterator[tuple[str, Model]
                 means,
                 Calibration(),
                 Fallback("paper"),
-                Doubts(),
+                Abstention(),
                 HeldOut(),
             ),
         )
@@ -91,7 +91,7 @@ def _guesses(model: Model, page: Page, summaries: dict[str, Summary]) -> tuple[i
     own = model.read(page)
     linked = [summaries[link.url] for link in page.links if link.url in summaries]
     by_text = int(own.logits.argmax())
-    by_links = int(model.fallback.combine(page, linked, model.read)[1].argmax()) if linked else by_text
+    by_links = int(model.fallback.combine(page, own, linked, model.read)[1].argmax()) if linked else by_text
     return (
         by_text,
         by_links if model.fallback.wanted_links(page, own, model.plain_centroids) else by_text,

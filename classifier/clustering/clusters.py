@@ -1,6 +1,7 @@
 """From pages to clusters that are named by their words."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -69,10 +70,9 @@ def _describe(
     own = matrix[rows]
     centroid = own.mean(axis=0)
     lead = centroid - matrix.mean(axis=0)
-    spelled = []
+    spelled, terms_of = [], cache(lambda row: count_terms(pages[row]))
     for column in np.argsort(-lead, kind="stable")[:_WORDS].tolist():
         if lead[column] > 0:
-            page = pages[rows[own[:, [column]].toarray().argmax()]]
-            spelled += spellings(count_terms(page), [words[column]])
+            spelled += spellings(terms_of(rows[own[:, [column]].toarray().argmax()]), [words[column]])
     name = "-".join([number, *(word[:_NAME_WORD_LENGTH].lower() for word in spelled[:_NAME_WORDS])])
     return Cluster(name, tuple(spelled), tuple(rows[np.argsort(-(own @ centroid), kind="stable")].tolist()))

@@ -25,8 +25,9 @@ def summaries_by_address(pages: Iterable[tuple[str | None, Page]]) -> dict[str, 
 
 
 def final_verdict(model: Model, page: Page, address: str | None, summaries: Mapping[str, Summary]) -> Verdict:
-    verdict = model.classify_page(page)
+    features = model.features(page)
+    verdict = model.classify_page(page, features)
     if not verdict.wanted_links:
         return verdict
     found = (summaries.get(link.url) for link in verdict.wanted_links if link.url != address)
-    return model.refine(page, list(islice(filter(None, found), model.fallback.max_summaries)))
+    return model.refine(page, list(islice(filter(None, found), model.fallback.max_summaries)), features)

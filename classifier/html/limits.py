@@ -21,6 +21,8 @@ MAX_DEPTH = 5000
 
 _SAFE_TAGS = 20_000
 _LONG_STRETCH = 8192
+# Within all of these, the dearest pages that we could make take about a tenth of a second.
+_QUICK_BYTES, _QUICK_TAGS, _QUICK_COPIED_BYTES = 2 << 20, 6000, 50 << 20
 _CROWDED_TAG = re.compile(
     rb"""<[a-zA-Z][^\s/>]*+(?:[\s/]*+[^\s/>=]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+){1000}"""
 )
@@ -41,6 +43,20 @@ def encode_within_limits(html: str) -> bytes:
     return data
 
 
+def may_be_slow(body: bytes) -> bool:
+    """Whether a page, not yet decoded, should be parsed in a thread so as not to hold an event loop."""
+    # In UTF-16 and ISO-2022-JP, the bytes do not show the tags as the parser will see them.
+    if len(body) > _QUICK_BYTES or b"\0" in body or b"\x1b" in body:
+        return True
+    starts = (np.frombuffer(body, np.uint8) == ord("<")).nonzero()[0]
+    return (
+        len(starts) > _QUICK_TAGS
+        or not copies_fit(body, starts, _QUICK_COPIED_BYTES)
+        # A byte can become three in UTF-8.
+        or _has_crowded_tag(body, starts, _LONG_STRETCH // 3)
+    )
+
+
 def refuse_depth() -> PageRefusedError:
     return PageRefusedError(f"The page's tags are nested, or left unclosed, more than {MAX_DEPTH:,} deep.")
 
@@ -54,9 +70,9 @@ def _tag_starts(data: bytes) -> Integers:
     return starts
 
 
-def _has_crowded_tag(data: bytes, starts: Integers) -> bool:
+def _has_crowded_tag(data: bytes, starts: Integers, stretch: int = _LONG_STRETCH) -> bool:
     """Each attribute is compared with all before it. Thousands of them leave a stretch with no bracket."""
-    is_long = starts[1:] - starts[:-1] > _LONG_STRETCH
+    is_long = starts[1:] - starts[:-1] > stretch
     return any(map(_CROWDED_TAG.match, repeat(data), starts[:-1][is_long].tolist() + starts[-1:].tolist()))
 
 

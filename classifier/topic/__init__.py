@@ -11,10 +11,11 @@ from classifier.arrays import logistic
 from classifier.errors import InputError
 from classifier.model import Model
 from classifier.page import Link, Page, Summary
-from classifier.topic.gist import Gist, gist_of, mean_gist, weighed_gist
-from classifier.topic.likeness import Likeness, likeness_to_examples, likeness_to_words
 from classifier.topic.links import deciding_words, link_logits, link_words, with_teasers
+from classifier.topic.profile import Profile, mean_profile, profile_of, weighed_profile
+from classifier.topic.similarity import Similarity, similarity_to_examples, similarity_to_words
 from classifier.verdict import Verdict
+from classifier.weighting.vectorizer import Features
 
 __all__ = ["Topic", "build_topic", "match_categories", "restore_topic"]
 
@@ -32,29 +33,35 @@ class Topic:
     model: Model
     description: str
     categories: tuple[str, ...]
-    likenesses: tuple[Likeness, ...]
+    similarities: tuple[Similarity, ...]
     """To the topic's words, to its examples, or both."""
-    gist: Gist
+    profile: Profile
     """What its links should be like."""
     threshold: float = 0.5
 
-    def relevance(self, page: Page, verdict: Verdict, summaries: Sequence[Summary] = ()) -> float:
+    def relevance(
+        self,
+        page: Page,
+        verdict: Verdict,
+        summaries: Sequence[Summary] = (),
+        features: Features | None = None,
+    ) -> float:
         """From 0 to 1. Words and examples describe one topic together; categories then narrow it.
 
         A thin page is as relevant as its own words are, or as the `summaries` of its linked pages together.
         """
         parts = [self._category_relevance(verdict)] if self.categories else []
-        if self.likenesses:
-            said = [] if summaries and not page.text else [page]
+        if self.similarities:
+            said = [] if summaries and not page.text else [features or self.model.features(page)]
             if summaries:
                 linked = [summary.text for summary in summaries]
-                said.append(Page(title=page.title, text=" ".join([page.text, *linked])))
-            parts.append(max(map(self._likeness, said)))
+                said.append(self.model.features(Page(title=page.title, text=" ".join([page.text, *linked]))))
+            parts.append(max(map(self._similarity, said)))
         return round(min(parts), 4)
 
     def link_affinity(self, links: Sequence[Link]) -> Sequence[float]:
         """From 0 to 1 for each link, by its anchor, its URL and the words around it."""
-        affinities: list[float] = logistic(link_logits(self.gist, links)).tolist()
+        affinities: list[float] = logistic(link_logits(self.profile, links)).tolist()
         return affinities
 
     def listing_relevance(self, links: Sequence[Link], text: str = "") -> float:
@@ -63,36 +70,37 @@ class Topic:
         Its `text` gives each entry's teaser.
         """
         entries = with_teasers(links, text)
-        order = np.argsort(-link_logits(self.gist, entries), kind="stable")[:_BEST_ENTRIES].tolist()
+        order = np.argsort(-link_logits(self.profile, entries), kind="stable")[:_BEST_ENTRIES].tolist()
         best = [entries[index] for index in order]
         said = [f"{link_words(link.url, link.anchor)} {link.context}" for link in best]
         is_telling = [len(f"{link.anchor} {link.context}".split()) >= _HEADLINE_WORDS for link in best]
         pages = [Page(text=words) for words in (" ".join(said), *compress(said, is_telling))]
-        parts = []
+        features, parts = list(map(self.model.features, pages)), []
         if self.categories:
-            parts.append(max(self._category_relevance(self.model.classify_page(page)) for page in pages))
-        if self.likenesses:
-            parts.append(max(self._likeness(page, _FEW_WORDS_ALLOWANCE) for page in pages))
+            verdicts = map(self.model.classify_page, pages, features)
+            parts.append(max(map(self._category_relevance, verdicts)))
+        if self.similarities:
+            parts.append(max(self._similarity(item, _FEW_WORDS_ALLOWANCE) for item in features))
         return round(min(parts), 4)
 
     def deciding_words(self, text: str) -> list[str]:
         """The words of `text` that speak most for the topic, as it spells them."""
-        return deciding_words(self.gist, text)
+        return deciding_words(self.profile, text)
 
     def to_dict(self) -> dict[str, Any]:
-        likenesses = [
-            {"stems": dict(gist.stems), "meaning": gist.meaning.tolist(), "weights": weights}
-            for gist, *weights in self.likenesses
+        similarities = [
+            {"stems": dict(profile.stems), "meaning": profile.meaning.tolist(), "weights": weights}
+            for profile, *weights in self.similarities
         ]
         return {
             "description": self.description,
             "categories": list(self.categories),
-            "likenesses": likenesses,
+            "likenesses": similarities,
         }
 
-    def _likeness(self, page: Page, allowance: float = 0.0) -> float:
-        gist = gist_of(page, self.model.vectorizer)
-        return float(np.mean([likeness.relevance(gist, allowance) for likeness in self.likenesses]))
+    def _similarity(self, features: Features, allowance: float = 0.0) -> float:
+        profile = profile_of(features, self.model.vectorizer.weighting)
+        return float(np.mean([similarity.relevance(profile, allowance) for similarity in self.similarities]))
 
     def _category_relevance(self, verdict: Verdict) -> float:
         """The wanted categories against their strongest rival, so that 0.5 is where the verdict turns."""
@@ -105,30 +113,32 @@ class Topic:
 def build_topic(
     model: Model, *, categories: Iterable[str] = (), about: str = "", examples: Sequence[Page] = ()
 ) -> Topic:
-    names, vectorizer = match_categories(model, categories), model.vectorizer
-    parts, likenesses = [" or ".join(names)] if names else [], []
+    names, weighting = match_categories(model, categories), model.vectorizer.weighting
+    parts, similarities = [" or ".join(names)] if names else [], []
     if about:
-        words = gist_of(Page(text=about), vectorizer)
+        words = profile_of(model.features(Page(text=about)), weighting)
         if not words.stems:
             raise InputError(f"There is no word to look for in {about!r}.")
         parts.append(f"about {about}")
-        likenesses.append(likeness_to_words(words))
-    if gists := [gist for page in examples if (gist := gist_of(page, vectorizer)).stems]:
-        parts.append(f"like {len(gists)} page{'s' * (len(gists) > 1)}")
-        likenesses.append(likeness_to_examples(gists))
+        similarities.append(similarity_to_words(words))
+    if profiles := [
+        profile for page in examples if (profile := profile_of(model.features(page), weighting)).stems
+    ]:
+        parts.append(f"like {len(profiles)} page{'s' * (len(profiles) > 1)}")
+        similarities.append(similarity_to_examples(profiles))
     if not parts:
         raise InputError(
             "The example pages have no words to form a topic from. Name one with --topic or --about."
         )
-    return _topic(model, ", ".join(parts), names, likenesses)
+    return _topic(model, ", ".join(parts), names, similarities)
 
 
 def restore_topic(data: Mapping[str, Any], model: Model) -> Topic:
-    likenesses = [
-        Likeness(Gist(item["stems"], np.array(item["meaning"])), *item["weights"])
+    similarities = [
+        Similarity(Profile(item["stems"], np.array(item["meaning"])), *item["weights"])
         for item in data["likenesses"]
     ]
-    return _topic(model, data["description"], match_categories(model, data["categories"]), likenesses)
+    return _topic(model, data["description"], match_categories(model, data["categories"]), similarities)
 
 
 def match_categories(model: Model, names: Iterable[str]) -> tuple[str, ...]:
@@ -143,14 +153,18 @@ def match_categories(model: Model, names: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(matched))
 
 
-def _topic(model: Model, description: str, names: tuple[str, ...], likenesses: Sequence[Likeness]) -> Topic:
-    gists = [likeness.gist for likeness in likenesses] or [_category_gist(model, name) for name in names]
-    return Topic(model, description, names, tuple(likenesses), mean_gist(gists, 2 * _CATEGORY_WORDS))
+def _topic(
+    model: Model, description: str, names: tuple[str, ...], similarities: Sequence[Similarity]
+) -> Topic:
+    profiles = [similarity.profile for similarity in similarities] or [
+        _category_profile(model, name) for name in names
+    ]
+    return Topic(model, description, names, tuple(similarities), mean_profile(profiles, 2 * _CATEGORY_WORDS))
 
 
-def _category_gist(model: Model, category: str) -> Gist:
+def _category_profile(model: Model, category: str) -> Profile:
     centroids = model.plain_centroids
     lead = centroids[:, model.categories.index(category)] - centroids.mean(axis=1)
     best = np.argsort(-lead)[:_CATEGORY_WORDS]
     best = best[lead[best] > 0]
-    return weighed_gist(model.vectorizer.words_at(best), lead[best])
+    return weighed_profile(model.vectorizer.words_at(best), lead[best])

@@ -23,7 +23,7 @@ Target = tuple[str, str]
 """A URL, and the anchor text of a link to it."""
 
 
-class Outcome(NamedTuple):
+class Observation(NamedTuple):
     target: Target
     logit: float
     """What its links promised, before correction."""
@@ -43,12 +43,12 @@ class Experience:
             return np.zeros(len(targets))
         return self._corrections(targets, _read(targets))
 
-    def learn(self, outcomes: Sequence[Outcome]) -> None:
+    def learn(self, observations: Sequence[Observation]) -> None:
         """One step of a logistic regression."""
-        targets, logits, relevances = zip(*outcomes, strict=True)
+        targets, logits, relevances = zip(*observations, strict=True)
         phrases = _read(targets)
         surprises = relevances - logistic(logits + self._corrections(targets, phrases))
-        self.pages += len(outcomes)
+        self.pages += len(observations)
         self.meaning = self.meaning + _WORD_RATE * surprises @ phrases.meanings
         steps = _WORD_RATE * surprises[phrases.owners] * phrases.weights
         for stem, step in zip(phrases.stems, steps.tolist(), strict=True):

@@ -11,7 +11,7 @@ import numpy as np
 from classifier.arrays import Floats, Integers
 from classifier.page import Link
 from classifier.related import load_related_words
-from classifier.topic.gist import Gist, Stems, rarest, rarity, stem
+from classifier.topic.profile import Profile, Stems, rarest, rarity, stem
 from classifier.weighting.tokens import fold, is_word, separate
 
 # A token that is no word, to stand between texts that are tokenised together.
@@ -71,7 +71,7 @@ def _sums(vectors: Floats, rows: Integers, weights: Floats, owners: Integers, co
     return sums
 
 
-def deciding_words(topic: Gist, text: str) -> list[str]:
+def deciding_words(topic: Profile, text: str) -> list[str]:
     """The words of `text` that speak most for the topic, as it first spells them."""
     words = list({word.lower(): word for word in reversed(separate(text[:5000]).split())}.values())
     phrases = read_phrases(words)
@@ -101,14 +101,14 @@ def with_teasers(links: Sequence[Link], text: str) -> list[Link]:
     return [link._replace(context=link.context or teasers.get(link.anchor, "")[:_TEASER]) for link in links]
 
 
-def link_logits(topic: Gist, links: Sequence[Link]) -> Floats:
+def link_logits(topic: Profile, links: Sequence[Link]) -> Floats:
     """The log-odds that each link leads to the topic, if it is found on an on-topic page."""
     batches = (links[start : start + _BATCH] for start in range(0, len(links), _BATCH))
     return np.concatenate([np.zeros(0), *(_logits(topic, batch) for batch in batches)])
 
 
-def _logits(topic: Gist, links: Sequence[Link]) -> Floats:
-    """A logistic regression, fitted like those in `likeness`."""
+def _logits(topic: Profile, links: Sequence[Link]) -> Floats:
+    """A logistic regression, fitted like those in `similarity`."""
     # Anchors and contexts are read in one go. Each figure then has a row for the one and for the other.
     said = read_phrases(
         [link_words(link.url, link.anchor) for link in links] + [link.context for link in links]

@@ -9,9 +9,9 @@ import numpy as np
 from scipy.optimize import minimize
 
 from classifier.arrays import Floats, Integers, softmax
+from classifier.evidence import Evidence
 from classifier.fallback import VOTE_WEIGHT, Fallback, is_bare, is_thin, probe_order, votes
 from classifier.page import Page
-from classifier.reading import Reading
 from classifier.urls import normalize_url
 from classifier.verdict import MAX_PROBES
 
@@ -26,9 +26,9 @@ class HeldOutPage(NamedTuple):
     """A training page, read by a scorer that did not see it."""
 
     label: int
-    whole: tuple[Page, Reading]
-    opening: tuple[Page, Reading] | None
-    summary: Reading
+    whole: tuple[Page, Evidence]
+    opening: tuple[Page, Evidence] | None
+    summary: Evidence
 
 
 class _Case(NamedTuple):

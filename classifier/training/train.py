@@ -8,14 +8,14 @@ from scipy import sparse
 from classifier.arrays import Flags, Floats, Integers
 from classifier.calibration import Calibration
 from classifier.errors import InputError
+from classifier.evidence import Evidence
 from classifier.model import HeldOut, Model
 from classifier.page import Page
-from classifier.reading import Reading
 from classifier.scorers import Scorer
+from classifier.training.abstention import fit_abstention
 from classifier.training.anchors import with_anchor_text
 from classifier.training.calibrating import fit_calibration
 from classifier.training.centroids import class_means, refined_centroids
-from classifier.training.doubting import fit_doubts
 from classifier.training.fitting import fit_scorer
 from classifier.training.linking import HeldOutPage, fit_fallback
 from classifier.training.recipe import Recipe
@@ -35,14 +35,15 @@ _MAX_OPENINGS = 2000
 def train_model(
     pages: Sequence[Page], labels: Sequence[str], *, name: str, recipe: Recipe | None = None
 ) -> Model:
-    """Besides the model itself, one is fitted for each fold. What they get wrong sets the model's doubts."""
+    """Besides the model itself, one is fitted for each fold. What they get wrong sets when it abstains."""
     recipe = recipe or Recipe()
     categories = tuple(sorted(set(labels)))
     if len(categories) < 2:
         found = f"only {categories[0]!r}" if categories else "none"
         raise InputError(f"Training needs pages in at least two categories, and found {found}.")
     targets = np.array([categories.index(label) for label in labels])
-    terms = [count_terms(page) for page in with_anchor_text(pages, recipe.anchors)]
+    anchored = with_anchor_text(pages, recipe.anchors)
+    terms = list(map(count_terms, anchored))
     vectorizer, ties = fit_vectorizer(terms, recipe), None
     if _is_refined(recipe) and is_english(vectorizer):
         vectorizer = with_unseen_words(vectorizer)
@@ -51,8 +52,10 @@ def train_model(
     matrix = stack(vectors, len(vectorizer.keys))
     if recipe.anchors != "none":
         # A page to classify comes without the links to it, so a held-out one must too.
-        terms = [count_terms(page) for page in pages]
-        vectors = [vectorizer.vectorize(item) for item in terms]
+        for row, page in enumerate(pages):
+            if page is not anchored[row]:
+                terms[row] = count_terms(page)
+                vectors[row] = vectorizer.vectorize(terms[row])
     briefs = [vectorizer.vectorize(count_terms(brief_of(page, row))) for row, page in enumerate(pages)]
     fit = _fitter(recipe, ties, (matrix, stack(briefs, len(vectorizer.keys))), pages, targets)
 
@@ -61,9 +64,9 @@ def train_model(
     fold_scorers = [fit(folds != fold) for fold in range(folds.max() + 1)]
     rows = np.flatnonzero(folds >= 0).tolist()
 
-    def unseen(row: int, item: Terms, vector: Vector | None = None) -> Reading:
+    def unseen(row: int, item: Terms, vector: Vector | None = None) -> Evidence:
         vector = vector or vectorizer.vectorize(item)
-        return Reading(item, vector, fold_scorers[folds[row]].score(vector))
+        return Evidence(item, vector, fold_scorers[folds[row]].score(vector))
 
     whole = {row: unseen(row, terms[row], vectors[row]) for row in rows}
     opening_pages = {
@@ -90,7 +93,7 @@ def train_model(
         plain_centroids=class_means(matrix[:, : vectorizer.word_count], targets, len(categories)),
         calibration=calibration,
         fallback=fit_fallback(recipe.fallback, held_out),
-        doubts=fit_doubts(list(whole.values())),
+        abstention=fit_abstention(list(whole.values())),
         held_out=HeldOut(sum(int(whole[row].logits.argmax() == targets[row]) for row in rows), len(rows)),
     )
 
@@ -123,7 +126,7 @@ def _fitter(
     return fit
 
 
-def _calibrate(groups: Sequence[dict[int, Reading]], targets: Integers) -> Calibration:
+def _calibrate(groups: Sequence[dict[int, Evidence]], targets: Integers) -> Calibration:
     """Fit the calibration to readings that hold a scorer's raw numbers, and turn those into logits."""
     samples = [
         (reading.logits, reading.vector.known_words, targets[row])
@@ -135,7 +138,7 @@ def _calibrate(groups: Sequence[dict[int, Reading]], targets: Integers) -> Calib
     for readings in groups:
         for row, (terms, vector, scores) in readings.items():
             logits: Floats = calibration.logits(scores, vector.known_words) * bool(vector.known_words)
-            readings[row] = Reading(terms, vector, logits)
+            readings[row] = Evidence(terms, vector, logits)
     return calibration
 
 

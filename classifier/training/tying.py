@@ -13,7 +13,7 @@ from classifier.related import load_related_words
 from classifier.scorers import Centroids
 from classifier.training.centroids import centroids_from, refine
 from classifier.training.vocabulary import SMALL_CORPUS, Matrix
-from classifier.weighting.features import BLOCK_SHIFT, BLOCKS
+from classifier.weighting.blocks import BLOCK_SHIFT, BLOCKS
 from classifier.weighting.vectorizer import Vectorizer
 
 # The vectors are for English. In another language, the few words that they know would mislead.

@@ -13,7 +13,7 @@ from classifier.arrays import Integers
 from classifier.errors import InputError
 from classifier.training.recipe import WORDS_ONLY, Recipe
 from classifier.training.reductions import most_frequent_terms
-from classifier.weighting.features import BLOCK_SHIFT, BLOCKS, MAX_LEXICON, distinct, presence_keys
+from classifier.weighting.blocks import BLOCK_SHIFT, BLOCKS, MAX_LEXICON, distinct, presence_keys
 from classifier.weighting.scheme import Weighting
 from classifier.weighting.sets import tune_sets
 from classifier.weighting.terms import Terms

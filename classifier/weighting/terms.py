@@ -8,9 +8,8 @@ from urllib.parse import unquote
 import numpy as np
 
 from classifier.arrays import Flags, Floats, Integers
-from classifier.page import Page, Wording
+from classifier.page import Page
 from classifier.weighting.hashing import first_appearances, hash_tokens
-from classifier.weighting.memo import Memo
 from classifier.weighting.tokens import are_words, fold, separate
 
 # More text than this hardly ever changes a verdict, and only costs time.
@@ -69,15 +68,7 @@ class Terms:
         )
 
 
-_counted: Memo[Wording, Terms] = Memo()
-
-
 def count_terms(page: Page) -> Terms:
-    """A second call for the same page is free, as a rule."""
-    return _counted.recall(page.wording) or _counted.keep(page.wording, _count(page))
-
-
-def _count(page: Page) -> Terms:
     text = f"{page.title} {page.description} {page.keywords} {page.text[:MAX_CHARACTERS]}"[:MAX_CHARACTERS]
     address = url_words(page.url)
     fields = [

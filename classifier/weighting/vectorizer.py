@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from classifier.arrays import Floats, Integers, unit
-from classifier.weighting.features import BLOCK_SHIFT, BLOCKS, distinct, presence_keys
+from classifier.weighting.blocks import BLOCK_SHIFT, BLOCKS, distinct, presence_keys
 from classifier.weighting.hashing import KeyTable, hashes_of
-from classifier.weighting.memo import Memo
 from classifier.weighting.scheme import Weighting
 from classifier.weighting.terms import Terms
 
@@ -25,7 +24,15 @@ class Vector(NamedTuple):
     all_words: int
 
 
-_weighed: Memo[Terms, tuple["Vectorizer", Integers, Integers, Floats]] = Memo()
+@dataclass(frozen=True, eq=False)
+class Features:
+    """What a verdict and a relevance both start from. It holds for the model that made it, and no other."""
+
+    terms: Terms
+    found: Integers
+    """The tokens that are words of the text, and no stop words."""
+    weights: Floats
+    """Of each of those, before IDF."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +60,15 @@ class Vectorizer:
         idf[self.word_count :] **= 0.5
         return idf
 
+    def weigh(self, terms: Terms) -> Features:
+        return Features(terms, *self.weighting.weigh(terms))
+
     def vectorize(self, terms: Terms) -> Vector:
-        numbers, found, weights = self.weigh(terms)
+        return self.vector_of(self.weigh(terms))
+
+    def vector_of(self, features: Features) -> Vector:
+        terms, found, weights = features.terms, features.found, features.weights
+        numbers = self.numbers(terms)
         word_columns = self._word_columns[numbers[found]]
         known = (word_columns >= 0).nonzero()[0]
         other_columns = self._key_table.places_of(presence_keys(terms, numbers, self.block_weights))
@@ -62,13 +76,6 @@ class Vectorizer:
         values = self.idf.take(columns).astype(np.float64) if self.use_idf else np.ones(len(columns))
         values[: len(known)] *= weights[known]
         return Vector(columns, self._balanced(columns, values), len(known), len(found))
-
-    def weigh(self, terms: Terms) -> tuple[Integers, Integers, Floats]:
-        """`numbers`, and what `Weighting.weigh` gives. The arrays are shared, and must not be changed."""
-        known = _weighed.recall(terms)
-        if known is None or known[0] is not self:
-            known = _weighed.keep(terms, (self, self.numbers(terms), *self.weighting.weigh(terms)))
-        return known[1:]
 
     def numbers(self, terms: Terms) -> Integers:
         """Each token's place in the lexicon, or -1."""

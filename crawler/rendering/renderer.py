@@ -5,7 +5,7 @@ import logging
 import re
 from collections.abc import Mapping
 
-from classifier.doubts.walls import is_script_shell
+from classifier.abstention.walls import is_script_shell
 from classifier.html.decoding import decode_html
 from classifier.html.parsing import parse_html
 from crawler.options import Plan

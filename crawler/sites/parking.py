@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from classifier.doubts.walls import is_challenge
+from classifier.abstention.walls import is_challenge
 from classifier.urls import origin_of
 from crawler.notices import notices
 from crawler.steps.messages import Reply

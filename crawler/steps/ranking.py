@@ -12,7 +12,7 @@ import numpy as np
 from classifier.arrays import logistic
 from classifier.page import Link, Page
 from classifier.topic import Topic
-from classifier.topic.experience import Experience, Outcome
+from classifier.topic.experience import Experience, Observation
 from classifier.topic.links import link_logits
 from crawler.options import Plan
 from storage.crawling import ranks
@@ -36,13 +36,13 @@ class Ranker:
         stored = ranks.load_experience(ledger.session, ledger.crawl_id)
         self._experience = Experience.from_dict(stored) if stored else Experience()
         self._ranked_at = self._experience.pages
-        self._outcomes: list[Outcome] = []
+        self._outcomes: list[Observation] = []
 
     def learn(self, entry: Entry, relevance: float) -> None:
         """Take note of a page that was just judged, and is no listing or duplicate."""
         if entry.is_seed or not entry.affinity:
             return
-        self._outcomes.append(Outcome((entry.url, entry.clue), _logit(entry), relevance))
+        self._outcomes.append(Observation((entry.url, entry.clue), _logit(entry), relevance))
         if len(self._outcomes) < _PAGES_IN_A_STEP:
             return
         self._experience.learn(self._outcomes)
@@ -67,7 +67,7 @@ class Ranker:
         if not pairs:
             return
         links = [link for link, _ in pairs]
-        logits = link_logits(topic.gist, links) if topic else np.zeros(len(links))
+        logits = link_logits(topic.profile, links) if topic else np.zeros(len(links))
         affinities = logistic(logits + standing - _MENU_PENALTY * np.array([link.in_menu for link in links]))
         for (link, entry), affinity in zip(pairs, affinities.tolist(), strict=True):
             if affinity > entry.affinity:

@@ -17,11 +17,12 @@ PROBING_SECONDS = 120.0
 
 async def classify_with_probes(model: Model, page: Page, fetcher: Fetcher) -> Verdict:
     """The final verdict. Only a thin page costs requests."""
-    verdict = await asyncio.to_thread(model.classify_page, page)
+    features = await asyncio.to_thread(model.features, page)
+    verdict = await asyncio.to_thread(model.classify_page, page, features)
     if not verdict.wanted_links:
         return verdict
     summaries = await probe(page, verdict, fetcher)
-    return await asyncio.to_thread(model.refine, page, summaries)
+    return await asyncio.to_thread(model.refine, page, summaries, features)
 
 
 async def probe(

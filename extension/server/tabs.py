@@ -59,7 +59,8 @@ class TabClassifier:
         async def work(job: Callable[[], _T]) -> _T:
             return await asyncio.get_running_loop().run_in_executor(pool, job)
 
-        verdict = await work(lambda: model.classify_page(page))
+        features = await work(lambda: model.features(page))
+        verdict = await work(lambda: model.classify_page(page, features))
         if not verdict.wanted_links:
             return Answer(verdict)
         links = [link.url for link in verdict.wanted_links]
@@ -69,7 +70,7 @@ class TabClassifier:
             summaries = await self._probe(page, verdict, summaries)
         else:
             could_probe = await work(lambda: _has_unknown_links(page, verdict, summaries))
-        return Answer(await work(lambda: model.refine(page, summaries)), could_probe)
+        return Answer(await work(lambda: model.refine(page, summaries, features)), could_probe)
 
     async def _probe(self, page: Page, verdict: Verdict, known: list[Summary]) -> list[Summary]:
         # The user opened this host, which is as good as naming it. No other private host may be reached.

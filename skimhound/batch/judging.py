@@ -62,14 +62,15 @@ def failed(task: Task, reason: str) -> Outcome:
 
 
 def _answer(model: Model, row: Row, page: Page) -> Verdict | ThinPage:
-    verdict = model.classify_page(page)
+    features = model.features(page)
+    verdict = model.classify_page(page, features)
     if not verdict.wanted_links:
         return _final(verdict, row)
     urls = [link.url for link in verdict.wanted_links if link.url != row.address]
     if row.file and not row.is_saved_page:
         return ThinPage(page.to_record(), page.links, urls, Row(row.place, row.url, title=row.title, text=""))
     summaries = saved_summaries(row.file, urls, model.fallback.max_summaries) if row.file else []
-    return _final(model.refine(page, summaries), row)
+    return _final(model.refine(page, summaries, features), row)
 
 
 def _final(verdict: Verdict, row: Row) -> Verdict:

@@ -97,3 +97,15 @@ def test_closed_code_and_icons_need_no_trial(closed, monkeypatch):
 @pytest.mark.parametrize("html", ["", "<", "<a", "a<b", "<<<", "<b>", "ab<", "<i "])
 def test_a_page_may_end_anywhere(html):
     assert limits.encode_within_limits(html) == html.encode()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("name", REFUSED)
+def test_an_absurd_page_is_seen_to_be_slow_before_it_is_decoded(name, encoding):
+    assert limits.may_be_slow(REFUSED[name][0]().encode(encoding))
+
+
+@pytest.mark.usefixtures("corpora")
+def test_few_modern_pages_may_be_slow():
+    assert not limits.may_be_slow(b"")
+    assert sum(limits.may_be_slow(row["html"].encode()) for row in read_rows("modern")) <= 40

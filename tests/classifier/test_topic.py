@@ -5,7 +5,7 @@ import pytest
 from classifier.errors import InputError
 from classifier.page import Link, Page
 from classifier.topic import build_topic, restore_topic
-from classifier.topic.experience import Experience, Outcome
+from classifier.topic.experience import Experience, Observation
 
 HERON = Page(title="Herons", text="The heron builds a nest, and each egg hatches a fluffy squab.")
 SAUCE = Page(title="Sauce", text="Simmer garlic in butter, and add flour and salt.")
@@ -71,9 +71,17 @@ def test_links_are_ranked_by_meaning_as_well_as_by_words(built_in):
 
 def test_experience_moves_links_like_those_that_kept_or_broke_their_promise():
     experience = Experience()
-    experience.learn([Outcome(("http://a.test/birds/1", "sparrows"), logit=-1.4, relevance=1.0)])
-    experience.learn([Outcome(("http://a.test/world/2", "France"), logit=1.4, relevance=0.0)])
+    experience.learn([Observation(("http://a.test/birds/1", "sparrows"), logit=-1.4, relevance=1.0)])
+    experience.learn([Observation(("http://a.test/world/2", "France"), logit=1.4, relevance=0.0)])
     restored = Experience.from_dict(json.loads(json.dumps(experience.to_dict())))
     targets = [("http://b.test/3", "finches"), ("http://a.test/birds/4", ""), ("http://b.test/5", "Germany")]
     by_meaning, by_folder, disappointing = restored.corrections(targets)
     assert by_meaning > 0 and by_folder > 0 > disappointing
+
+
+def test_features_that_are_passed_along_are_used_in_place_of_the_text(small_model):
+    topic, features = build_topic(small_model, examples=[HERON]), small_model.features(HERON)
+    verdict = small_model.classify_page(HERON)
+    assert small_model.classify_page(SAUCE, features).scores == verdict.scores
+    assert small_model.refine(SAUCE, [], features).scores == verdict.scores
+    assert topic.relevance(SAUCE, verdict, features=features) == topic.relevance(HERON, verdict)

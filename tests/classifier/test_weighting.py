@@ -109,22 +109,17 @@ def test_a_key_table_finds_its_keys_and_no_others(keys, held):
     assert places.tolist() == [place if place < held else -1 for place in range(len(keys))]
 
 
-def test_a_page_is_counted_once_and_is_not_kept_alive():
+def test_neither_a_page_nor_its_counts_are_kept_alive():
     page = parse_html("<title>heron</title><p>a pond")
     terms, reference = count_terms(page), weakref.ref(page)
-    assert count_terms(page.with_links([])) is terms
     assert count_terms(replace(page, emphasis="pond")).emphasis.tolist() == [2]
+    counts = weakref.ref(count_terms(page))
+    assert counts() is None
     del page
     assert reference() is None
     reference = weakref.ref(terms)
     del terms
     assert reference() is None
-
-
-def test_the_counts_of_many_living_pages_are_not_all_kept():
-    pages = [Page(text=f"heron {number}") for number in range(500)]
-    references = [weakref.ref(count_terms(page)) for page in pages]
-    assert 0 < sum(reference() is not None for reference in references) <= 100
 
 
 def test_weights_worked_out_on_paper():

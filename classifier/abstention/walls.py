@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from classifier.doubts.phrases import Phrases, plain
+from classifier.abstention.phrases import Phrases, plain
 from classifier.page import SHORT_PROSE, Page
 
 # Sizes are in characters of prose. The more signs of a wall a page has, the longer it may be.

@@ -1,14 +1,14 @@
-"""Fit a model's doubts to what its own kind of page looks like."""
+"""Fit the limits at which a model abstains to what its own kind of page looks like."""
 
 from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
+from classifier.abstention import Abstention, strength
+from classifier.abstention.languages import language_of
 from classifier.arrays import Floats
-from classifier.doubts import Doubts, strength
-from classifier.doubts.languages import language_of
-from classifier.reading import Reading
+from classifier.evidence import Evidence
 
 _LANGUAGE_SAMPLE = 2000
 _LANGUAGE_SHARE = 0.02
@@ -24,16 +24,16 @@ _MOST_OF_LOW_KNOWN_SHARE = 0.6
 _FULL_PAGE_WORDS = 100
 
 
-def fit_doubts(held_out: Sequence[Reading]) -> Doubts:
+def fit_abstention(held_out: Sequence[Evidence]) -> Abstention:
     """`held_out` has readings of whole training pages, each by a scorer that did not see it."""
     readings = [reading for reading in held_out if reading.vector.known_words]
     if not readings:
-        return Doubts()
+        return Abstention()
     shares, strengths = _known_shares(readings), list(map(strength, readings))
     refused = _REFUSED_SHARE_OF_FEW if len(readings) < _FEW_PAGES else _REFUSED_SHARE
     weak, usual = np.quantile(strengths, [refused, 0.5]).tolist()
     words = np.median([reading.vector.all_words for reading in readings])
-    return Doubts(
+    return Abstention(
         languages=_languages(readings[:: len(readings) // _LANGUAGE_SAMPLE + 1]),
         usual_known_share=round(max(float(np.median(shares)), 0.8), 4),
         least_known_share=round(_MOST_OF_LOW_KNOWN_SHARE * float(np.quantile(shares, _REFUSED_SHARE)), 4),
@@ -42,7 +42,7 @@ def fit_doubts(held_out: Sequence[Reading]) -> Doubts:
     )
 
 
-def _known_shares(readings: Sequence[Reading]) -> Floats:
+def _known_shares(readings: Sequence[Evidence]) -> Floats:
     """A word counts as known only if another page has it too, as it would be on a new page."""
     columns = [reading.vector.columns[: reading.vector.known_words] for reading in readings]
     is_shared = np.bincount(np.concatenate(columns)) > 1
@@ -51,7 +51,7 @@ def _known_shares(readings: Sequence[Reading]) -> Floats:
     return shares
 
 
-def _languages(readings: Sequence[Reading]) -> list[str]:
+def _languages(readings: Sequence[Evidence]) -> list[str]:
     found = [language_of(reading.terms.folded) for reading in readings]
     names = Counter(language.name for language in found if language.name)
     scripts = Counter(language.script for language in found if language.script and not language.name)

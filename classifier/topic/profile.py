@@ -1,4 +1,4 @@
-"""The gist of a text, in two forms: its stems, in any language, and its meaning, for English words."""
+"""The profile of a text, in two forms: its stems, in any language, and its meaning, for English words."""
 
 import re
 import unicodedata
@@ -14,13 +14,12 @@ import numpy as np
 import Stemmer
 
 from classifier.arrays import Flags, Floats, Integers, unit
-from classifier.page import Page
 from classifier.related import load_related_words
 from classifier.weighting.hashing import KeyTable, hashes_of
 from classifier.weighting.scheme import Weighting
-from classifier.weighting.terms import Terms, count_terms
+from classifier.weighting.terms import Terms
 from classifier.weighting.tokens import is_word, tokenize
-from classifier.weighting.vectorizer import Vectorizer
+from classifier.weighting.vectorizer import Features
 
 Stems = Mapping[str, float]
 
@@ -36,36 +35,34 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 _STEMMER, _STEMMER_LOCK = Stemmer.Stemmer("english", 0), Lock()
 
 
-class Gist(NamedTuple):
+class Profile(NamedTuple):
     """Both parts have length 1, or are empty."""
 
     stems: Stems
     meaning: Floats
 
-    def likeness(self, other: "Gist") -> tuple[float, float]:
+    def cosines(self, other: "Profile") -> tuple[float, float]:
         return dot(self.stems, other.stems), float(self.meaning @ other.meaning)
 
 
-def gist_of(page: Page, vectorizer: Vectorizer) -> Gist:
+def profile_of(features: Features, weighting: Weighting) -> Profile:
     """AFCC times the word's rarity on the web at large. A word that is not known counts as the rarest."""
-    terms = count_terms(page)
-    if empty_words := _foreign_stop_words(terms, vectorizer.weighting):
-        stop_words = vectorizer.weighting.stop_words | empty_words
-        found, weights = replace(vectorizer.weighting, stop_words=stop_words).weigh(terms)
-    else:
-        _, found, weights = vectorizer.weigh(terms)
+    terms, found, weights = features.terms, features.found, features.weights
+    if empty_words := _foreign_stop_words(terms, weighting):
+        stop_words = weighting.stop_words | empty_words
+        found, weights = replace(weighting, stop_words=stop_words).weigh(terms)
     rows = _related_table().places_of(terms.hashes[found])
     # A page names its subject in its first lines. Tokens are numbered as they first appear.
     in_lead = found <= terms.sequence[:_LEAD_TOKENS].max(initial=-1)
     weights = weights * rarity(rows) * (1 + in_lead)
     best = _heaviest(weights)
-    gist = _gist(terms.tokens_at(found[best]), rows[best], weights[best])
-    return gist._replace(meaning=0 * gist.meaning) if empty_words else gist
+    profile = _profile(terms.tokens_at(found[best]), rows[best], weights[best])
+    return profile._replace(meaning=0 * profile.meaning) if empty_words else profile
 
 
-def weighed_gist(words: Sequence[str], weights: Floats) -> Gist:
+def weighed_profile(words: Sequence[str], weights: Floats) -> Profile:
     """The heaviest word comes first."""
-    return _gist(words, load_related_words().rows(words), weights)
+    return _profile(words, load_related_words().rows(words), weights)
 
 
 def _heaviest(weights: Floats) -> Integers:
@@ -74,7 +71,7 @@ def _heaviest(weights: Floats) -> Integers:
     return heavy[(-weights[heavy]).argsort(kind="stable")[:_PAGE_WORDS]]
 
 
-def _gist(words: Sequence[str], rows: Integers, weights: Floats) -> Gist:
+def _profile(words: Sequence[str], rows: Integers, weights: Floats) -> Profile:
     vectors = load_related_words().vectors
     # Backwards, so that each stem is left with its heaviest word.
     places = dict(zip(map(stem, reversed(words)), range(len(words) - 1, -1, -1), strict=True))
@@ -87,7 +84,7 @@ def _gist(words: Sequence[str], rows: Integers, weights: Floats) -> Gist:
         meaning = unit(known_weights.astype(np.float32) @ vectors.take(rows[known], axis=0)).astype(
             np.float64
         )
-    return Gist(stems, meaning)
+    return Profile(stems, meaning)
 
 
 def rarity(rows: Integers) -> Floats:
@@ -143,12 +140,12 @@ def _stop_lists() -> list[frozenset[str]]:
     return [frozenset(filter(is_word, words)) for code, words in lists.items() if code != "en"]
 
 
-def mean_gist(gists: Sequence[Gist], size: int) -> Gist:
+def mean_profile(profiles: Sequence[Profile], size: int) -> Profile:
     total: Counter[str] = Counter()
-    for gist in gists:
-        total.update(gist.stems)
-    meaning = np.sum([gist.meaning for gist in gists], axis=0)
-    return Gist(at_unit_length(dict(total.most_common(size))), unit(meaning))
+    for profile in profiles:
+        total.update(profile.stems)
+    meaning = np.sum([profile.meaning for profile in profiles], axis=0)
+    return Profile(at_unit_length(dict(total.most_common(size))), unit(meaning))
 
 
 def at_unit_length(stems: Stems) -> Stems:

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import sqrt
 
+from classifier.abstention.languages import PLACEHOLDER, language_of
+from classifier.abstention.walls import is_empty_word, is_script_shell, wall_reason
 from classifier.arrays import Floats, softmax
-from classifier.doubts.languages import PLACEHOLDER, language_of
-from classifier.doubts.walls import is_empty_word, is_script_shell, wall_reason
+from classifier.evidence import Evidence
 from classifier.page import Page
-from classifier.reading import Reading
 from classifier.weighting.tokens import is_word
 
-__all__ = ["Doubts", "has_only_empty_words", "strength", "wall_reason"]
+__all__ = ["Abstention", "has_only_empty_words", "strength", "wall_reason"]
 
 _SHELL = "The page is an empty shell: its content comes from scripts, which Skimhound does not run."
 _NO_TEXT = "The page has no text."
@@ -31,7 +31,7 @@ _SURE_OF_SHORT_PAGE = 0.5
 
 
 @dataclass(frozen=True)
-class Doubts:
+class Abstention:
     """What a model's own kind of page looks like. The fields are saved in its file, as JSON."""
 
     languages: Sequence[str] = ()
@@ -43,7 +43,7 @@ class Doubts:
     """For a page of `usual_words` or more. Shorter ones need less."""
     usual_words: int = 100
 
-    def reason(self, page: Page, readings: Sequence[Reading], logits: Floats) -> str | None:
+    def reason(self, page: Page, readings: Sequence[Evidence], logits: Floats) -> str | None:
         """`readings` has the page's own first, and then those of any linked pages."""
         if wall := wall_reason(page):
             return wall
@@ -71,7 +71,7 @@ class Doubts:
         needed = self.least_strength * sqrt(min(words / self.usual_words, 1))
         return _NO_FIT if is_alone and strength(own) < needed else None
 
-    def _language_reason(self, readings: Sequence[Reading], known_share: float) -> str | None:
+    def _language_reason(self, readings: Sequence[Evidence], known_share: float) -> str | None:
         text = "".join([reading.terms.folded for reading in readings])
         if not self.languages or (known_share >= self.usual_known_share and " lorem " not in text[:500]):
             return None
@@ -81,7 +81,7 @@ class Doubts:
         return name and f"The page is in a language that this model was not trained on ({name})."
 
 
-def strength(reading: Reading) -> float:
+def strength(reading: Evidence) -> float:
     """How far the best category stands out. Unknown words, which the logits ignore, count against it."""
     logits, vector = reading.logits.tolist(), reading.vector
     lead: float = max(logits) - sum(logits) / len(logits)
@@ -94,7 +94,7 @@ def _lead(logits: Floats) -> float:
     return (float(softmax(logits).max()) - chance) / (1 - chance)
 
 
-def has_only_empty_words(reading: Reading) -> bool:
+def has_only_empty_words(reading: Evidence) -> bool:
     words = [token for token in set(reading.terms.folded.split()) if is_word(token)]
     # The words that the vector leaves out are stop words.
     return sum(map(is_empty_word, words)) >= reading.vector.all_words

@@ -7,7 +7,7 @@ from classifier.weighting.terms import Terms
 from classifier.weighting.vectorizer import Vector
 
 
-class Reading(NamedTuple):
+class Evidence(NamedTuple):
     terms: Terms
     vector: Vector
     logits: Floats
