@@ -12,7 +12,7 @@ from storage.crawls import count_crawls
 from storage.dialects.postgresql_loading import load_table
 from storage.locations import is_url
 from storage.session import Session
-from storage.store import Store, open_current_store_to_read, open_store
+from storage.store import Store, open_store, open_store_to_read
 
 # Each database has its own kind of search index, which the first search fills. No worker is at work.
 _NOT_COPIED = {"_search", "_indexed", "_unindexed", "_workers"}
@@ -28,7 +28,7 @@ def copy_store(source_db: str, target_db: str, on_progress: Callable[[int], None
     """All or nothing. `on_progress` takes the number of rows so far."""
     if is_url(source_db) or not is_url(target_db):
         raise InputError("Give the path of a SQLite store first, and then a postgresql:// URL.")
-    with open_current_store_to_read(source_db) as source, source.session() as reader, reader.snapshot():
+    with open_store_to_read(source_db) as source, source.session() as reader, reader.snapshot():
         if running := sorted(workers.running_crawls(reader)):
             raise InputError(f"The crawl {running[0]} is running. Stop it before you copy its store.")
         with open_store(target_db, create=True) as target, target.session() as writer, writer.transaction():

@@ -1,20 +1,19 @@
-"""One connection, for code that runs many small statements."""
+"""One connection to a store, with its transactions and locks."""
 
 from collections import namedtuple
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, CursorResult, Executable, Table
 from sqlalchemy.exc import DBAPIError
 
 from storage.dialects.base import Dialect
 
 _T = TypeVar("_T")
-
-_ROWS_IN_FETCH = 200
+_Values = Mapping[str, Any]
 
 
 def timestamp(moment: datetime | None = None) -> str:
@@ -23,27 +22,33 @@ def timestamp(moment: datetime | None = None) -> str:
     return in_utc.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
-class Rows:
-    """Dicts, which are fetched a few at a time."""
-
-    def __init__(self, cursor: Any) -> None:
-        self._cursor = cursor
-        self.columns: list[str] = [column[0] for column in cursor.description]
-
-    def __iter__(self) -> Iterator[dict[str, Any]]:
-        while rows := self._cursor.fetchmany(_ROWS_IN_FETCH):
-            yield from (dict(zip(self.columns, row, strict=True)) for row in rows)
-
-
 class Session:
-    """Statements go straight to the driver's cursor: SQLAlchemy's result objects cost more than they do."""
+    """Write only inside `transaction`. Outside one, each statement sees the store as it is then."""
 
     def __init__(self, connection: Connection, dialect: Dialect) -> None:
         self.connection = connection
         self.dialect = dialect
         self._cursor: Any = connection.connection.cursor()
-        self._driver_error: type[Exception] = connection.dialect.loaded_dbapi.Error
-        self._row_makers: dict[str, Any] = {}
+        self._driver = connection.dialect.loaded_dbapi
+
+    def execute(
+        self, statement: Executable, parameters: _Values | Sequence[_Values] | None = None
+    ) -> CursorResult[Any]:
+        """With a list of parameters, which must not be empty, it runs once for each."""
+        # SQLAlchemy would connect again unasked, and the worker would go on without its lock.
+        if self.connection.invalidated:
+            raise self._failure(self._driver.OperationalError("the connection is lost"))
+        return self.connection.execute(statement, parameters)
+
+    def insert_new(self, table: Table, rows: Sequence[_Values]) -> None:
+        """Rows that the table has already, by any of its unique keys, are left as they are."""
+        if rows:
+            self.execute(_insert(self.dialect.insert, table, ()), rows)
+
+    def upsert(self, table: Table, rows: Sequence[_Values], changing: tuple[str, ...]) -> None:
+        """Of a row whose primary key is there already, only the columns in `changing` are written."""
+        if rows:
+            self.execute(_insert(self.dialect.insert, table, changing), rows)
 
     @contextmanager
     def transaction(self, crawl_id: int | None = None, *, shared: bool = False) -> Iterator[None]:
@@ -52,9 +57,9 @@ class Session:
         With a shared lock, a long wait for any other ends as a conflict. SQLite has one lock for all.
         """
         try:
-            self.call(self.dialect.begin_write, crawl_id, shared)
+            self._begin(self.dialect.begin_write, crawl_id, shared)
             yield
-            self.call(_commit)
+            self.connection.commit()
         except BaseException:
             self._roll_back()
             raise
@@ -71,7 +76,7 @@ class Session:
     def snapshot(self) -> Iterator[None]:
         """For reading: it sees the store as it was at one moment."""
         try:
-            self.run(self.dialect.BEGIN_SNAPSHOT)
+            self._begin(self.dialect.begin_snapshot)
             yield
         finally:
             self._roll_back()
@@ -82,82 +87,89 @@ class Session:
         self.connection.rollback()
         self._cursor = self.connection.connection.cursor()
 
+    def call(self, function: Callable[..., _T], *arguments: Any) -> _T:
+        """For a dialect's locks and bulk loading, which take the driver's cursor first."""
+        try:
+            return function(self._cursor, *arguments)
+        except self._driver.Error as error:
+            raise self._failure(error) from error
+
+    def _begin(self, begin: Callable[..., None], *arguments: Any) -> None:
+        self.call(begin, *arguments)
+        if not self.connection.in_transaction():
+            self.connection.begin()
+
+    def _roll_back(self) -> None:
+        with suppress(DBAPIError):  # A lost connection has rolled back by itself.
+            self.connection.rollback()
+        # SQLAlchemy does not tell the driver after a failed commit, or of a lock that was not granted.
+        with suppress(DBAPIError):
+            self.call(lambda cursor: cursor.connection.rollback())
+
+    def _failure(self, error: Exception) -> Exception:
+        if self.dialect.failure_kind(error) == "disconnected":
+            self.connection.invalidate()
+        return DBAPIError.instance(None, None, error, self._driver.Error)
+
+    # SQL as text, from here to `_insert`. It goes with `Dialect.translate` and `Dialect.pack`.
+
     def run(self, sql: str, /, **parameters: Any) -> None:
-        self._execute(self._cursor.execute, sql, parameters)
+        self.call(lambda cursor: cursor.execute(self.dialect.translate(sql), parameters))
 
     def run_many(self, sql: str, rows: Sequence[Mapping[str, Any]]) -> None:
         if len(rows) > 1:
-            self._execute(self._cursor.executemany, sql, rows)
+            self.call(lambda cursor: cursor.executemany(self.dialect.translate(sql), rows))
         elif rows:
-            self._execute(self._cursor.execute, sql, rows[0])
+            self.run(sql, **rows[0])
 
     def rows(self, sql: str, /, **parameters: Any) -> Sequence[Any]:
-        """Named tuples."""
-        rows = self._execute(self._fetch, sql, parameters)
-        if not rows:
+        if not (rows := self.tuples(sql, **parameters)):
             return ()
-        if sql not in self._row_makers:
-            self._row_makers[sql] = _row_maker(tuple(column[0] for column in self._cursor.description))
-        return list(map(self._row_makers[sql], rows))
+        return list(map(_row_maker(tuple(column[0] for column in self._cursor.description)), rows))
 
     def rows_among(self, sql: str, values: Iterable[int | str], /, **parameters: Any) -> Sequence[Any]:
-        """For a statement that says `IN :values`."""
         return self.rows(sql, values=self.dialect.pack(values), **parameters)
 
     def tuples(self, sql: str, /, **parameters: Any) -> Sequence[Any]:
-        """Cheaper than `rows`."""
-        rows: Sequence[Any] = self._execute(self._fetch, sql, parameters)
-        return rows
+        self.run(sql, **parameters)
+        return () if getattr(self._cursor, "rownumber", 0) is None else self.call(lambda c: c.fetchall())
 
     def tuples_among(self, sql: str, values: Iterable[int | str], /, **parameters: Any) -> Sequence[Any]:
         return self.tuples(sql, values=self.dialect.pack(values), **parameters)
 
     def value(self, sql: str, /, **parameters: Any) -> Any:
-        rows = self._execute(self._fetch, sql, parameters)
+        rows = self.tuples(sql, **parameters)
         return rows[0][0] if rows else None
 
     @contextmanager
-    def stream(self, sql: str, /, **parameters: Any) -> Iterator[Rows]:
-        """Call it in a snapshot."""
+    def stream(self, sql: str, /, **parameters: Any) -> Iterator["Rows"]:
         try:
             with closing(self.dialect.streaming_cursor(self._cursor)) as cursor:
                 cursor.execute(self.dialect.translate(sql), parameters)
                 yield Rows(cursor)
-        except self._driver_error as error:
-            raise self._failure(sql, error) from error
-
-    def call(self, function: Callable[..., _T], *arguments: Any) -> _T:
-        """For a function that takes the driver's cursor first."""
-        try:
-            return function(self._cursor, *arguments)
-        except self._driver_error as error:
-            raise self._failure(None, error) from error
-
-    def _fetch(self, sql: str, parameters: Mapping[str, Any]) -> Any:
-        cursor = self._cursor.execute(sql, parameters)
-        # Only psycopg has `rownumber`, which is None after a statement that gives no rows.
-        return () if getattr(cursor, "rownumber", 0) is None else cursor.fetchall()
-
-    def _execute(self, method: Callable[[str, Any], Any], sql: str, parameters: Any) -> Any:
-        try:
-            return method(self.dialect.translate(sql), parameters)
-        except self._driver_error as error:
-            raise self._failure(sql, error) from error
-
-    def _failure(self, sql: str | None, error: Exception) -> Exception:
-        if self.dialect.failure_kind(error) == "disconnected":
-            self.connection.invalidate()
-        return DBAPIError.instance(sql, None, error, self._driver_error)
-
-    def _roll_back(self) -> None:
-        with suppress(DBAPIError):  # A lost connection has rolled back by itself.
-            self.call(lambda cursor: cursor.connection.rollback())
+        except self._driver.Error as error:
+            raise self._failure(error) from error
 
 
-def _commit(cursor: Any) -> None:
-    cursor.connection.commit()
+class Rows:
+    def __init__(self, cursor: Any) -> None:
+        self._cursor = cursor
+        self.columns: list[str] = [column[0] for column in cursor.description]
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        while rows := self._cursor.fetchmany(200):
+            yield from (dict(zip(self.columns, row, strict=True)) for row in rows)
 
 
 @lru_cache(maxsize=256)
 def _row_maker(names: tuple[str, ...]) -> Any:
     return namedtuple("Row", names, rename=True)._make  # type: ignore[attr-defined]
+
+
+@cache
+def _insert(insert: Callable[[Table], Any], table: Table, changing: tuple[str, ...]) -> Any:
+    statement = insert(table).inline()
+    if not changing:
+        return statement.on_conflict_do_nothing()
+    changes = {name: statement.excluded[name] for name in changing}
+    return statement.on_conflict_do_update(index_elements=table.primary_key.columns, set_=changes)

@@ -5,13 +5,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, event, select
+from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import DBAPIError, OperationalError
 
 from classifier.errors import InputError, MissingExtraError, SkimhoundError
 from storage import migrations
 from storage.dialects.base import Dialect
-from storage.dialects.sqlite import ReadOnlySQLite, SQLite
+from storage.dialects.sqlite import ReadOnlySQLite, SQLite, TemporaryCopy
 from storage.locations import check_url, is_url, without_password
 from storage.session import Session
 
@@ -26,6 +27,7 @@ class Store:
         """How another process is told of it: a command line would show the password to every user."""
         self.dialect = dialect
         self.engine = dialect.create_engine()
+        event.listen(self.engine, "handle_error", _outlive_interruption)
         self.is_new = False
 
     @contextmanager
@@ -72,27 +74,23 @@ def open_store(db: str | Path, *, create: bool = False) -> Store:
     return store
 
 
-def open_store_to_read(path: Path) -> Store:
-    """Open a store without changing a byte of it. An older one is not migrated."""
-    store = Store(str(path), ReadOnlySQLite(path.resolve()))
+def open_store_to_read(db: str | Path) -> Store:
+    """Open a SQLite store without changing a byte of it. Of an older one, a temporary copy is migrated."""
+    path = _checked_path(str(db), create=False)
+    store = Store(str(db), ReadOnlySQLite(path))
     try:
         with store.session() as session:
-            if _revision(store, session.connection) is None:
-                raise InputError(f"{path} is not a Skimhound store: it is empty.")
+            revision = _revision(store, session.connection)
+        if revision is None:
+            raise InputError(f"{db} is not a Skimhound store: it is empty.")
+        if revision != migrations.REVISIONS[-1]:
+            store.close()
+            store = Store(str(db), TemporaryCopy(path))
+            with store.session() as session:
+                _prepare(store, session.connection, create=False)
     except SkimhoundError as error:
         store.close()
         raise InputError(str(error)) from error
-    return store
-
-
-def open_current_store_to_read(db: str) -> Store:
-    """As `open_store_to_read`, but an older store is refused."""
-    store = open_store_to_read(_checked_path(db, create=False))
-    with store.session() as session:
-        is_current = _revision(store, session.connection) == migrations.REVISIONS[-1]
-    if not is_current:
-        store.close()
-        raise InputError(f"{db} is from an older version. Bring it up to date with `skimhound crawls --db`.")
     return store
 
 
@@ -142,7 +140,13 @@ def _revision(store: Store, connection: Connection) -> str | None:
         return None
     if not {"alembic_version", "_crawls"} <= tables:
         raise InputError(f"{store.location} is not a Skimhound store: it is another program's database.")
-    revision = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+    revision = connection.scalar(select(migrations.version))
     if revision not in migrations.REVISIONS:
         raise InputError(f"{store.location} was made by a newer version of Skimhound. Upgrade to open it.")
     return str(revision)
+
+
+def _outlive_interruption(context: ExceptionContext) -> None:
+    """SQLAlchemy drops the connection at Ctrl-C. Both drivers survive it, and there is tidying up to do."""
+    if not isinstance(context.original_exception, Exception):
+        context.is_disconnect = False

@@ -10,7 +10,7 @@ RESULT_COLUMNS = f"""
 c.name AS crawl, u.url, f.final_url, h.name AS host, f.status, f.error, p.title,
 v.category, v.score, COALESCE(f.skipped_for, v.reason) AS reason,
 v.relevance, COALESCE(v.on_topic, FALSE) AS on_topic, COALESCE(v.is_listing, FALSE) AS is_listing,
-{IS_FIND} AS is_find, v.method, u.is_probe,
+{IS_FIND} AS is_find, v.method, u.role = 'probe' AS is_probe,
 original.url AS duplicate_of, u.depth, parent.url AS parent_url,
 f.first_seen_at, f.fetched_at, p.changed_at, f.vanished_at, v.model, f.content_type, v.terms, v.alternatives
 """

@@ -16,7 +16,7 @@ from crawler.steps.expansion import Expander
 from crawler.steps.messages import Pace, Reply
 from crawler.web.limits import MAX_REDIRECTS
 from crawler.web.robots import RobotsRules
-from storage.crawling.entry import SITEMAP_MARK, Entry, HeldFor
+from storage.crawling.entry import Entry, HeldFor
 from storage.crawling.ledger import Ledger
 from storage.crawling.sitemaps import SitemapPlace
 
@@ -109,8 +109,7 @@ class SitemapReader:
         return problem
 
     def _add(self, url: str, place: SitemapPlace) -> bool:
-        key = url + SITEMAP_MARK
-        entry_id = self._frontier.add({key: "topic"}, self._frontier.get(place.seed_id))[key]
+        entry_id = self._frontier.add({url: "topic"}, self._frontier.get(place.seed_id), "sitemap")[url]
         if is_new := self._sitemaps.add(entry_id, place):
             self._queue(self._frontier.get(entry_id))
         return is_new
@@ -118,7 +117,7 @@ class SitemapReader:
     def _queue(self, entry: Entry) -> None:
         entry.paid, entry.tries, entry.redirects = True, 0, 0
         self._sitemaps.conclude(entry.id, None, None, may_pass=False)
-        self._send_to(entry, entry.url.removesuffix(SITEMAP_MARK))
+        self._send_to(entry, entry.url)
 
     def _send_to(self, entry: Entry, url: str) -> None:
         entry.redirect_url, entry.host_id = url, self._hosts.id_of(url)

@@ -26,9 +26,6 @@ PENDING = ("queued", "leased", "deferred")
 NEXT_PAGE = -1
 """The detour of an on-topic listing's next page, which leads to one more even if it is off topic."""
 
-SITEMAP_MARK = "#sitemap"
-"""Ends the `url` of a sitemap's row, to keep it apart from any page's: those have no fragment."""
-
 # Ranks lie between 0 and 1, so these come before any link. The lifts order a refresh, which leaves
 # alone whatever is below the first.
 FRESH_LIFT = 1
@@ -50,8 +47,7 @@ class Entry:
     depth: int
     parent_id: int | None
     is_seed: bool
-    is_probe: bool
-    """It was requested only because a thin page asked for it."""
+    role: str
     awaited: bool
     """A thin page asked for it, whether or not it was wanted already."""
     wanted: bool
@@ -92,7 +88,15 @@ class Entry:
 
     @property
     def is_sitemap(self) -> bool:
-        return self.url.endswith(SITEMAP_MARK)
+        return self.role == "sitemap"
+
+    @property
+    def is_probe(self) -> bool:
+        return self.role == "probe"
+
+    @is_probe.setter
+    def is_probe(self, value: bool) -> None:
+        self.role = "probe" if value else "page"
 
     @property
     def has_page(self) -> bool:

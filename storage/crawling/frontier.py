@@ -16,8 +16,8 @@ _SAVE = f"""UPDATE _frontier SET {", ".join(f"{name} = :{name}" for name in _COL
             priority = :priority WHERE id = :id"""
 _SAVE_RANK = """UPDATE _frontier SET affinity = :affinity, votes = :votes, support = :support, clue = :clue,
                 damping = :damping, rank = :rank, priority = :priority WHERE id = :id"""
-_ADD = """INSERT INTO _frontier (crawl_id, url, host_id, state, held_for, depth, parent_id)
-          VALUES (:crawl, :url, :host, 'held', :held_for, :depth, :parent) ON CONFLICT DO NOTHING"""
+_ADD = """INSERT INTO _frontier (crawl_id, url, host_id, state, held_for, depth, parent_id, role)
+          VALUES (:crawl, :url, :host, 'held', :held_for, :depth, :parent, :role) ON CONFLICT DO NOTHING"""
 _HAS_PENDING_PROBE = f"""EXISTS (SELECT 1 FROM _probes p JOIN _frontier target ON target.id = p.target_id
                                  WHERE p.page_id = _frontier.id AND target.state IN {PENDING})"""
 
@@ -29,7 +29,7 @@ class Frontier:
         self._hosts = hosts
         self.known_ids: Cache[str, int] = Cache()
 
-    def add(self, urls: Mapping[str, HeldFor], parent: Entry | None) -> dict[str, int]:
+    def add(self, urls: Mapping[str, HeldFor], parent: Entry | None, role: str = "page") -> dict[str, int]:
         """Gives the id of each URL. Those that are new start as held, for the reason given."""
         if not urls:
             return {}
@@ -38,10 +38,11 @@ class Frontier:
             {"crawl": self._crawl_id, "url": url, "host": self._hosts.id_of(url), "held_for": why, **origin}
             for url, why in urls.items()
         ]
-        self._session.run_many(_ADD, rows)
+        self._session.run_many(_ADD, [row | {"role": role} for row in rows])
         sql = "SELECT url, id FROM _frontier WHERE url IN :values AND crawl_id = :crawl"
+        sql += " AND role = 'sitemap'" if role == "sitemap" else " AND role != 'sitemap'"
         ids: dict[str, int] = dict(self._session.tuples_among(sql, urls, crawl=self._crawl_id))
-        for url, entry_id in ids.items():
+        for url, entry_id in ids.items() if role == "page" else ():
             self.known_ids[url] = entry_id
         return ids
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, Literal, NamedTuple, Protocol
 
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Connection, Engine, Table
 
 from classifier.errors import SkimhoundError
 
@@ -43,7 +43,10 @@ class Dialect(Protocol):
 
     runs_writers_at_once: bool
     full_text: FullText
-    BEGIN_SNAPSHOT: str
+
+    @staticmethod
+    def insert(table: Table) -> Any:
+        """The database's own INSERT, which can say ON CONFLICT."""
 
     def create_engine(self) -> Engine: ...
 
@@ -53,6 +56,8 @@ class Dialect(Protocol):
 
     def begin_write(self, cursor: Any, crawl_id: int | None, shared: bool) -> None:
         """Begin a transaction, and wait for the lock of a crawl, or else for that of the store."""
+
+    def begin_snapshot(self, cursor: Any) -> None: ...
 
     def lock_crawl(self, cursor: Any, crawl_id: int) -> None: ...
 

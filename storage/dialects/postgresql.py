@@ -13,6 +13,7 @@ from psycopg.adapt import Buffer, Dumper, Loader
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.types.numeric import Int8BinaryDumper
 from sqlalchemy import Connection, Engine, create_engine
+from sqlalchemy.dialects.postgresql import insert
 
 from classifier.errors import InputError, SkimhoundError
 from storage.dialects.base import TRY_AGAIN, Dialect, FailureKind
@@ -52,7 +53,7 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 class PostgreSQL(Dialect):
     runs_writers_at_once = True
     full_text = PostgreSQLFullText()
-    BEGIN_SNAPSHOT = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+    insert = staticmethod(insert)
 
     def __init__(self, url: str) -> None:
         """`url` has passed `check_url`."""
@@ -87,12 +88,15 @@ class PostgreSQL(Dialect):
         begin = f"BEGIN{_BY_INDEX * (crawl_id is not None)}; {self._lock(crawl_id or _STORE_LOCK, shared)}"
         cursor.execute(begin + _WAIT_BRIEFLY * shared, prepare=False)
 
+    def begin_snapshot(self, cursor: Any) -> None:
+        cursor.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+
     def lock_crawl(self, cursor: Any, crawl_id: int) -> None:
         cursor.execute(self._lock(crawl_id, shared=False))
 
     def lock_hosts(self, cursor: Any, host_ids: Iterable[int]) -> None:
         if keys := sorted({host_id % 2**31 for host_id in host_ids}):
-            cursor.execute(_LOCK_HOSTS, [~self._schema_key, self.pack(keys)])
+            cursor.execute(_LOCK_HOSTS, [~self._schema_key, keys])
 
     def streaming_cursor(self, cursor: Any) -> Any:
         streaming = cursor.connection.cursor(name="stream")

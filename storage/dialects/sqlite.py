@@ -5,6 +5,7 @@ import json
 import os
 import re
 import sqlite3
+import tempfile
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 from pathlib import Path, PurePath
@@ -12,6 +13,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, Engine, create_engine, event
+from sqlalchemy.dialects.sqlite import insert
 
 from classifier.errors import SkimhoundError
 from storage.dialects.base import TRY_AGAIN, Dialect, FailureKind, StoreLockedError
@@ -25,7 +27,7 @@ _ROW_LOCK = re.compile(r"\sFOR (?:NO KEY )?UPDATE(?: OF \w+(?:, \w+)*)?(?:\s+SKI
 class SQLite(Dialect):
     runs_writers_at_once = False
     full_text = SQLiteFullText()
-    BEGIN_SNAPSHOT = "BEGIN"
+    insert = staticmethod(insert)
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -46,6 +48,9 @@ class SQLite(Dialect):
     def begin_write(self, cursor: Any, crawl_id: int | None, shared: bool) -> None:
         # A transaction that reads first cannot wait for the write lock later, so take it now.
         cursor.execute("BEGIN IMMEDIATE")
+
+    def begin_snapshot(self, cursor: Any) -> None:
+        cursor.execute("BEGIN")
 
     def lock_crawl(self, cursor: Any, crawl_id: int) -> None:
         """The one write lock covers every crawl."""
@@ -118,9 +123,9 @@ class SQLite(Dialect):
 
 class ReadOnlySQLite(SQLite):
     def create_engine(self) -> Engine:
-        return create_engine(URL.create("sqlite", database=str(self.path)), creator=self._connect)
+        return create_engine(URL.create("sqlite", database=str(self.path)), creator=self.connect)
 
-    def _connect(self) -> sqlite3.Connection:
+    def connect(self) -> sqlite3.Connection:
         if Path(f"{self.path}-wal").exists():
             mode = "mode=ro"
         elif os.access(self.path, os.W_OK) and os.access(self.path.parent, os.W_OK):
@@ -131,6 +136,28 @@ class ReadOnlySQLite(SQLite):
         connection = sqlite3.connect(uri, timeout=BUSY_SECONDS, uri=True, check_same_thread=False)
         connection.execute("PRAGMA query_only = ON")
         return connection
+
+
+class TemporaryCopy(SQLite):
+    """Stands in for a store that must not be written. It lasts until its engine is disposed of."""
+
+    def create_engine(self) -> Engine:
+        folder = tempfile.TemporaryDirectory(prefix="skimhound-", ignore_cleanup_errors=True)
+        copy = Path(folder.name, "store.db")
+        try:
+            with (
+                contextlib.closing(ReadOnlySQLite(self.path).connect()) as source,
+                contextlib.closing(sqlite3.connect(copy)) as target,
+            ):
+                source.backup(target)
+        except sqlite3.Error as error:
+            folder.cleanup()
+            raise SkimhoundError(
+                f"The store {self.path} cannot be copied to {tempfile.gettempdir()} for reading: {error}."
+            ) from error
+        engine = SQLite(copy).create_engine()
+        event.listen(engine, "engine_disposed", lambda _: folder.cleanup())
+        return engine
 
 
 def sqlite_uri(path: PurePath) -> str:

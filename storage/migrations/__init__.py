@@ -2,15 +2,21 @@
 
 from pathlib import Path
 
-from sqlalchemy import Connection
+from sqlalchemy import Column, Connection, MetaData, PrimaryKeyConstraint, String, Table
 
+from storage import tables
+from storage.dialects import sqlite_search
 from storage.views import VIEWS
 
-REVISIONS = ("0001", "0002")
+REVISIONS = ("0001", "0002", "0003")
 """Every file in `versions/`, oldest first. A change to a view needs a revision too, if only an empty one."""
 
-SQLITE_SCHEMA = Path(__file__).with_name("sqlite_schema.sql")
-STATEMENT_END = ";\n\n"
+version = Table(
+    "alembic_version",
+    MetaData(),
+    Column("version_num", String(32)),
+    PrimaryKeyConstraint("version_num", name="alembic_version_pkc"),
+)
 
 
 def create(connection: Connection) -> None:
@@ -18,21 +24,34 @@ def create(connection: Connection) -> None:
     if connection.dialect.name != "sqlite":
         upgrade(connection)
         return
-    for statement in SQLITE_SCHEMA.read_text("utf-8").split(STATEMENT_END):
+    tables.metadata.create_all(connection, checkfirst=False)
+    for statement in sqlite_search.SCHEMA:
         connection.exec_driver_sql(statement)
+    version.create(connection)
+    connection.execute(version.insert().values(version_num=REVISIONS[-1]))
+    _replace_views(connection)
 
 
-def upgrade(connection: Connection) -> None:
-    """Bring a store to the newest schema, inside the caller's transaction."""
+def upgrade(connection: Connection, revision: str = REVISIONS[-1]) -> None:
+    """Bring a store to a revision, inside the caller's transaction. Only the newest has the views."""
     from alembic import command
     from alembic.config import Config
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
-    for name in reversed(VIEWS):
-        connection.exec_driver_sql(f"DROP VIEW IF EXISTS {name}")
-    command.upgrade(config, "head")
+    command.upgrade(config, revision)
+    if revision == REVISIONS[-1]:
+        _replace_views(connection)
+
+
+def _replace_views(connection: Connection) -> None:
+    """What the user has built on them stays. So in PostgreSQL a view can gain columns only at its end."""
     for name, query in VIEWS.items():
-        connection.exec_driver_sql(
-            f"CREATE VIEW {name} AS {query}", execution_options={"no_parameters": True}
-        )
+        if connection.dialect.name == "sqlite":
+            find_triggers = "SELECT sql FROM sqlite_master WHERE type = 'trigger' AND lower(tbl_name) = ?"
+            triggers = connection.exec_driver_sql(find_triggers, (name,)).scalars().all()
+            statements = [f"DROP VIEW IF EXISTS {name}", f"CREATE VIEW {name} AS {query}", *triggers]
+        else:
+            statements = [f"CREATE OR REPLACE VIEW {name} AS {query}"]
+        for statement in statements:
+            connection.exec_driver_sql(statement, execution_options={"no_parameters": True})

@@ -16,7 +16,7 @@ _PAGE_OF_URL = """
 FROM _frontier u
 LEFT JOIN _frontier same ON same.id = u.same_as_id
 JOIN _pages p ON p.id = COALESCE(same.same_as_id, same.id, u.id)
-JOIN _fetches f ON f.id = p.id
+JOIN _fetches f ON f.id = p.id AND u.role != 'sitemap'
 """
 
 

@@ -69,6 +69,7 @@ class Trail:
 
 
 _OTHER_TABLES = {
+    "is_probe": "u.role = 'probe'",
     "anchor": ANCHOR_ON_PARENT,
     "duplicate_of": "original.url",
     **{name: f"f.{name}" for name in ("fetched_at", "status", "error", "skipped_for", "vanished_at")},
@@ -100,7 +101,7 @@ def known_spelling(session: Session, crawl_id: int, url: str) -> str | None:
     wanted = _loosely(url)
     # "0" follows "/", so the range is all the URLs of one origin.
     sql = """SELECT url FROM _frontier WHERE url >= :origin || '/' AND url < :origin || '0'
-             AND crawl_id = :crawl ORDER BY paid DESC, id"""
+             AND crawl_id = :crawl AND role != 'sitemap' ORDER BY paid DESC, id"""
     for scheme in ("https://", "http://", "https://www.", "http://www."):
         for (known,) in session.rows(sql, origin=scheme + site, crawl=crawl_id):
             if _loosely(known) == wanted:
@@ -139,7 +140,7 @@ def trace(session: Session, crawl_id: int, known_url: str) -> Trail:
 
 
 def _id_of(session: Session, crawl_id: int, url: str) -> int | None:
-    sql = "SELECT id FROM _frontier WHERE url = :url AND crawl_id = :crawl"
+    sql = "SELECT id FROM _frontier WHERE url = :url AND crawl_id = :crawl AND role != 'sitemap'"
     found: int | None = session.value(sql, url=url, crawl=crawl_id)
     return found
 

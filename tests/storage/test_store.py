@@ -1,4 +1,5 @@
 import os
+import re
 import sqlite3
 import subprocess
 import sys
@@ -6,6 +7,7 @@ from contextlib import closing
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 import pytest
+from sqlalchemy import URL, create_engine
 
 from classifier.errors import InputError
 from classifier.html.parsing import parse_html
@@ -19,7 +21,6 @@ from storage.queries.lookup import stored_summaries, stored_verdict
 from storage.store import open_store
 from tests.support.crawling import crawl, health, query, sport
 from tests.support.site import Site, redirect
-from tools.build_schema import schema_script
 
 
 @pytest.fixture
@@ -41,13 +42,24 @@ def test_a_new_store_is_in_wal_mode_with_its_views(db):
     assert tuple(path.name[1:5] for path in files) == migrations.REVISIONS
 
 
-def test_a_new_store_is_as_the_migrations_make_it():
-    assert migrations.SQLITE_SCHEMA.read_text("utf-8") == schema_script(), "run python -m tools.build_schema"
+def schema(db):
+    rows = query(db, "SELECT name, sql FROM sqlite_master")
+    return {row["name"]: re.findall(r"\w+|\S", row["sql"] or "") for row in rows}
 
 
-def test_making_and_reading_a_store_does_not_import_alembic(db):
+def test_a_new_store_is_as_the_migrations_make_it(db, tmp_path):
+    open_store(db, create=True).close()
+    engine = create_engine(URL.create("sqlite", database=str(tmp_path / "migrated.db")))
+    with engine.begin() as connection:
+        migrations.upgrade(connection)
+    engine.dispose()
+    assert schema(db) == schema(tmp_path / "migrated.db")
+
+
+def test_making_and_reading_a_store_imports_neither_alembic_nor_another_dialect(db):
     code = """import sys, storage.store as s
-s.open_store(sys.argv[1], create=True); s.open_store(sys.argv[1]); sys.exit('alembic' in sys.modules)"""
+s.open_store(sys.argv[1], create=True); s.open_store(sys.argv[1])
+sys.exit('alembic' in sys.modules or 'sqlalchemy.dialects.postgresql' in sys.modules)"""
     assert subprocess.run([sys.executable, "-c", code, db]).returncode == 0
 
 
