@@ -5,13 +5,16 @@ import sys
 import time
 
 import psutil
+from sqlalchemy import func, select, table, text
 
 from benchmarks.corpora import read_rows
 from classifier.urls import normalize_url
 from crawler.options import CrawlOptions
 from crawler.run import Run
 from crawler.steps.messages import Arrival, Pace, Reply
+from storage.crawls import count_crawls
 from storage.session import Session
+from storage.sql import constant
 from storage.store import open_store
 
 _TABLES = {
@@ -19,13 +22,14 @@ _TABLES = {
     "links": ("_links", "_menu_links"),
     "pages": ("_pages", "_fetches", "_verdicts", "_text_keys", "_patterns", "_unindexed"),
 }
+_LOGGED = text("SELECT pg_current_wal_lsn() - '0/0'")
 _BACKENDS = "SELECT pid FROM pg_stat_activity WHERE datname = current_database()"
 
 
 def counters(session: Session) -> tuple[float, ...]:
     """The CPU-seconds of this process and of the server's, and the bytes that the server has logged."""
-    server = sum(sum(psutil.Process(pid).cpu_times()[:2]) for (pid,) in session.tuples(_BACKENDS))
-    return time.process_time(), server, float(session.value("SELECT pg_current_wal_lsn() - '0/0'"))
+    server = sum(sum(psutil.Process(pid).cpu_times()[:2]) for (pid,) in session.execute(text(_BACKENDS)))
+    return time.process_time(), server, float(session.execute(_LOGGED).scalar())
 
 
 def crawl(db: str, pages: dict[str, bytes], session: Session) -> list[float]:
@@ -50,9 +54,12 @@ def crawl(db: str, pages: dict[str, bytes], session: Session) -> list[float]:
 
 def report_disk(session: Session, pages: int) -> None:
     for name, tables in _TABLES.items():
-        size = sum(session.value(f"SELECT pg_total_relation_size('{table}')") for table in tables)
+        size = sum(
+            session.execute(select(func.pg_total_relation_size(constant(own)))).scalar() for own in tables
+        )
         rows = sum(
-            session.value(f"SELECT COUNT(*) FROM {table}") for table in tables[: 1 + (name == "links")]
+            session.execute(select(func.count()).select_from(table(own))).scalar()
+            for own in tables[: 1 + (name == "links")]
         )
         print(f"Disk for {name}: {rows / pages:,.0f} a page, of {size / rows:,.0f} bytes each")
 
@@ -64,7 +71,7 @@ def main() -> None:
     pages = {normalize_url(row["url"]): row["html"].encode() for row in read_rows("modern")}
     count = len(pages)
     with open_store(db, create=True) as store, store.session() as session:
-        if session.value("SELECT COUNT(*) FROM crawls"):
+        if count_crawls(session):
             sys.exit("The database already holds a crawl.")
         worker, server, logged = crawl(db, pages, session)
         print(f"{count} pages of {sum(map(len, pages.values())) / count / 1000:,.0f} kB")

@@ -4,13 +4,15 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import inspect
+from sqlalchemy import column, delete, func, inspect, select, table, update
 
 from classifier.errors import InputError
 from storage import workers
 from storage.search import drop_outdated_texts
 from storage.session import Session, timestamp
 from storage.store import Store
+from storage.tables import crawls, fetches, hosts, links, menu_links, pages, probes, verdicts
+from storage.views import CRAWLS
 
 
 @dataclass(frozen=True)
@@ -24,63 +26,50 @@ class CrawlRecord:
 
 
 def find_crawl(session: Session, name: str) -> CrawlRecord | None:
-    sql = "SELECT id, seeds, options, topic, topic_description FROM _crawls WHERE name = :name"
-    for crawl_id, seeds, options, topic, description in session.rows(sql, name=name):
-        return CrawlRecord(
-            crawl_id,
-            name,
-            tuple(json.loads(seeds)),
-            json.loads(options),
-            json.loads(topic or "null"),
-            description,
-        )
-    return None
+    row = session.execute(select(crawls).where(crawls.c.name == name)).first()
+    if row is None:
+        return None
+    seeds, options, topic = map(json.loads, (row.seeds, row.options, row.topic or "null"))
+    return CrawlRecord(row.id, name, tuple(seeds), options, topic, row.topic_description)
 
 
 def start_crawl(session: Session, name: str, seeds: tuple[str, ...], options: dict[str, Any]) -> int:
     """Create the crawl, or mark it as running again. Gives its id."""
-    crawl_id: int = session.value(
-        """INSERT INTO _crawls (name, seeds, options, topic_description, created_at, updated_at)
-           VALUES (:name, :seeds, :options, 'like the seeds', :now, :now)
-           ON CONFLICT (name) DO UPDATE SET seeds = :seeds, options = :options, updated_at = :now,
-                                            stop_reason = NULL
-           RETURNING id""",
-        name=name,
-        seeds=json.dumps(seeds),
-        options=json.dumps(options),
-        now=timestamp(),
+    now = timestamp()
+    run = {"seeds": json.dumps(seeds), "options": json.dumps(options), "updated_at": now, "stop_reason": None}
+    session.insert_new(
+        crawls, [{"name": name, "topic_description": "like the seeds", "created_at": now, **run}]
     )
+    crawl_id: int = session.execute(select(crawls.c.id).where(crawls.c.name == name)).scalar_one()
+    _change(session, crawl_id, **run)
     return crawl_id
 
 
 def save_options(session: Session, crawl_id: int, options: dict[str, Any]) -> None:
-    sql = "UPDATE _crawls SET options = :options WHERE id = :crawl"
-    session.run(sql, options=json.dumps(options), crawl=crawl_id)
+    _change(session, crawl_id, options=json.dumps(options))
 
 
 def save_topic(session: Session, crawl_id: int, topic: dict[str, Any], description: str) -> None:
-    sql = "UPDATE _crawls SET topic = :topic, topic_description = :description WHERE id = :crawl"
-    session.run(sql, topic=json.dumps(topic), description=description, crawl=crawl_id)
+    _change(session, crawl_id, topic=json.dumps(topic), topic_description=description)
 
 
 def stop_crawl(session: Session, crawl_id: int, reason: str) -> None:
-    sql = "UPDATE _crawls SET stop_reason = :reason, updated_at = :now WHERE id = :crawl"
-    session.run(sql, reason=reason, now=timestamp(), crawl=crawl_id)
+    _change(session, crawl_id, stop_reason=reason, updated_at=timestamp())
 
 
 def count_crawls(session: Session) -> int:
-    return int(session.value("SELECT COUNT(*) FROM _crawls"))
+    return int(session.execute(select(func.count()).select_from(crawls)).scalar_one())
 
 
 def count_pages(session: Session, name: str) -> tuple[int, int]:
     """A crawl's pages, and its finds."""
-    rows = session.tuples("SELECT pages, finds FROM crawls WHERE name = :name", name=name)
-    return rows[0] if rows else (0, 0)
+    counts = select(*CRAWLS.selected_columns["pages", "finds"]).select_from(crawls)
+    row = session.execute(counts.where(crawls.c.name == name)).first()
+    return (row.pages, row.finds) if row else (0, 0)
 
 
 def stop_reason(session: Session, crawl_id: int) -> str | None:
-    reason: str | None = session.value("SELECT stop_reason FROM _crawls WHERE id = :crawl", crawl=crawl_id)
-    return reason
+    return session.execute(select(crawls.c.stop_reason).where(crawls.c.id == crawl_id)).scalar()
 
 
 def delete_crawl(store: Store, name: str) -> None:
@@ -92,25 +81,18 @@ def delete_crawl(store: Store, name: str) -> None:
         session.lock_crawl(crawl.id)
         if workers.living(session, crawl.id):
             raise InputError(f"The crawl {name} is running. Stop it before you delete it.")
-        fetched = "(SELECT id FROM _fetches WHERE crawl_id = :crawl)"
-        for rows in (
-            f"_links WHERE page_id IN {fetched}",
-            f"_probes WHERE page_id IN {fetched}",
-            f"_verdicts WHERE id IN {fetched}",
-            f"_pages WHERE id IN {fetched}",
-            "_menu_links WHERE host_id IN (SELECT id FROM _hosts WHERE crawl_id = :crawl)",
-            *(f"{table} WHERE crawl_id = :crawl" for table in _tables_by_crawl(session)),
-            "_crawls WHERE id = :crawl",
-        ):
-            session.run(f"DELETE FROM {rows}", crawl=crawl.id)
+        fetched = select(fetches.c.id).where(fetches.c.crawl_id == crawl.id)
+        own_hosts = select(hosts.c.id).where(hosts.c.crawl_id == crawl.id)
+        for key in (links.c.page_id, probes.c.page_id, verdicts.c.id, pages.c.id):
+            session.execute(delete(key.table).where(key.in_(fetched)))
+        session.execute(delete(menu_links).where(menu_links.c.host_id.in_(own_hosts)))
+        for (_, name), columns in inspect(session.connection).get_multi_columns().items():
+            # A user's own tables lack the underscore.
+            if name.startswith("_") and any(found["name"] == "crawl_id" for found in columns):
+                session.execute(delete(table(name)).where(column("crawl_id") == crawl.id))
+        session.execute(delete(crawls).where(crawls.c.id == crawl.id))
         drop_outdated_texts(session)
 
 
-def _tables_by_crawl(session: Session) -> list[str]:
-    """Skimhound's tables that have a `crawl_id`. A user's own tables lack the underscore."""
-    schema = inspect(session.connection)
-    return [
-        session.connection.dialect.identifier_preparer.quote(table)
-        for table in schema.get_table_names()
-        if table.startswith("_") and any(column["name"] == "crawl_id" for column in schema.get_columns(table))
-    ]
+def _change(session: Session, crawl_id: int, **values: Any) -> None:
+    session.execute(update(crawls).where(crawls.c.id == crawl_id).values(values))

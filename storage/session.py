@@ -2,7 +2,7 @@
 
 from collections import namedtuple
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import cache, lru_cache
 from typing import Any, TypeVar
@@ -33,12 +33,16 @@ class Session:
 
     def execute(
         self, statement: Executable, parameters: _Values | Sequence[_Values] | None = None
-    ) -> CursorResult[Any]:
+    ) -> CursorResult[*tuple[Any, ...]]:
         """With a list of parameters, which must not be empty, it runs once for each."""
         # SQLAlchemy would connect again unasked, and the worker would go on without its lock.
         if self.connection.invalidated:
             raise self._failure(self._driver.OperationalError("the connection is lost"))
         return self.connection.execute(statement, parameters)
+
+    def stream(self, statement: Executable) -> CursorResult[*tuple[Any, ...]]:
+        """Rows that are fetched a few at a time. Call it in a snapshot, and close the result there."""
+        return self.execute(statement.execution_options(yield_per=200))
 
     def insert_new(self, table: Table, rows: Sequence[_Values]) -> None:
         """Rows that the table has already, by any of its unique keys, are left as they are."""
@@ -140,25 +144,6 @@ class Session:
     def value(self, sql: str, /, **parameters: Any) -> Any:
         rows = self.tuples(sql, **parameters)
         return rows[0][0] if rows else None
-
-    @contextmanager
-    def stream(self, sql: str, /, **parameters: Any) -> Iterator["Rows"]:
-        try:
-            with closing(self.dialect.streaming_cursor(self._cursor)) as cursor:
-                cursor.execute(self.dialect.translate(sql), parameters)
-                yield Rows(cursor)
-        except self._driver.Error as error:
-            raise self._failure(error) from error
-
-
-class Rows:
-    def __init__(self, cursor: Any) -> None:
-        self._cursor = cursor
-        self.columns: list[str] = [column[0] for column in cursor.description]
-
-    def __iter__(self) -> Iterator[dict[str, Any]]:
-        while rows := self._cursor.fetchmany(200):
-            yield from (dict(zip(self.columns, row, strict=True)) for row in rows)
 
 
 @lru_cache(maxsize=256)

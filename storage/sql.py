@@ -1,14 +1,16 @@
-"""Two expressions that SQLAlchemy Core lacks. Statements that hold them are compiled only once."""
+"""Expressions that SQLAlchemy Core lacks. Statements that hold them are compiled only once."""
 
 import json
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from sqlalchemy import ColumnElement, Dialect, Integer, Text, bindparam, literal_column
+from sqlalchemy import ColumnElement, Dialect, Integer, Join, Select, Text, bindparam, literal_column
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 from sqlalchemy.types import UserDefinedType
+
+AnySelect = Select[*tuple[Any, ...]]
 
 
 def among(column: ColumnElement[Any], name: str) -> ColumnElement[bool]:
@@ -25,6 +27,18 @@ def constant(value: str | int) -> ColumnElement[Any]:
     if isinstance(value, str):
         return literal_column("'" + value.replace("'", "''") + "'", Text)
     return literal_column(str(value), Integer)
+
+
+class OrderedJoin(Join):
+    """A join whose left side SQLite must read first, whatever it guesses of their sizes."""
+
+    inherit_cache = True
+
+
+@compiles(OrderedJoin, "sqlite")
+def _cross_join(join: OrderedJoin, compiler: SQLCompiler, **options: Any) -> str:
+    plain: str = compiler.visit_join(join, **options)  # type: ignore[no-untyped-call]
+    return " CROSS JOIN ".join(plain.rsplit(" JOIN ", 1))
 
 
 class _Membership(FunctionElement[Any]):

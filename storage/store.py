@@ -12,9 +12,11 @@ from sqlalchemy.exc import DBAPIError, OperationalError
 from classifier.errors import InputError, MissingExtraError, SkimhoundError
 from storage import migrations
 from storage.dialects.base import Dialect
-from storage.dialects.sqlite import ReadOnlySQLite, SQLite, TemporaryCopy
+from storage.dialects.sqlite import ReadOnlySQLite, SQLite, TemporaryCopy, has_unreadable_log, read_only_part
 from storage.locations import check_url, is_url, without_password
 from storage.session import Session
+from storage.tables import unindexed
+from storage.workers import running_crawls
 
 
 class Store:
@@ -29,6 +31,7 @@ class Store:
         self.engine = dialect.create_engine()
         event.listen(self.engine, "handle_error", _outlive_interruption)
         self.is_new = False
+        self.is_temporary = isinstance(dialect, TemporaryCopy)
 
     @contextmanager
     def session(self) -> Iterator[Session]:
@@ -57,41 +60,37 @@ class Store:
 
 
 def open_store(db: str | Path, *, create: bool = False) -> Store:
-    """Open a store, and migrate it if it is older. With `create`, one that is missing is made."""
+    """Open a store that can be written, and migrate it if it is older. `create` makes one that is missing."""
     db = str(db)
-    store = Store(db, _postgresql(db) if is_url(db) else SQLite(_checked_path(db, create)))
-    try:
-        with store.engine.connect() as connection:
-            _prepare(store, connection, create)
-    except DBAPIError as error:
-        store.close()
-        if isinstance(error, OperationalError) or is_url(db):
-            raise store.explain(error) from error
-        raise InputError(f"{db} is not a Skimhound store, or is damaged: {error.orig}.") from error
-    except BaseException:
-        store.close()
-        raise
-    return store
+    if is_url(db):
+        return _prepared(Store(db, _postgresql(db)), create)
+    path = _checked_path(db, create)
+    if part := read_only_part(path):
+        raise InputError(f"This command writes to the store {db}, but {part} is read-only.")
+    return _prepared(Store(db, SQLite(path)), create)
 
 
-def open_store_to_read(db: str | Path) -> Store:
-    """Open a SQLite store without changing a byte of it. Of an older one, a temporary copy is migrated."""
-    path = _checked_path(str(db), create=False)
-    store = Store(str(db), ReadOnlySQLite(path))
-    try:
-        with store.session() as session:
-            revision = _revision(store, session.connection)
-        if revision is None:
-            raise InputError(f"{db} is not a Skimhound store: it is empty.")
-        if revision != migrations.REVISIONS[-1]:
-            store.close()
-            store = Store(str(db), TemporaryCopy(path))
-            with store.session() as session:
-                _prepare(store, session.connection, create=False)
-    except SkimhoundError as error:
+def open_store_to_read(db: str, *, to_search: bool = False) -> Store:
+    """As `open_store`, but the store may be read-only."""
+    if is_url(db) or not read_only_part(_checked_path(db, create=False)):
+        return open_store(db)
+    return open_store_untouched(db, to_search=to_search)
+
+
+def open_store_untouched(db: str | Path, *, to_search: bool = False) -> Store:
+    """Open a SQLite store without changing a byte of it.
+
+    If it must first be migrated, or indexed for a search, that is done to a temporary copy.
+    """
+    db, path = str(db), _checked_path(str(db), create=False)
+    if not has_unreadable_log(path):
+        store = Store(db, ReadOnlySQLite(path))
+        with _opening(store) as connection:
+            is_current = _revision(store, connection, create=False) == migrations.REVISIONS[-1]
+            if is_current and not (to_search and connection.execute(select(unindexed)).first()):
+                return store
         store.close()
-        raise InputError(str(error)) from error
-    return store
+    return _prepared(Store(db, TemporaryCopy(path)), create=False)
 
 
 def _postgresql(url: str) -> Dialect:
@@ -121,23 +120,55 @@ def _checked_path(db: str, create: bool) -> Path:
     return path
 
 
-def _prepare(store: Store, connection: Connection, create: bool) -> None:
-    revision = _revision(store, connection)
-    if revision is None and not create:
-        raise InputError(f"{store.location} is not a Skimhound store: it is empty.")
-    if revision != migrations.REVISIONS[-1]:
-        with Session(connection, store.dialect).transaction():
-            # Another process may have done it while this one waited for the lock.
-            store.is_new = _revision(store, connection) is None
-            (migrations.create if store.is_new else migrations.upgrade)(connection)
-    if create:
-        store.dialect.prepare_to_write(connection)
+@contextmanager
+def _opening(store: Store) -> Iterator[Connection]:
+    """If anything fails, the store is closed."""
+    try:
+        with store.engine.connect() as connection:
+            yield connection
+    except BaseException as error:
+        store.close()
+        if not isinstance(error, DBAPIError):
+            raise
+        if isinstance(error, OperationalError) or not isinstance(store.dialect, SQLite):
+            raise store.explain(error) from error
+        raise InputError(
+            f"{store.location} is not a Skimhound store, or is damaged: {error.orig}."
+        ) from error
 
 
-def _revision(store: Store, connection: Connection) -> str | None:
+def _prepared(store: Store, create: bool) -> Store:
+    with _opening(store) as connection:
+        if _revision(store, connection, create) != migrations.REVISIONS[-1]:
+            session = Session(connection, store.dialect)
+            with session.transaction():
+                _migrate(store, session, create)
+        if create:
+            store.dialect.prepare_to_write(connection)
+    return store
+
+
+def _migrate(store: Store, session: Session, create: bool) -> None:
+    # Another process may have done it while this one waited for the lock.
+    revision = _revision(store, session.connection, create)
+    if revision is None:
+        store.is_new = True
+        migrations.create(session.connection)
+    elif revision != migrations.REVISIONS[-1]:
+        if not store.is_temporary and (running := sorted(running_crawls(session))):
+            raise InputError(
+                f"The crawl {running[0]} is running in an earlier version of Skimhound. "
+                f"Stop it, so that {store.location} can be brought up to date."
+            )
+        migrations.upgrade(session.connection)
+
+
+def _revision(store: Store, connection: Connection, create: bool) -> str | None:
     tables = store.dialect.table_names(connection)
     if not tables:
-        return None
+        if create:
+            return None
+        raise InputError(f"{store.location} is not a Skimhound store: it is empty.")
     if not {"alembic_version", "_crawls"} <= tables:
         raise InputError(f"{store.location} is not a Skimhound store: it is another program's database.")
     revision = connection.scalar(select(migrations.version))

@@ -21,12 +21,14 @@ from sqlalchemy import (
     Integer,
     LargeBinary,
     MetaData,
+    ScalarSelect,
     Table,
     Text,
     UniqueConstraint,
     and_,
     false,
     func,
+    select,
     text,
 )
 
@@ -315,7 +317,17 @@ IS_FIND = func.coalesce(
 )
 """Of a row of `fetches`, and its row of `verdicts` if it has one."""
 
+JUDGED = fetches.outerjoin(verdicts, verdicts.c.id == fetches.c.id)
+"""Each fetch, with its verdict if it has one."""
+
 
 def is_page(rows: FromClause = frontier) -> ColumnElement[bool]:
     """Of the frontier, or an alias of it. A search by URL needs it, as a sitemap may have a page's URL."""
     return rows.c.role.in_([constant("page"), constant("probe")])
+
+
+def id_of_crawl(crawl: str | int) -> ScalarSelect[int] | int:
+    """For a condition, from a crawl's name or its id."""
+    if isinstance(crawl, int):
+        return crawl
+    return select(crawls.c.id).where(crawls.c.name == crawl).correlate(None).scalar_subquery()

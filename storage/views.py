@@ -1,73 +1,132 @@
 """The views, which are the store's public surface. They are made again after every migration."""
 
+from sqlalchemy import (
+    ColumnElement,
+    Double,
+    FromClause,
+    Numeric,
+    ScalarSelect,
+    case,
+    cast,
+    false,
+    func,
+    select,
+    union,
+)
+
+from storage import tables
+from storage.sql import AnySelect, constant
+from storage.tables import crawls, fetches, frontier, hosts, links, menu_links, pages, verdicts
+
 NOT_HTML = "not an HTML page"
 """The `documents` view knows a fetched document by these words in its reason. Stores hold them already."""
 
 IS_FIND = "COALESCE(v.on_topic AND NOT v.is_listing AND f.duplicate_of_id IS NULL, FALSE)"
-"""Of a fetch `f` and its verdict `v`."""
+"""For SQL as text, with which it goes."""
 
-RESULT_COLUMNS = f"""
-c.name AS crawl, u.url, f.final_url, h.name AS host, f.status, f.error, p.title,
-v.category, v.score, COALESCE(f.skipped_for, v.reason) AS reason,
-v.relevance, COALESCE(v.on_topic, FALSE) AS on_topic, COALESCE(v.is_listing, FALSE) AS is_listing,
-{IS_FIND} AS is_find, v.method, u.role = 'probe' AS is_probe,
-original.url AS duplicate_of, u.depth, parent.url AS parent_url,
-f.first_seen_at, f.fetched_at, p.changed_at, f.vanished_at, v.model, f.content_type, v.terms, v.alternatives
-"""
+parent = frontier.alias("parent")
+original = frontier.alias("original")
 
-RESULT_JOINS = """
-JOIN _crawls c ON c.id = f.crawl_id
-JOIN _frontier u ON u.id = f.id
-JOIN _hosts h ON h.id = u.host_id
-LEFT JOIN _pages p ON p.id = f.id
-LEFT JOIN _verdicts v ON v.id = f.id
-LEFT JOIN _frontier parent ON parent.id = u.parent_id
-LEFT JOIN _frontier original ON original.id = f.duplicate_of_id
-"""
+_EMPTY = constant("")
 
-ANCHOR_ON_PARENT = """COALESCE(
-    (SELECT MAX(anchor) FROM _links WHERE page_id = parent.id AND target_id = u.id AND anchor != ''),
-    (SELECT MAX(anchor) FROM _menu_links WHERE host_id = parent.host_id AND target_id = u.id), '')"""
-"""The text of the link from the frontier row `parent` to the row `u`."""
-
-_RESULTS = (
-    f"SELECT {RESULT_COLUMNS} FROM _fetches f {RESULT_JOINS} ORDER BY v.relevance DESC NULLS LAST, f.id"
+ON_PARENT = (links.c.page_id == parent.c.id) & (links.c.target_id == frontier.c.id)
+"""Of a link in the main text, from the row `parent` to a row of `frontier`."""
+IN_PARENTS_MENU = (menu_links.c.host_id == parent.c.host_id) & (menu_links.c.target_id == frontier.c.id)
+ANCHOR_ON_PARENT = func.coalesce(
+    select(func.max(links.c.anchor)).where(ON_PARENT, links.c.anchor != _EMPTY).scalar_subquery(),
+    select(func.max(menu_links.c.anchor)).where(IN_PARENTS_MENU).scalar_subquery(),
+    _EMPTY,
 )
 
-_TEXTS = """
-SELECT c.name AS crawl, u.url, p.title, p.text
-FROM _fetches f
-JOIN _crawls c ON c.id = f.crawl_id
-JOIN _frontier u ON u.id = f.id
-JOIN _pages p ON p.id = f.id
-"""
 
-_CRAWLS = f"""
-SELECT c.name, c.created_at, c.updated_at, c.seeds, c.topic_description AS topic,
-       CASE WHEN c.stop_reason IS NULL THEN 'running' ELSE 'stopped' END AS state, c.stop_reason,
-       (SELECT COUNT(*) FROM _fetches f WHERE f.crawl_id = c.id) AS pages,
-       (SELECT COUNT(*) FROM _fetches f JOIN _verdicts v ON v.id = f.id
-        WHERE f.crawl_id = c.id AND v.on_topic) AS on_topic,
-       (SELECT COUNT(*) FROM _fetches f JOIN _verdicts v ON v.id = f.id
-        WHERE f.crawl_id = c.id AND {IS_FIND}) AS finds
-FROM _crawls c
-ORDER BY c.updated_at DESC, c.id DESC
-"""
+def results_of(fetched: FromClause) -> AnySelect:
+    """The rows of `results`, in no order, for `fetches` or a join that narrows it."""
+    return select(
+        crawls.c.name.label("crawl"),
+        frontier.c.url,
+        fetches.c.final_url,
+        hosts.c.name.label("host"),
+        *fetches.c["status", "error"],
+        pages.c.title,
+        *verdicts.c["category", "score"],
+        func.coalesce(fetches.c.skipped_for, verdicts.c.reason).label("reason"),
+        verdicts.c.relevance,
+        func.coalesce(verdicts.c.on_topic, false()).label("on_topic"),
+        func.coalesce(verdicts.c.is_listing, false()).label("is_listing"),
+        tables.IS_FIND.label("is_find"),
+        verdicts.c.method,
+        (frontier.c.role == constant("probe")).label("is_probe"),
+        original.c.url.label("duplicate_of"),
+        frontier.c.depth,
+        parent.c.url.label("parent_url"),
+        *fetches.c["first_seen_at", "fetched_at"],
+        pages.c.changed_at,
+        fetches.c.vanished_at,
+        verdicts.c.model,
+        fetches.c.content_type,
+        *verdicts.c["terms", "alternatives"],
+    ).select_from(
+        fetched.join(crawls, crawls.c.id == fetches.c.crawl_id)
+        .join(frontier, frontier.c.id == fetches.c.id)
+        .join(hosts, hosts.c.id == frontier.c.host_id)
+        .outerjoin(pages, pages.c.id == fetches.c.id)
+        .outerjoin(verdicts, verdicts.c.id == fetches.c.id)
+        .outerjoin(parent, parent.c.id == frontier.c.parent_id)
+        .outerjoin(original, original.c.id == fetches.c.duplicate_of_id)
+    )
 
-_DOCUMENTS = f"""
-SELECT c.name AS crawl, u.url, h.name AS host, COALESCE(NULLIF(u.clue, ''), {ANCHOR_ON_PARENT}) AS anchor,
-       CAST(ROUND(CAST(u.rank AS NUMERIC), 4) AS DOUBLE PRECISION) AS rank,
-       parent.url AS parent_url, p.title AS parent_title,
-       f.id IS NOT NULL AS requested, f.content_type
-FROM (SELECT id FROM _frontier WHERE held_for = 'document'
-      UNION SELECT id FROM _fetches WHERE skipped_for LIKE '%{NOT_HTML}%') document
-JOIN _frontier u ON u.id = document.id
-JOIN _crawls c ON c.id = u.crawl_id
-JOIN _hosts h ON h.id = u.host_id
-LEFT JOIN _fetches f ON f.id = u.id
-LEFT JOIN _frontier parent ON parent.id = u.parent_id
-LEFT JOIN _pages p ON p.id = parent.id
-ORDER BY u.rank DESC, u.id
-"""
 
-VIEWS = {"results": _RESULTS, "texts": _TEXTS, "crawls": _CRAWLS, "documents": _DOCUMENTS}
+def _count(source: FromClause, *conditions: ColumnElement[bool]) -> ScalarSelect[int]:
+    counted = select(func.count()).select_from(source)
+    return counted.where(fetches.c.crawl_id == crawls.c.id, *conditions).scalar_subquery()
+
+
+RESULTS = results_of(fetches).order_by(verdicts.c.relevance.desc().nulls_last(), fetches.c.id)
+
+TEXTS = select(crawls.c.name.label("crawl"), frontier.c.url, pages.c.title, pages.c.text).select_from(
+    fetches.join(crawls, crawls.c.id == fetches.c.crawl_id)
+    .join(frontier, frontier.c.id == fetches.c.id)
+    .join(pages, pages.c.id == fetches.c.id)
+)
+
+_JUDGED = fetches.join(verdicts, verdicts.c.id == fetches.c.id)
+
+CRAWLS = select(
+    *crawls.c["name", "created_at", "updated_at", "seeds"],
+    crawls.c.topic_description.label("topic"),
+    case((crawls.c.stop_reason.is_(None), constant("running")), else_=constant("stopped")).label("state"),
+    crawls.c.stop_reason,
+    _count(fetches).label("pages"),
+    _count(_JUDGED, verdicts.c.on_topic).label("on_topic"),
+    _count(_JUDGED, tables.IS_FIND).label("finds"),
+).order_by(crawls.c.updated_at.desc(), crawls.c.id.desc())
+
+_document = union(
+    select(frontier.c.id).where(frontier.c.held_for == constant("document")),
+    select(fetches.c.id).where(fetches.c.skipped_for.like(constant(f"%{NOT_HTML}%"))),
+).subquery("document")
+
+DOCUMENTS = (
+    select(
+        crawls.c.name.label("crawl"),
+        frontier.c.url,
+        hosts.c.name.label("host"),
+        func.coalesce(func.nullif(frontier.c.clue, _EMPTY), ANCHOR_ON_PARENT).label("anchor"),
+        cast(func.round(cast(frontier.c.rank, Numeric), constant(4)), Double).label("rank"),
+        parent.c.url.label("parent_url"),
+        pages.c.title.label("parent_title"),
+        fetches.c.id.is_not(None).label("requested"),
+        fetches.c.content_type,
+    )
+    .select_from(
+        _document.join(frontier, frontier.c.id == _document.c.id)
+        .join(crawls, crawls.c.id == frontier.c.crawl_id)
+        .join(hosts, hosts.c.id == frontier.c.host_id)
+        .outerjoin(fetches, fetches.c.id == frontier.c.id)
+        .outerjoin(parent, parent.c.id == frontier.c.parent_id)
+        .outerjoin(pages, pages.c.id == parent.c.id)
+    )
+    .order_by(frontier.c.rank.desc(), frontier.c.id)
+)
+
+VIEWS: dict[str, AnySelect] = {"results": RESULTS, "texts": TEXTS, "crawls": CRAWLS, "documents": DOCUMENTS}

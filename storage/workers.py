@@ -2,8 +2,13 @@
 
 import secrets
 
+from sqlalchemy import bindparam, delete, select
+
 from classifier.errors import SkimhoundError
 from storage.session import Session
+from storage.tables import crawls, workers
+
+_KNOWN = select(workers.c.id).where(workers.c.crawl_id == bindparam("crawl"))
 
 
 def join(session: Session, crawl_id: int) -> str:
@@ -18,12 +23,11 @@ def rejoin(session: Session, crawl_id: int, worker_id: str) -> None:
         session.call(session.dialect.lock_worker, worker_id)
     except OSError as error:
         raise SkimhoundError(f"No lock file can be made beside the store: {error}.") from error
-    sql = "INSERT INTO _workers (id, crawl_id) VALUES (:id, :crawl) ON CONFLICT DO NOTHING"
-    session.run(sql, id=worker_id, crawl=crawl_id)
+    session.insert_new(workers, [{"id": worker_id, "crawl_id": crawl_id}])
 
 
 def leave(session: Session, worker_id: str) -> None:
-    session.run("DELETE FROM _workers WHERE id = :id", id=worker_id)
+    session.execute(delete(workers).where(workers.c.id == worker_id))
     session.dialect.unlock_worker(worker_id)
 
 
@@ -43,9 +47,10 @@ def is_running(session: Session, crawl_id: int) -> bool:
 
 def running_crawls(session: Session) -> set[str]:
     """Their names. It writes nothing."""
-    names = dict(session.rows("SELECT w.id, c.name FROM _workers w JOIN _crawls c ON c.id = w.crawl_id"))
+    at_work = select(workers.c.id, crawls.c.name).where(crawls.c.id == workers.c.crawl_id)
+    names: dict[str, str] = dict(session.execute(at_work).all())
     return {names[worker_id] for worker_id in session.call(session.dialect.living_workers, names)}
 
 
 def _known(session: Session, crawl_id: int) -> list[str]:
-    return [row.id for row in session.rows("SELECT id FROM _workers WHERE crawl_id = :crawl", crawl=crawl_id)]
+    return list(session.execute(_KNOWN, {"crawl": crawl_id}).scalars())

@@ -34,7 +34,7 @@ def freeze_store(work: Path, folder: Path) -> None:
     crawl_demo(str(db), "food", seeds=(f"{ORIGIN}/index.html",), topic=("Food & Dining",))
     crawl_demo(str(db), "unfinished", seeds=(f"{ORIGIN}/kitchen/risotto.html",), max_pages=4)
     with open_store(db) as store, store.session() as session:
-        views = {view: [row._asdict() for row in session.rows(f"SELECT * FROM {view}")] for view in VIEWS}
+        views = {name: [row._asdict() for row in session.execute(view)] for name, view in VIEWS.items()}
         (folder / "names.txt").write_text("\n".join(public_names(store)) + "\n", "utf-8")
     (folder / "store.db.xz").write_bytes(lzma.compress(db.read_bytes()))
     (folder / "views.json.xz").write_bytes(lzma.compress(json.dumps(views).encode()))

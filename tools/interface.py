@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import fields
 
 import click
+import sqlalchemy
 
 import skimhound
 from crawler.options import CrawlOptions
@@ -53,7 +54,7 @@ def _routes(store: Store) -> Iterator[str]:
 
 
 def _views(store: Store) -> Iterator[str]:
-    with store.engine.connect() as connection:
-        for view in VIEWS:
-            columns = connection.exec_driver_sql(f"SELECT * FROM {view} LIMIT 0").keys()
-            yield from (f"view {view} {column}" for column in columns)
+    for view in VIEWS:
+        yield from (
+            f"view {view} {column['name']}" for column in sqlalchemy.inspect(store.engine).get_columns(view)
+        )

@@ -16,11 +16,11 @@ def crawls(db: str, name: str | None, delete: str | None, output_format: str) ->
     """List the crawls in a store, latest first, or delete one."""
     from storage.crawls import delete_crawl
     from storage.queries.results import choose_crawl, list_crawls
-    from storage.store import open_store
+    from storage.store import open_store, open_store_to_read
 
     if name is not None and delete is not None:
         raise click.UsageError("Give --name or --delete, not both.")
-    with open_store(db) as store:
+    with open_store_to_read(db) if delete is None else open_store(db) as store:
         if delete is not None:
             choose_crawl(store, delete)
             delete_crawl(store, delete)

@@ -17,9 +17,9 @@ from storage.files.exports import Record
 def documents(db: str, name: str | None, limit: int | None, output_format: str) -> None:
     """List the PDFs and other files that a crawl saw links to, most promising first."""
     from storage.queries.results import read_documents
-    from storage.store import open_store
+    from storage.store import open_store_to_read
 
-    with open_store(db) as store, read_documents(store, announced_crawl(store, name)["name"]) as rows:
+    with open_store_to_read(db) as store, read_documents(store, announced_crawl(store, name)["name"]) as rows:
         write_rows(rows, rows.columns, output_format, limit, _write_table, "It has met no documents.")
 
 

@@ -73,8 +73,8 @@ def results(
         read_corpus,
         read_results,
     )
-    from storage.search import parse_search, unindexed_ids
-    from storage.store import open_store
+    from storage.search import count_unindexed, parse_search
+    from storage.store import open_store_to_read
 
     if math.isnan(filters["min_relevance"] or 0):
         raise InputError("--min-relevance must be a number from 0 to 1.")
@@ -86,16 +86,18 @@ def results(
     check_output(output)
     moment = None if since is None else parse_moment(since)
     is_search = filters["search"] is not None and parse_search(filters["search"])
-    with open_store(db) as store:
+    with open_store_to_read(db, to_search=bool(is_search)) as store:
         crawl = choose_crawl(store, name)
         if category is not None:
             category = choose_category(store, crawl["name"], category)
         announce(crawl, is_latest=name is None)
-        if is_search:
-            with store.session() as session:
-                new_pages = len(unindexed_ids(session, crawl["name"]))
-            if new_pages >= _PAGES_THAT_TAKE_A_WHILE:
-                say(f"Indexing {new_pages:,} new pages. Later searches will not wait for this.")
+        if is_search and (new_pages := count_unindexed(store, crawl["name"])) >= _PAGES_THAT_TAKE_A_WHILE:
+            later = (
+                "The store is read-only, so each search must"
+                if store.is_temporary
+                else "Later searches will not"
+            )
+            say(f"Indexing {new_pages:,} new pages. {later} wait for this.")
         selection = Selection(crawl["name"], category=category, since=moment, limit=limit or None, **filters)
         if as_corpus:
             with printing_to(output), read_corpus(store, selection) as texts:

@@ -17,10 +17,10 @@ from storage.files.exports import Record
 @format_option
 def sites(db: str, name: str | None, unvisited: bool, limit: int | None, output_format: str) -> None:
     """Rank a crawl's hosts by their finds. Those that were only linked to may make good seeds."""
-    from storage.queries.sites import Site, list_sites
-    from storage.store import open_store
+    from storage.queries.overview import Site, list_sites
+    from storage.store import open_store_to_read
 
-    with open_store(db) as store:
+    with open_store_to_read(db) as store:
         found = list_sites(store, announced_crawl(store, name)["name"])
     rows = (site._asdict() for site in found if not (unvisited and site.pages))
     if_none = "No on-topic page links to an unvisited host." if unvisited else "It has requested nothing yet."

@@ -33,10 +33,10 @@ def why(url: str, db: str, name: str | None, output_format: str) -> None:
     """Tell how a crawl came to a URL, or why it did not fetch it or follow its links."""
     from classifier.urls import user_url
     from crawler.explaining.explanation import explain
-    from storage.store import open_store
+    from storage.store import open_store_to_read
 
     user_url(url)
-    with open_store(db) as store:
+    with open_store_to_read(db) as store:
         answer = explain(store, announced_crawl(store, name)["name"], url)
     record = asdict(answer)
     if output_format == "jsonl":

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, Literal, NamedTuple, Protocol
 
-from sqlalchemy import Connection, Engine, Table
+from sqlalchemy import ColumnElement, Connection, Engine, FromClause, Table, TextClause
 
 from classifier.errors import SkimhoundError
 
@@ -25,17 +25,14 @@ class Phrase(NamedTuple):
 class FullText(Protocol):
     """The index has a text for each row of `_indexed`. Triggers put new and changed pages in `_unindexed`."""
 
-    ADD_TEXT: str
-    CLEAR_TEXTS: str
-    MATCHING_FETCHES: str
-    """What follows FROM, to give the matching rows of `_fetches` as `f`."""
-    BEST_MATCH_FIRST: str
+    ADD_TEXT: TextClause
+    CLEAR_TEXTS: TextClause
 
     def text_parameters(self, title: str, text: str) -> Mapping[str, str]:
         """For `ADD_TEXT`, which also takes `id`."""
 
-    def search_parameters(self, phrases: Collection[Phrase]) -> Mapping[str, str]:
-        """For `MATCHING_FETCHES` and `BEST_MATCH_FIRST`."""
+    def matches(self, phrases: Collection[Phrase]) -> tuple[FromClause, ColumnElement[Any]]:
+        """A join that gives the matching rows of `indexed`, and a value that is lowest for the best."""
 
 
 class Dialect(Protocol):
@@ -62,9 +59,6 @@ class Dialect(Protocol):
     def lock_crawl(self, cursor: Any, crawl_id: int) -> None: ...
 
     def lock_hosts(self, cursor: Any, host_ids: Iterable[int]) -> None: ...
-
-    def streaming_cursor(self, cursor: Any) -> Any:
-        """Another cursor, which fetches rows only as they are asked for, and gives flags as 1 and 0."""
 
     def checkpoint(self, connection: Connection) -> None: ...
 

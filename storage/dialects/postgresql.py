@@ -3,13 +3,13 @@
 import hashlib
 import re
 import zlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
 import psycopg
-from psycopg.adapt import Buffer, Dumper, Loader
+from psycopg.adapt import Dumper
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.types.numeric import Int8BinaryDumper
 from sqlalchemy import Connection, Engine, create_engine
@@ -98,11 +98,6 @@ class PostgreSQL(Dialect):
         if keys := sorted({host_id % 2**31 for host_id in host_ids}):
             cursor.execute(_LOCK_HOSTS, [~self._schema_key, keys])
 
-    def streaming_cursor(self, cursor: Any) -> Any:
-        streaming = cursor.connection.cursor(name="stream")
-        streaming.adapters.register_loader("bool", _FlagLoader)
-        return streaming
-
     def checkpoint(self, connection: Connection) -> None:
         """The server sees to that."""
 
@@ -137,6 +132,9 @@ class PostgreSQL(Dialect):
         cause = " ".join(cause.rpartition(" failed: ")[2].removeprefix("FATAL:").split())
         if isinstance(error, psycopg.errors.DiskFull):
             return SkimhoundError(f"{store} cannot be written: the disk is full. Make room, {TRY_AGAIN}.")
+        if isinstance(error, psycopg.errors.DependentObjectsStillExist):
+            dependent = str(error.diag.message_detail).partition("\n")[0]
+            return SkimhoundError(f"{store} cannot be migrated, as the {dependent}. Drop that first.")
         if "no password supplied" in cause:
             return SkimhoundError(f"{store} needs a password. Give it in PGPASSWORD or ~/.pgpass.")
         if error and self.failure_kind(error) == "disconnected":
@@ -188,6 +186,18 @@ class PostgreSQL(Dialect):
         self._schema_key = zlib.crc32(f"skimhound {schema}".encode()) >> 1
 
 
+def load_table(cursor: Any, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """The rows bring their ids, and new ones go on from the highest."""
+    with cursor.copy(f"COPY {table} ({', '.join(columns)}) FROM STDIN") as copy:
+        for row in rows:
+            copy.write_row(row)
+    if "id" in columns:
+        ((sequence,),) = cursor.execute("SELECT pg_get_serial_sequence(%s, 'id')", [table])
+        if sequence:
+            cursor.execute(f"SELECT setval(%s, MAX(id)) FROM {table}", [sequence])
+    cursor.execute(f"ANALYZE {table}")
+
+
 class _TextDumper(Dumper):
     """PostgreSQL's text can hold neither NUL nor a lone surrogate."""
 
@@ -198,11 +208,6 @@ class _TextDumper(Dumper):
             except UnicodeEncodeError:
                 pass
         return _UNSTORABLE.sub("\ufffd", obj).encode()
-
-
-class _FlagLoader(Loader):
-    def load(self, data: Buffer) -> int:
-        return int(data == b"t")
 
 
 @lru_cache(maxsize=1024)

@@ -7,10 +7,14 @@ A tsvector forgets positions in a long text, so phrases are checked against the 
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from typing import Any
 
 import Stemmer
+from sqlalchemy import ColumnElement, FromClause, TextClause, and_, bindparam, column, func, table, text
+from sqlalchemy.types import NullType
 
 from storage.dialects.base import Phrase
+from storage.tables import indexed
 
 # A tsvector holds 1 MB, a word of it 2 KB, and 256 positions for each word.
 _MAX_VECTOR_BYTES = 1_000_000
@@ -20,7 +24,7 @@ _LAST_POSITION = 16383
 _SHORTEST_TO_STEM = 3
 
 # The first migration runs these, so a change needs a migration of its own.
-SCHEMA = (
+SEARCH_SCHEMA = (
     """CREATE TABLE _search (id BIGINT PRIMARY KEY REFERENCES _indexed ON DELETE CASCADE,
                              vector TSVECTOR NOT NULL, stems TEXT COLLATE "C" NOT NULL)""",
     "CREATE INDEX _search_by_word ON _search USING gin (vector)",
@@ -41,32 +45,37 @@ SCHEMA = (
     """CREATE TRIGGER _page_changed AFTER UPDATE OF title, text ON _pages
        FOR EACH ROW WHEN (new.title != old.title OR new.text != old.text) EXECUTE FUNCTION _note_page()""",
 )
+_SEARCH = table("_search", column("id"), column("vector"), column("stems"))
 
 
 class PostgreSQLFullText:
-    ADD_TEXT = "INSERT INTO _search (id, vector, stems) VALUES (:id, :vector, :stems)"
-    CLEAR_TEXTS = "DELETE FROM _search"
-    MATCHING_FETCHES = """_search s JOIN _indexed i ON i.id = s.id AND s.vector @@ CAST(:search AS tsquery)
-                                                    AND s.stems LIKE ALL (CAST(:phrases AS text[]))
-                          JOIN _fetches f ON f.id = i.page_id"""
-    BEST_MATCH_FIRST = "-ts_rank('{0.2, 0, 0, 1}', s.vector, CAST(:any_word AS tsquery), 1)"
+    ADD_TEXT = text("INSERT INTO _search (id, vector, stems) VALUES (:id, :vector, :stems)")
+    CLEAR_TEXTS = text("DELETE FROM _search")
 
     def text_parameters(self, title: str, text: str) -> Mapping[str, str]:
         heading, body = _stems(title), _stems(text)
         return {"vector": _vector(heading, body), "stems": f" {' '.join(heading)} | {' '.join(body)} "}
 
-    def search_parameters(self, phrases: Collection[Phrase]) -> Mapping[str, str]:
+    def matches(self, phrases: Collection[Phrase]) -> tuple[FromClause, ColumnElement[Any]]:
         terms, patterns = [], []
         for words, is_prefix in phrases:
             if stems := _stems(" ".join(words)):
                 terms += [f"'{stem}'" for stem in stems[:-1]] + [f"'{stems[-1]}'{':*' * is_prefix}"]
             if len(stems) > 1:
                 patterns.append(f'"% {" ".join(stems)}{"" if is_prefix else " "}%"')
-        return {
-            "search": " & ".join(terms),
-            "any_word": " | ".join(terms),
-            "phrases": f"{{{','.join(patterns)}}}",
-        }
+        is_match = and_(
+            indexed.c.id == _SEARCH.c.id,
+            _SEARCH.c.vector.bool_op("@@")(_parsed("all_words", " & ".join(terms), "tsquery")),
+            _SEARCH.c.stems.like(func.all(_parsed("phrases", f"{{{','.join(patterns)}}}", "text[]"))),
+        )
+        any_word = _parsed("any_word", " | ".join(terms), "tsquery")
+        rank = func.ts_rank(text("'{0.2, 0, 0, 1}'"), _SEARCH.c.vector, any_word, text("1"))
+        return _SEARCH.join(indexed, is_match), -rank
+
+
+def _parsed(name: str, value: str, kind: str) -> TextClause:
+    """The parameter has no type of its own, so the server parses it once, and not for each row."""
+    return text(f"CAST(:{name} AS {kind})").bindparams(bindparam(name, value, NullType()))
 
 
 class _Folding(dict[int, str]):

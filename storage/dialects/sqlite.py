@@ -4,24 +4,73 @@ import contextlib
 import json
 import os
 import re
+import shutil
 import sqlite3
 import tempfile
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path, PurePath
 from typing import Any
 
 from filelock import FileLock, Timeout
-from sqlalchemy import URL, Connection, Engine, create_engine, event
+from sqlalchemy import (
+    URL,
+    ColumnElement,
+    Connection,
+    Engine,
+    FromClause,
+    column,
+    create_engine,
+    event,
+    literal_column,
+    table,
+    text,
+)
 from sqlalchemy.dialects.sqlite import insert
 
 from classifier.errors import SkimhoundError
-from storage.dialects.base import TRY_AGAIN, Dialect, FailureKind, StoreLockedError
-from storage.dialects.sqlite_search import SQLiteFullText
+from storage.dialects.base import TRY_AGAIN, Dialect, FailureKind, Phrase, StoreLockedError
+from storage.sql import OrderedJoin
+from storage.tables import indexed
 
 BUSY_SECONDS = 30
+OLDEST_VERSION = (3, 34)
 
 _ROW_LOCK = re.compile(r"\sFOR (?:NO KEY )?UPDATE(?: OF \w+(?:, \w+)*)?(?:\s+SKIP LOCKED)?")
+
+
+_OUTDATE_TEXT = "UPDATE _indexed SET page_id = NULL WHERE page_id = old.id"
+# An upsert on the page would override OR IGNORE.
+_NOTE_TEXT = "INSERT INTO _unindexed VALUES (new.id) ON CONFLICT DO NOTHING"
+# The first migration runs these, so a change needs a migration of its own.
+# The triggers touch plain tables only, so a crawl pays next to nothing for the index.
+SEARCH_SCHEMA = (
+    """CREATE VIRTUAL TABLE _search USING fts5(title, text, content = '',
+       tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'")""",
+    f"CREATE TRIGGER _page_added AFTER INSERT ON _pages BEGIN {_NOTE_TEXT}; END",
+    f"""CREATE TRIGGER _page_changed AFTER UPDATE OF title, text ON _pages
+        WHEN new.title != old.title OR new.text != old.text BEGIN {_OUTDATE_TEXT}; {_NOTE_TEXT}; END""",
+    f"""CREATE TRIGGER _page_deleted AFTER DELETE ON _pages
+        BEGIN {_OUTDATE_TEXT}; DELETE FROM _unindexed WHERE page_id = old.id; END""",
+)
+
+
+_SEARCH = table("_search", column("rowid"))
+
+
+class SQLiteFullText:
+    """By FTS5."""
+
+    ADD_TEXT = text("INSERT INTO _search (rowid, title, text) VALUES (:id, :title, :text)")
+    CLEAR_TEXTS = text("INSERT INTO _search (_search) VALUES ('delete-all')")
+
+    def text_parameters(self, title: str, text: str) -> Mapping[str, str]:
+        return {"title": title, "text": text}
+
+    def matches(self, phrases: Collection[Phrase]) -> tuple[FromClause, ColumnElement[Any]]:
+        search = " ".join(f'"{" ".join(words)}"{"*" * is_prefix}' for words, is_prefix in phrases)
+        is_match = (indexed.c.id == _SEARCH.c.rowid) & literal_column("_search").match(search)
+        return OrderedJoin(_SEARCH, indexed, is_match), literal_column("bm25(_search, 5, 1)")
 
 
 class SQLite(Dialect):
@@ -30,6 +79,12 @@ class SQLite(Dialect):
     insert = staticmethod(insert)
 
     def __init__(self, path: Path) -> None:
+        if sqlite3.sqlite_version_info < OLDEST_VERSION:
+            needed, found = (".".join(map(str, n)) for n in (OLDEST_VERSION, sqlite3.sqlite_version_info))
+            raise SkimhoundError(
+                f"Skimhound needs SQLite {needed} or later, and this Python has {found}. "
+                "Use a newer Python, or a store in PostgreSQL."
+            )
         self.path = path
         self._locks: dict[str, FileLock] = {}
 
@@ -57,9 +112,6 @@ class SQLite(Dialect):
 
     def lock_hosts(self, cursor: Any, host_ids: Iterable[int]) -> None:
         """The one write lock covers every host."""
-
-    def streaming_cursor(self, cursor: Any) -> Any:
-        return cursor.connection.cursor()
 
     def checkpoint(self, connection: Connection) -> None:
         """Move the log into the main file, as far as readers allow without waiting for them."""
@@ -113,6 +165,8 @@ class SQLite(Dialect):
                 pass
         except Timeout:
             return True
+        except OSError:  # In a read-only folder the lock cannot be tried.
+            return self._lock_path(worker_id).exists()
         self.unlock_worker(worker_id)
         return False
 
@@ -128,7 +182,7 @@ class ReadOnlySQLite(SQLite):
     def connect(self) -> sqlite3.Connection:
         if Path(f"{self.path}-wal").exists():
             mode = "mode=ro"
-        elif os.access(self.path, os.W_OK) and os.access(self.path.parent, os.W_OK):
+        elif not read_only_part(self.path):
             mode = "mode=rw"  # Only such a connection removes the empty log that it makes.
         else:
             mode = "immutable=1"
@@ -145,12 +199,8 @@ class TemporaryCopy(SQLite):
         folder = tempfile.TemporaryDirectory(prefix="skimhound-", ignore_cleanup_errors=True)
         copy = Path(folder.name, "store.db")
         try:
-            with (
-                contextlib.closing(ReadOnlySQLite(self.path).connect()) as source,
-                contextlib.closing(sqlite3.connect(copy)) as target,
-            ):
-                source.backup(target)
-        except sqlite3.Error as error:
+            self._copy_to(copy)
+        except (sqlite3.Error, OSError) as error:
             folder.cleanup()
             raise SkimhoundError(
                 f"The store {self.path} cannot be copied to {tempfile.gettempdir()} for reading: {error}."
@@ -158,6 +208,29 @@ class TemporaryCopy(SQLite):
         engine = SQLite(copy).create_engine()
         event.listen(engine, "engine_disposed", lambda _: folder.cleanup())
         return engine
+
+    def _copy_to(self, copy: Path) -> None:
+        if has_unreadable_log(self.path):
+            for ending in ("", "-wal"):
+                shutil.copyfile(f"{self.path}{ending}", f"{copy}{ending}")
+            return
+        source = ReadOnlySQLite(self.path).connect()
+        with contextlib.closing(source), contextlib.closing(sqlite3.connect(copy)) as target:
+            source.backup(target)
+
+
+def read_only_part(path: Path) -> str | None:
+    """What keeps a store from being written, if anything does. Its log and its locks need the folder."""
+    if path.exists() and not os.access(path, os.W_OK):
+        return "the file"
+    return None if os.access(path.parent, os.W_OK) else "its folder"
+
+
+def has_unreadable_log(path: Path) -> bool:
+    """SQLite reads a log through an index beside it, which a copy may lack and be unable to make."""
+    return Path(f"{path}-wal").exists() and not (
+        Path(f"{path}-shm").exists() or os.access(path.parent, os.W_OK)
+    )
 
 
 def sqlite_uri(path: PurePath) -> str:

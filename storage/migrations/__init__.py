@@ -5,7 +5,7 @@ from pathlib import Path
 from sqlalchemy import Column, Connection, MetaData, PrimaryKeyConstraint, String, Table
 
 from storage import tables
-from storage.dialects import sqlite_search
+from storage.dialects.sqlite import SEARCH_SCHEMA
 from storage.views import VIEWS
 
 REVISIONS = ("0001", "0002", "0003")
@@ -25,7 +25,7 @@ def create(connection: Connection) -> None:
         upgrade(connection)
         return
     tables.metadata.create_all(connection, checkfirst=False)
-    for statement in sqlite_search.SCHEMA:
+    for statement in SEARCH_SCHEMA:
         connection.exec_driver_sql(statement)
     version.create(connection)
     connection.execute(version.insert().values(version_num=REVISIONS[-1]))
@@ -46,7 +46,8 @@ def upgrade(connection: Connection, revision: str = REVISIONS[-1]) -> None:
 
 def _replace_views(connection: Connection) -> None:
     """What the user has built on them stays. So in PostgreSQL a view can gain columns only at its end."""
-    for name, query in VIEWS.items():
+    for name, view in VIEWS.items():
+        query = view.compile(connection, compile_kwargs={"literal_binds": True})
         if connection.dialect.name == "sqlite":
             find_triggers = "SELECT sql FROM sqlite_master WHERE type = 'trigger' AND lower(tbl_name) = ?"
             triggers = connection.exec_driver_sql(find_triggers, (name,)).scalars().all()
@@ -54,4 +55,4 @@ def _replace_views(connection: Connection) -> None:
         else:
             statements = [f"CREATE OR REPLACE VIEW {name} AS {query}"]
         for statement in statements:
-            connection.exec_driver_sql(statement, execution_options={"no_parameters": True})
+            connection.exec_driver_sql(statement)

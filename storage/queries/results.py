@@ -1,24 +1,55 @@
 """What the reading commands show. Rows are those of the public views, so plain SQL can get them too."""
 
 import hashlib
+import json
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import islice
 from typing import Any
 
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    ColumnElement,
+    CursorResult,
+    Integer,
+    cast,
+    func,
+    literal,
+    select,
+)
+
 from classifier.errors import InputError
 from storage.search import parse_search, update_index
-from storage.session import Rows, Session, timestamp
+from storage.session import Session, timestamp
+from storage.sql import AnySelect, OrderedJoin, constant
 from storage.store import Store
-from storage.views import IS_FIND, RESULT_COLUMNS, RESULT_JOINS
+from storage.tables import (
+    IS_FIND,
+    JUDGED,
+    crawls,
+    fetches,
+    frontier,
+    hosts,
+    id_of_crawl,
+    indexed,
+    pages,
+    verdicts,
+)
+from storage.views import CRAWLS, DOCUMENTS, results_of
 from storage.workers import running_crawls
 
 CORPUS_COLUMNS = ("url", "title", "label", "relevance", "fetched_at", "text")
 
 _NAMES_IN_MESSAGE = 20
+_EXCERPT_CHARACTERS = 240
+_LEAD_IN_CHARACTERS = 60
+# Only the start of a long text is read for its excerpt.
+_OPENING = func.substr(pages.c.text, 1, 30_000).label("excerpt")
 
 
 @dataclass(frozen=True)
@@ -40,39 +71,50 @@ class Selection:
     offset: int = 0
 
 
+class Rows:
+    """Dicts, which are fetched a few at a time."""
+
+    def __init__(self, result: CursorResult[*tuple[Any, ...]]) -> None:
+        self._result = result
+        self.columns = [str(name) for name in result.keys()]  # noqa: SIM118
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        for rows in self._result.partitions():
+            yield from (dict(zip(self.columns, row, strict=True)) for row in rows)
+
+
 def list_crawls(store: Store) -> tuple[list[str], list[dict[str, Any]]]:
     """The columns and the rows of the `crawls` view, latest first. Unlike it, they tell a killed crawl."""
     with store.session() as session:
         # Before and after, or a crawl that ends or begins meanwhile would seem killed.
         running = running_crawls(session)
-        with session.snapshot(), session.stream("SELECT * FROM crawls") as rows:
-            crawls = list(rows)
+        with _stream(session, CRAWLS) as rows:
+            found = list(rows)
         running |= running_crawls(session)
-    for crawl in crawls:
+    for crawl in found:
         if crawl["stop_reason"] is None and crawl["name"] not in running:
             crawl.update(state="stopped", stop_reason="killed")
-    return rows.columns, crawls
+    return rows.columns, found
 
 
 def choose_crawl(store: Store, name: str | None) -> dict[str, Any]:
     """The row of the named crawl, or of the latest."""
-    _, crawls = list_crawls(store)
-    if not crawls:
+    _, found = list_crawls(store)
+    if not found:
         raise InputError(f"{store.location} holds no crawl yet. Start one with `skimhound crawl`.")
-    for crawl in crawls:
+    for crawl in found:
         if name in (None, crawl["name"]):
             return crawl
-    known = ", ".join(crawl["name"] for crawl in crawls[:_NAMES_IN_MESSAGE])
+    known = ", ".join(crawl["name"] for crawl in found[:_NAMES_IN_MESSAGE])
     raise InputError(f'There is no crawl named "{name}" in {store.location}. The latest are: {known}.')
 
 
 def choose_category(store: Store, crawl: str, typed: str) -> str:
     """The category as the crawl spells it."""
-    sql = """SELECT DISTINCT v.category FROM _fetches f JOIN _verdicts v ON v.id = f.id
-             JOIN _crawls c ON c.id = f.crawl_id
-             WHERE c.name = :crawl AND v.category IS NOT NULL ORDER BY 1"""
+    is_judged = verdicts.c.category.is_not(None) & (fetches.c.crawl_id == id_of_crawl(crawl))
+    names = select(verdicts.c.category).distinct().select_from(JUDGED).where(is_judged)
     with store.session() as session:
-        categories: list[str] = [category for (category,) in session.rows(sql, crawl=crawl)]
+        categories: list[str] = sorted(session.execute(names).scalars())
     for category in categories:
         if category.casefold() == typed.strip().casefold():
             return category
@@ -83,33 +125,45 @@ def choose_category(store: Store, crawl: str, typed: str) -> str:
 def count_results(store: Store, selection: Selection, *, index_first: bool = True) -> int:
     """Whatever its limit and offset."""
     with store.session() as session:
-        source, parameters = _source(session, selection, index_first)
-        return int(session.value(f"SELECT COUNT(*) FROM {source}", **parameters))
+        chosen, _ = _chosen(session, selection, index_first)
+        return int(session.execute(chosen.add_columns(func.count())).scalar_one())
 
 
 @contextmanager
 def read_results(
-    store: Store, selection: Selection, *more_columns: str, index_first: bool = True
+    store: Store, selection: Selection, *more_columns: ColumnElement[Any], index_first: bool = True
 ) -> Iterator[Rows]:
     """Stream rows of the `results` view: finds first, then by relevance or by the match to a search.
 
     Without `index_first`, a search writes nothing, and sees only what is indexed so far.
     """
     with store.session() as session:
-        source, parameters = _source(session, selection, index_first)
-        order = (
-            "COALESCE(-v.relevance, 1)"
-            if selection.search is None
-            else store.dialect.full_text.BEST_MATCH_FIRST
-        )
+        selected, place = _chosen(session, selection, index_first)
+        is_find, place = IS_FIND.label("is_find"), place.label("place")
         # The rows are chosen first, so that only those are joined to their pages.
-        sql = f"""SELECT {", ".join([RESULT_COLUMNS, *more_columns])}
-                  FROM (SELECT f.id, {IS_FIND} AS is_find, {order} AS place FROM {source}
-                        ORDER BY 2 DESC, 3, 1 LIMIT :limit OFFSET :offset) chosen
-                  JOIN _fetches f ON f.id = chosen.id {RESULT_JOINS}
-                  ORDER BY chosen.is_find DESC, chosen.place, chosen.id"""
-        with session.snapshot(), session.stream(sql, **parameters) as rows:
+        chosen = (
+            selected.add_columns(fetches.c.id, is_find, place)
+            .order_by(is_find.desc(), place, fetches.c.id)
+            .limit(literal(sys.maxsize if selection.limit is None else selection.limit, BigInteger))
+            .offset(literal(selection.offset, BigInteger))
+            .subquery("chosen")
+        )
+        found = results_of(chosen.join(fetches, fetches.c.id == chosen.c.id)).add_columns(*more_columns)
+        with _stream(session, found.order_by(chosen.c.is_find.desc(), chosen.c.place, chosen.c.id)) as rows:
             yield rows
+
+
+def list_pages(store: Store, selection: Selection) -> list[dict[str, Any]]:
+    """Rows of the `results` view, each with an excerpt of its text. A search sees what is indexed so far."""
+    words = [phrase.words[0] for phrase in parse_search(selection.search)] if selection.search else []
+    with read_results(store, selection, _OPENING, index_first=False) as rows:
+        return [
+            row
+            | {name: bool(row[name]) for name in ("on_topic", "is_listing", "is_find", "is_probe")}
+            | {name: json.loads(row[name] or "[]") for name in ("terms", "alternatives")}
+            | {"excerpt": _excerpt(row["excerpt"] or "", row["title"] or "", words)}
+            for row in rows
+        ]
 
 
 @contextmanager
@@ -125,47 +179,80 @@ def read_corpus(store: Store, selection: Selection) -> Iterator[Iterator[dict[st
                 yield {name: row[name] for name in CORPUS_COLUMNS}
 
     finds = replace(selection, finds_only=True, limit=None)
-    with read_results(store, finds, "p.text", "v.category AS label") as rows:
+    with read_results(store, finds, pages.c.text, verdicts.c.category.label("label")) as rows:
         yield islice(distinct(rows), selection.limit)
 
 
 @contextmanager
 def read_documents(store: Store, crawl: str) -> Iterator[Rows]:
     """Stream rows of the `documents` view, best rank first."""
-    sql = "SELECT * FROM documents WHERE crawl = :crawl ORDER BY rank DESC, url"
-    with store.session() as session, session.snapshot(), session.stream(sql, crawl=crawl) as rows:
+    found = DOCUMENTS.where(crawls.c.name == crawl).order_by(None)
+    in_order = found.order_by(DOCUMENTS.selected_columns.rank.desc(), frontier.c.url)
+    with store.session() as session, _stream(session, in_order) as rows:
         yield rows
 
 
-def _source(session: Session, selection: Selection, index_first: bool) -> tuple[str, dict[str, Any]]:
-    """What follows FROM, and its parameters."""
-    crawl_id = (
-        ":crawl" if isinstance(selection.crawl, int) else "(SELECT id FROM _crawls WHERE name = :crawl)"
+@contextmanager
+def _stream(session: Session, statement: AnySelect) -> Iterator[Rows]:
+    """Flags come as 1 and 0 from both databases."""
+    columns = (
+        cast(column, Integer).label(name) if isinstance(column.type, Boolean) else column
+        for name, column in statement.selected_columns.items()
     )
-    parameters = asdict(selection) | {"limit": sys.maxsize if selection.limit is None else selection.limit}
-    fetches = "_fetches f"
+    with session.snapshot(), session.stream(statement.with_only_columns(*columns)) as result:
+        yield Rows(result)
+
+
+def _chosen(
+    session: Session, selection: Selection, index_first: bool
+) -> tuple[AnySelect, ColumnElement[Any]]:
+    """The selection's fetches and verdicts, with no columns yet; and a value that puts the best first."""
+    source = JUDGED
+    place: ColumnElement[Any] = func.coalesce(-verdicts.c.relevance, constant(1))
     if selection.search is not None:
-        parameters |= session.dialect.full_text.search_parameters(parse_search(selection.search))
+        matches, place = session.dialect.full_text.matches(parse_search(selection.search))
         if index_first:
-            name = session.value(f"SELECT name FROM _crawls WHERE id = {crawl_id}", crawl=selection.crawl)
-            update_index(session, name)
-        fetches = session.dialect.full_text.MATCHING_FETCHES
-    if selection.since is not None:
-        parameters["since"] = timestamp(selection.since)
-    is_on_host = f"""(SELECT host_id FROM _frontier WHERE id = f.id)
-                     = (SELECT id FROM _hosts WHERE crawl_id = {crawl_id} AND name = :host)"""
-    conditions = {
-        f"f.crawl_id = {crawl_id}": True,
-        "v.on_topic": selection.on_topic_only,
-        IS_FIND: selection.finds_only,
-        "v.category = :category": selection.category is not None,
-        is_on_host: selection.host is not None,
-        "v.relevance >= :min_relevance": selection.min_relevance is not None,
-        "(f.first_seen_at >= :since OR (SELECT changed_at FROM _pages WHERE id = f.id) >= :since)": (
-            selection.since is not None and not selection.vanished_only
-        ),
-        "f.vanished_at IS NOT NULL": selection.vanished_only,
-        "f.vanished_at >= :since": selection.since is not None and selection.vanished_only,
-    }
-    where = " AND ".join(condition for condition, applies in conditions.items() if applies)
-    return f"{fetches} LEFT JOIN _verdicts v ON v.id = f.id WHERE {where}", parameters
+            update_index(session, selection.crawl)
+        # In another order, the search may be run once for each page.
+        matching = OrderedJoin(matches, fetches, fetches.c.id == indexed.c.page_id)
+        source = matching.outerjoin(verdicts, verdicts.c.id == fetches.c.id)
+    return select().select_from(source).where(*_conditions(selection)), place
+
+
+def _conditions(selection: Selection) -> Iterator[ColumnElement[bool]]:
+    crawl_id = id_of_crawl(selection.crawl)
+    since = selection.since and timestamp(selection.since)
+    yield fetches.c.crawl_id == crawl_id
+    if selection.on_topic_only:
+        yield verdicts.c.on_topic
+    if selection.finds_only:
+        yield IS_FIND
+    if selection.category is not None:
+        yield verdicts.c.category == selection.category
+    if selection.host is not None:
+        host = select(hosts.c.id).where(hosts.c.crawl_id == crawl_id, hosts.c.name == selection.host)
+        yield _of_fetch(frontier.c.host_id) == host.scalar_subquery()
+    if selection.min_relevance is not None:
+        yield verdicts.c.relevance >= selection.min_relevance
+    if selection.vanished_only:
+        yield fetches.c.vanished_at >= since if since else fetches.c.vanished_at.is_not(None)
+    elif since:
+        yield (fetches.c.first_seen_at >= since) | (_of_fetch(pages.c.changed_at) >= since)
+
+
+def _of_fetch(column: Any) -> ColumnElement[Any]:
+    """Unlike a join, it is looked up only for the rows that need it."""
+    return select(column).where(column.table.c.id == fetches.c.id).scalar_subquery()
+
+
+def _excerpt(whole: str, title: str, words: list[str]) -> str:
+    """From just before the first of the words, or else from the start."""
+    heading, _, rest = whole.partition("\n")
+    body = " ".join((rest if rest and heading in title else whole).split())
+    found = re.search("|".join(map(re.escape, words)), body, re.IGNORECASE)
+    start = 0
+    if found and found.start() > _LEAD_IN_CHARACTERS:
+        earliest = found.start() - _LEAD_IN_CHARACTERS
+        start = max(earliest, body.find(" ", earliest, found.start()) + 1)
+    end = start + _EXCERPT_CHARACTERS
+    return ("…" if start else "") + body[start:end] + ("…" if end < len(body) else "")

@@ -5,12 +5,16 @@ from collections import Counter
 from dataclasses import dataclass, fields
 from urllib.parse import unquote
 
+from sqlalchemy import bindparam, exists, false, func, select
+
 from classifier.page import Page
 from classifier.urls import origin_of
 from storage.crawling.entry import HeldFor, State
 from storage.crawling.pages import Pages
 from storage.session import Session
-from storage.views import ANCHOR_ON_PARENT
+from storage.sql import AnySelect, among, constant
+from storage.tables import crawls, fetches, frontier, is_page, sitemap_links, verdicts
+from storage.views import ANCHOR_ON_PARENT, IN_PARENTS_MENU, ON_PARENT, original, parent
 
 _INDEX_PAGE = re.compile(r"/(?:index|default)\.(?:html?|php|aspx?)$")
 
@@ -68,29 +72,33 @@ class Trail:
     budget_spent: int
 
 
-_OTHER_TABLES = {
-    "is_probe": "u.role = 'probe'",
-    "anchor": ANCHOR_ON_PARENT,
-    "duplicate_of": "original.url",
-    **{name: f"f.{name}" for name in ("fetched_at", "status", "error", "skipped_for", "vanished_at")},
-    "sitemap": "sitemap.redirect_url",
-    "is_from_sitemap": """COALESCE(sitemap.parent_id = parent.id, FALSE)
-        AND NOT EXISTS (SELECT 1 FROM _links WHERE page_id = parent.id AND target_id = u.id)
-        AND NOT EXISTS (SELECT 1 FROM _menu_links WHERE host_id = parent.host_id AND target_id = u.id)""",
-    **{
-        name: f"v.{name}"
-        for name in ("category", "relevance", "on_topic", "is_listing", "method", "reason", "terms")
-    },
-}
-_STEP = f"""SELECT {", ".join(_OTHER_TABLES.get(field.name, f"u.{field.name}") for field in fields(Step))}
-            FROM _frontier u
-            LEFT JOIN _frontier parent ON parent.id = u.parent_id
-            LEFT JOIN _fetches f ON f.id = u.id
-            LEFT JOIN _verdicts v ON v.id = u.id
-            LEFT JOIN _frontier original ON original.id = f.duplicate_of_id
-            LEFT JOIN _sitemap_links listed ON listed.id = u.id
-            LEFT JOIN _frontier sitemap ON sitemap.id = listed.sitemap_id
-            WHERE u.id = :id"""
+def _select_step() -> AnySelect:
+    sitemap = frontier.alias("sitemap")
+    is_linked = exists().where(ON_PARENT).correlate(frontier, parent)
+    is_in_menu = exists().where(IN_PARENTS_MENU).correlate(frontier, parent)
+    columns = {
+        **{column.name: column for table in (verdicts, fetches, frontier) for column in table.c},
+        "is_probe": frontier.c.role == "probe",
+        "anchor": ANCHOR_ON_PARENT,
+        "duplicate_of": original.c.url,
+        "sitemap": sitemap.c.redirect_url,
+        "is_from_sitemap": func.coalesce(sitemap.c.parent_id == parent.c.id, false())
+        & ~is_linked
+        & ~is_in_menu,
+    }
+    return (
+        select(*(columns[field.name].label(field.name) for field in fields(Step)))
+        .outerjoin_from(frontier, parent, parent.c.id == frontier.c.parent_id)
+        .outerjoin(fetches, fetches.c.id == frontier.c.id)
+        .outerjoin(verdicts, verdicts.c.id == frontier.c.id)
+        .outerjoin(original, original.c.id == fetches.c.duplicate_of_id)
+        .outerjoin(sitemap_links, sitemap_links.c.id == frontier.c.id)
+        .outerjoin(sitemap, sitemap.c.id == sitemap_links.c.sitemap_id)
+        .where(frontier.c.id == bindparam("id"))
+    )
+
+
+_STEP = _select_step()
 
 
 def known_spelling(session: Session, crawl_id: int, url: str) -> str | None:
@@ -99,20 +107,24 @@ def known_spelling(session: Session, crawl_id: int, url: str) -> str | None:
         return url
     site = origin_of(url).partition("//")[2].removeprefix("www.")
     wanted = _loosely(url)
-    # "0" follows "/", so the range is all the URLs of one origin.
-    sql = """SELECT url FROM _frontier WHERE url >= :origin || '/' AND url < :origin || '0'
-             AND crawl_id = :crawl AND role != 'sitemap' ORDER BY paid DESC, id"""
+    seen = select(frontier.c.url).where(frontier.c.crawl_id == crawl_id, is_page())
     for scheme in ("https://", "http://", "https://www.", "http://www."):
-        for (known,) in session.rows(sql, origin=scheme + site, crawl=crawl_id):
+        # "0" follows "/", so the range is all the URLs of one origin.
+        on_site = seen.where(frontier.c.url >= f"{scheme}{site}/", frontier.c.url < f"{scheme}{site}0")
+        for known in session.execute(on_site.order_by(frontier.c.paid.desc(), frontier.c.id)).scalars().all():
             if _loosely(known) == wanted:
                 return str(known)
     return None
 
 
 def crawls_that_fetched(session: Session, url: str) -> list[str]:
-    sql = """SELECT c.name FROM _frontier u JOIN _fetches f ON f.id = COALESCE(u.same_as_id, u.id)
-             JOIN _crawls c ON c.id = u.crawl_id WHERE u.url = :url ORDER BY c.updated_at DESC"""
-    return [name for (name,) in session.rows(sql, url=url)]
+    names = (
+        select(crawls.c.name)
+        .join_from(frontier, fetches, fetches.c.id == func.coalesce(frontier.c.same_as_id, frontier.c.id))
+        .join(crawls, crawls.c.id == frontier.c.crawl_id)
+        .where(frontier.c.url == url, is_page())
+    )
+    return list(session.execute(names.order_by(crawls.c.updated_at.desc())).scalars())
 
 
 def trace(session: Session, crawl_id: int, known_url: str) -> Trail:
@@ -126,27 +138,35 @@ def trace(session: Session, crawl_id: int, known_url: str) -> Trail:
         steps[parent_id] = _step(session, parent_id)
         parent_id = steps[parent_id].parent_id
     linked = Pages(session, crawl_id).load(last.id) if last.method else None
-    sql = """SELECT COALESCE(held_for, state), COUNT(*) FROM _frontier WHERE id IN :values AND id != :id
-             GROUP BY 1"""
-    links = session.rows_among(sql, linked.target_ids.values(), id=last.id) if linked else ()
-    sql = "SELECT COUNT(*) FROM _frontier WHERE state = 'queued' AND crawl_id = :crawl AND priority > :own"
     return Trail(
         steps=tuple(reversed(steps.values())),
         page=linked.page if linked else None,
-        links=Counter(dict(links)),
-        queued_ahead=session.value(sql, crawl=crawl_id, own=last.priority) if last.state == "queued" else 0,
-        budget_spent=session.value("SELECT requested FROM _crawls WHERE id = :id", id=crawl_id),
+        links=_count_fates(session, set(linked.target_ids.values()) - {last.id} if linked else set()),
+        queued_ahead=_count_ahead(session, crawl_id, last.priority) if last.state == "queued" else 0,
+        budget_spent=session.execute(select(crawls.c.requested).where(crawls.c.id == crawl_id)).scalar_one(),
     )
 
 
+def _count_fates(session: Session, ids: set[int]) -> Counter[str]:
+    fate = func.coalesce(frontier.c.held_for, frontier.c.state)
+    counted = select(fate, func.count()).where(among(frontier.c.id, "ids")).group_by(fate).order_by(fate)
+    return Counter(dict(session.execute(counted, {"ids": ids}).all()))
+
+
+def _count_ahead(session: Session, crawl_id: int, priority: float) -> int:
+    queued = select(func.count()).where(
+        frontier.c.state == constant("queued"), frontier.c.crawl_id == crawl_id
+    )
+    return int(session.execute(queued.where(frontier.c.priority > priority)).scalar_one())
+
+
 def _id_of(session: Session, crawl_id: int, url: str) -> int | None:
-    sql = "SELECT id FROM _frontier WHERE url = :url AND crawl_id = :crawl AND role != 'sitemap'"
-    found: int | None = session.value(sql, url=url, crawl=crawl_id)
-    return found
+    found = select(frontier.c.id).where(frontier.c.url == url, frontier.c.crawl_id == crawl_id, is_page())
+    return session.execute(found).scalar()
 
 
 def _step(session: Session, entry_id: int | None) -> Step:
-    return Step(*session.rows(_STEP, id=entry_id)[0])
+    return Step(*session.execute(_STEP, {"id": entry_id}).one())
 
 
 def _loosely(url: str) -> tuple[str, list[str]]:

@@ -4,21 +4,19 @@ import random
 import string
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import pytest
+from sqlalchemy import inspect, literal, select
 from sqlalchemy.exc import DBAPIError
 
 from classifier.errors import InputError
-from classifier.html.parsing import parse_html
 from classifier.urls import MAX_URL_LENGTH
 from storage import workers
-from storage.crawling.ledger import Ledger
-from storage.crawling.pages import LinkedPage
 from storage.crawls import delete_crawl, start_crawl
 from storage.queries.lookup import stored_verdict
 from storage.queries.results import Selection, count_results, read_results
 from storage.store import open_store
+from storage.tables import metadata, pages
 from tests.support.crawling import HEALTH, crawl, health, query, results
 from tests.support.site import Site, html
 
@@ -91,18 +89,27 @@ def test_long_urls_odd_text_and_large_ids(postgresql_url, store):
 
 
 def test_what_text_cannot_hold_is_replaced(store):
-    page = replace(parse_html(health(), "http://site.test/"), text="a\x00b")
+    row = dict.fromkeys(("title", "content_hash", "changed_at"), "") | {
+        "id": 1,
+        "record": b"",
+        "text": "a\x00b",
+    }
     with store.session() as session, session.transaction():
-        ledger = Ledger(session, start_crawl(session, "n", (), {}), "n")
-        ids = ledger.frontier.add({page.url: "topic"}, None)
-        ledger.pages.save_page(ledger.frontier.get(ids[page.url]), LinkedPage(page, ids), None, None)
-        assert ledger.pages.load(ids[page.url]).page.text == "a\ufffdb"
-        assert session.value("SELECT :text", text="a\ud800b") == "a\ufffdb"
-        odd = ['"', "\\", "{a,b}", "NULL", "", "100% :values"]
-        sql = "SELECT word FROM unnest(CAST(:all AS text[])) word WHERE word IN :values AND word != ':x%'"
-        assert session.tuples_among(sql, odd, all=session.dialect.pack([*odd, "x"])) == [
-            (word,) for word in odd
-        ]
+        session.insert_new(pages, [row])
+        assert session.execute(select(pages.c.text)).scalar() == "a\ufffdb"
+        assert session.execute(select(literal("a\ud800b"))).scalar() == "a\ufffdb"
+
+
+def test_the_migrations_make_the_declared_tables(store):
+    schema = inspect(store.engine)
+    assert set(schema.get_table_names()) == {*metadata.tables, "_search", "alembic_version"}
+    for name, table in metadata.tables.items():
+        found = [(c["name"], c["type"].python_type, c["nullable"]) for c in schema.get_columns(name)]
+        assert found == [(column.name, column.type.python_type, column.nullable) for column in table.c]
+        assert schema.get_pk_constraint(name)["constrained_columns"] == table.primary_key.columns.keys()
+        assert {index.name for index in table.indexes} <= {
+            index["name"] for index in schema.get_indexes(name)
+        }
 
 
 def test_search_finds_phrases_far_into_a_text_and_follows_changes(postgresql_url, store):
@@ -132,15 +139,17 @@ def test_a_workers_life_is_its_connection(postgresql_cluster, store):
         postgresql_cluster.stop()
         try:
             for attempt in (
-                lambda: session.value("SELECT 1"),
+                lambda: session.execute(select(1)),
                 session.reconnect,
-                lambda: session.run("SELECT 1"),
+                lambda: session.execute(select(1)),
             ):
                 with pytest.raises(DBAPIError) as failure:
                     attempt()
                 assert store.dialect.failure_kind(failure.value) == "disconnected"
         finally:
             postgresql_cluster.start()
+        with pytest.raises(DBAPIError):  # It must not come back by itself, without its lock.
+            session.execute(select(1))
         with store.session() as other:
             assert workers.living(other, crawl_id) == []
             session.reconnect()

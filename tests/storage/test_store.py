@@ -13,11 +13,9 @@ from classifier.errors import InputError
 from classifier.html.parsing import parse_html
 from classifier.verdict import Verdict
 from storage import migrations
-from storage.crawling.ledger import Ledger
-from storage.crawling.pages import LinkedPage
-from storage.crawls import delete_crawl, start_crawl
+from storage.crawls import delete_crawl
 from storage.dialects.sqlite import sqlite_uri
-from storage.queries.lookup import stored_summaries, stored_verdict
+from storage.queries.lookup import stored_page, stored_summaries, stored_verdict
 from storage.store import open_store
 from tests.support.crawling import crawl, health, query, sport
 from tests.support.site import Site, redirect
@@ -89,15 +87,11 @@ def test_a_page_comes_back_as_it_was_parsed(db):
     html = (
         health("/a", "/b", menu=[("/m", "Menu")]) + '<footer><a rel="nofollow" href="/f">Légal</a></footer>'
     )
-    page = parse_html(html, "http://site.test/")
-    with open_store(db, create=True) as store, store.session() as session, session.transaction():
-        ledger = Ledger(session, start_crawl(session, "n", (), {}), "n")
-        ids = ledger.frontier.add(
-            dict.fromkeys([page.url, *(link.url for link in page.links)], "topic"), None
-        )
-        ledger.pages.save_page(ledger.frontier.get(ids[page.url]), LinkedPage(page, ids), None, None)
-        loaded = ledger.pages.load(ids[page.url]).page
-        ledger.leases.leave()
+    with Site({"/": html}) as site:
+        crawl(db, site.url(), max_pages=1)
+    page = parse_html(html, site.url())
+    with open_store(db) as store:
+        loaded = stored_page(store, site.url())
     assert loaded == page
     assert [link.in_menu for link in page.links] == [True, False, False, True]
     assert loaded.links == tuple(link._replace(context="") if link.in_menu else link for link in page.links)

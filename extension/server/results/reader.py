@@ -8,8 +8,8 @@ from typing import Concatenate, ParamSpec, TypeVar
 from aiohttp import web
 
 from extension.server.replies import ApiError
-from storage.browsing.indexer import Indexer
-from storage.browsing.overview import crawl_id_of
+from storage.queries.overview import crawl_id_of
+from storage.search import Indexer
 from storage.store import Store
 
 _P = ParamSpec("_P")

@@ -11,11 +11,10 @@ from crawler.explaining.explanation import explain
 from extension.server.replies import ApiError
 from extension.server.results.parameters import number, read_selection
 from extension.server.results.reader import READER
-from storage.browsing.indexer import count_unindexed
-from storage.browsing.overview import overview, watched_crawls
-from storage.browsing.pages import list_pages
 from storage.crawls import delete_crawl
-from storage.queries.results import count_results
+from storage.queries.overview import overview, watched_crawls
+from storage.queries.results import count_results, list_pages
+from storage.search import count_unindexed
 
 _DEFAULT_LIMIT = 25
 _MAX_LIMIT = 200

@@ -11,13 +11,6 @@ from classifier.page import Link, Page
 from storage.files.rows import Place, Row
 from storage.files.streams import Stream
 
-# A page that several crawls hold is read once, as it was last fetched.
-_PAGES = """SELECT id, crawl_id, final_url, category FROM (
-                SELECT f.id, f.crawl_id, f.final_url, v.category,
-                       ROW_NUMBER() OVER (PARTITION BY f.final_url ORDER BY f.fetched_at DESC, f.id) AS age
-                FROM _fetches f JOIN _pages p ON p.id = f.id LEFT JOIN _verdicts v ON v.id = f.id
-            ) fetches WHERE age = 1 ORDER BY id"""
-
 
 class _StoredPlace(Place):
     def __str__(self) -> str:
@@ -41,14 +34,18 @@ def matches(stream: Stream) -> bool:
 
 def read_store(path: Path | None, name: str) -> Iterator[Row]:
     """Raises InputError for a store that is newer, or for another program's database."""
-    from storage.store import open_store_to_read
+    from storage.store import open_store_untouched
 
     if path is None or not _is_plain_file(path):
         raise InputError(f"{name}: a store cannot be read from a pipe or an archive. Give its own path.")
-    with open_store_to_read(path) as store:
+    try:
+        store = open_store_untouched(path)
+    except SkimhoundError as error:
+        raise InputError(str(error)) from error
+    with store:
         try:
             with store.session() as session:
-                for number, found in enumerate(session.rows(_PAGES), 1):
+                for number, found in enumerate(_latest_pages(session), 1):
                     yield _row(_StoredPlace(name, number), session, found)
         except SkimhoundError as error:
             yield Row(Place(name), name, problem=str(error))
@@ -59,6 +56,23 @@ def _is_plain_file(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         return matches(Stream(file))
+
+
+def _latest_pages(session: Any) -> Any:
+    """A page that several crawls hold is read once, as it was last fetched."""
+    # Most sources are no store, and need not load SQLAlchemy.
+    from sqlalchemy import func, select
+
+    from storage.tables import JUDGED, fetches, pages, verdicts
+
+    latest_first = fetches.c.fetched_at.desc(), fetches.c.id
+    age = func.row_number().over(partition_by=fetches.c.final_url, order_by=latest_first)
+    aged = (
+        select(*fetches.c["id", "crawl_id", "final_url"], verdicts.c.category, age.label("age"))
+        .join_from(JUDGED, pages, pages.c.id == fetches.c.id)
+        .subquery()
+    )
+    return session.execute(select(aged).where(aged.c.age == 1).order_by(aged.c.id)).all()
 
 
 def _row(place: Place, session: Any, found: Any) -> Row:

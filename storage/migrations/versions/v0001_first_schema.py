@@ -10,7 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
-from storage.dialects import postgresql_search, sqlite_search
+from storage.dialects import postgresql_search, sqlite
 
 revision = "0001"
 down_revision = None
@@ -253,7 +253,7 @@ def _create_search() -> None:
     op.create_table(
         "_indexed", _key(), sa.Column("page_id", ID), sa.UniqueConstraint("page_id", name="_indexed_by_page")
     )
-    for statement in postgresql_search.SCHEMA if _is_postgresql() else sqlite_search.SCHEMA:
+    for statement in postgresql_search.SEARCH_SCHEMA if _is_postgresql() else sqlite.SEARCH_SCHEMA:
         op.execute(statement)
 
 

@@ -4,12 +4,13 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from sqlalchemy import update
 
-from storage.browsing.indexer import Indexer, count_unindexed
-from storage.browsing.overview import overview, watched_crawls
+from storage.queries.overview import overview, watched_crawls
 from storage.queries.results import Selection, count_results
-from storage.search import drop_outdated_texts
+from storage.search import Indexer, count_unindexed, drop_outdated_texts
 from storage.store import open_store
+from storage.tables import crawls, pages, workers
 
 
 @pytest.fixture
@@ -22,7 +23,7 @@ def store(crawled, tmp_path):
         source.backup(copy)
     with open_store(tmp_path / "copy.db", create=True) as store:
         with store.session() as session, session.transaction():
-            session.run("UPDATE _pages SET title = title || '.'")
+            session.execute(update(pages).values(title=pages.c.title + "."))
             drop_outdated_texts(session)
         yield store
 
@@ -41,7 +42,7 @@ def test_reading_goes_on_while_the_index_waits_for_a_writer(store, crawled):
 
 def test_a_killed_crawl_is_not_shown_as_running(store):
     with store.session() as session, session.transaction():
-        session.run("UPDATE _crawls SET stop_reason = NULL")
-        session.run("INSERT INTO _workers VALUES ('dead', 1)")
+        session.execute(update(crawls).values(stop_reason=None))
+        session.insert_new(workers, [{"id": "dead", "crawl_id": 1}])
     [crawl] = watched_crawls(store)
     assert (crawl["state"], crawl["stop_reason"]) == ("stopped", "killed")
