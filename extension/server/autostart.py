@@ -13,7 +13,7 @@ from typing import NamedTuple
 from classifier.errors import InputError, SkimhoundError
 from crawler.workers.leash import PYTHON
 from extension.server.pairing.private_files import write_private
-from storage.personal.user_folder import user_folder
+from storage.personal import user_folder
 
 _UNIT = "skimhound.service"
 _LABEL = "skimhound.serve"

@@ -116,7 +116,7 @@ def _uninstall() -> None:
 
 
 def _store_to_serve(db: str) -> str:
-    from storage.personal.user_folder import user_folder
+    from storage.personal import user_folder
 
     if click.get_current_context().get_parameter_source("db") is not ParameterSource.DEFAULT:
         return db

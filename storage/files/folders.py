@@ -4,12 +4,11 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from storage.files.formats import html_page, text_page
-from storage.files.lines import is_decoded
-from storage.files.streams import ending_of
+from storage.files.formats import plain
+from storage.files.streams import ending_of, is_decoded
 
 # A saved site is full of styles, scripts, images and data, which are not pages.
-_PAGE_ENDINGS = {*html_page.ENDINGS, *text_page.ENDINGS, ".jsonl", ".ndjson", ".php", ".asp", ".aspx", ""}
+_PAGE_ENDINGS = {*plain.HTML_ENDINGS, *plain.TEXT_ENDINGS, ".jsonl", ".ndjson", ".php", ".asp", ".aspx", ""}
 # Browsers name these in the user's language.
 _ASSET_FOLDERS = ("_files", "-dateien", "_fichiers", "_archivos", "_arquivos", "_bestanden", "_pliki")
 

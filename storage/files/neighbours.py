@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 
 from classifier.errors import InputError
 from classifier.page import Summary
-from storage.files.formats import html_page
+from storage.files.formats import plain
 from storage.files.rows import OFFLINE_ORIGIN, decoded_rows
 from storage.files.sources import read_file
 
@@ -63,7 +63,7 @@ def _saved_summary(file: Path, url: str) -> Summary | None:
         return None
     path = unquote(urlsplit(url).path)
     relative = (f"{path}index.html" if path.endswith("/") else path).lstrip("/")
-    if not relative.lower().endswith(html_page.ENDINGS):
+    if not relative.lower().endswith(plain.HTML_ENDINGS):
         return None
     if "\\" in relative or PureWindowsPath(relative).drive:  # Windows would open another disk, or a share.
         return None

@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import replace
 from itertools import chain
@@ -12,12 +12,12 @@ from pathlib import Path
 from classifier.errors import InputError
 from classifier.urls import user_url
 from storage.files.folders import labelled_files
-from storage.files.formats import store
-from storage.files.formats.detection import reader_for
-from storage.files.formats.url_list import looks_like_url
+from storage.files.formats import bookmarks, plain, store, table, workbook
+from storage.files.formats.plain import looks_like_url
 from storage.files.layout import AUTOMATIC, Layout
 from storage.files.rows import AnyRow, Place, Row, decoded_rows
-from storage.files.streams import READ_ERRORS, decompressed
+from storage.files.streams import READ_ERRORS, Stream, decompressed, ending_of
+from storage.files.warc import reader as warc
 
 STANDARD_INPUT = "-"
 MAX_BAD_ROWS = 1000
@@ -25,6 +25,17 @@ MAX_BAD_ROWS = 1000
 _ROWS_BETWEEN_CHECKS = 100
 _UNKNOWN_FORMAT = "This is not HTML, text, JSON Lines, CSV, .xlsx, bookmarks, WARC or a store."
 _URL_START = re.compile(r"[a-z][a-z0-9+.-]+:/|www\.", re.IGNORECASE)
+
+Reader = Callable[[Stream, str], Iterator[AnyRow]]
+
+_BY_ENDING: dict[str, Reader] = {
+    **dict.fromkeys(plain.HTML_ENDINGS, plain.read_html),
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), plain.read_json_lines),
+    ".xlsx": workbook.read,
+    **dict.fromkeys((".csv", ".tsv"), table.read),
+}
+_BINARY = re.compile(r"\A%PDF-|[\x00-\x08\x0e-\x19]")
+_MARKUP = re.compile(r"\A<[!?a-z]|<(?:!doctype html|html|head|body|title)[\s>]", re.IGNORECASE)
 
 
 def read_sources(sources: Iterable[str | os.PathLike[str]], layout: Layout = AUTOMATIC) -> Iterator[Row]:
@@ -82,7 +93,7 @@ def _read(path: Path | None, name: str, layout: Layout) -> Iterator[AnyRow]:
                 if path is None or not path.is_file() or stream.is_compressed:
                     raise InputError("A store cannot be read from a pipe or compressed. Name its own file.")
                 yield from store.read_store(path, name)
-            elif reader := reader_for(stream, name):
+            elif reader := _reader_for(stream, name):
                 rows = reader(stream, name)
                 yield from _until_hopeless(rows) if stream.is_compressed else rows
             else:
@@ -119,3 +130,23 @@ def _read_folder(folder: Path, layout: Layout) -> Iterator[AnyRow]:
 def _or_problem(rows: Iterator[AnyRow], name: str) -> Iterator[AnyRow]:
     yield next(decoded_rows(rows), None) or no_pages_in(name)
     yield from rows
+
+
+def _reader_for(stream: Stream, name: str) -> Reader | None:
+    """By the file's ending where that settles it, or else by its first bytes. None for a PDF or an image."""
+    for module in (warc, workbook, bookmarks):
+        if module.matches(stream):
+            reader: Reader = module.read
+            return reader
+    start, ending = stream.start_text, ending_of(name)
+    if ending in _BY_ENDING and not start.startswith("%PDF-"):
+        return _BY_ENDING[ending]
+    if _BINARY.search(start):
+        return None
+    if re.match(r'\{\s*"', start):
+        return plain.read_json_lines
+    if not start.startswith("<") and table.matches(start, stream.layout):
+        return table.read
+    if ending not in plain.TEXT_ENDINGS and _MARKUP.search(start):
+        return plain.read_html
+    return plain.read_urls if plain.is_url_list(start) else plain.read_text

@@ -5,15 +5,16 @@ import re
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from uuid import uuid4
 
 from classifier.errors import InputError, SkimhoundError
+from classifier.model_file import load_model
 from classifier.page import Page
 from classifier.weighting.tokens import is_word, tokenize
 from storage.files.atomic import write_atomically
-from storage.personal.models import open_model
-from storage.personal.user_folder import user_folder
+from storage.personal import user_folder
 from storage.session import timestamp
 
 LESSON_FORMAT = 1
@@ -39,7 +40,7 @@ def add_lesson(page: Page, category: str) -> Lesson:
         raise InputError("This page has no words to learn from.")
     earlier = list_lessons()
     known = {
-        name.casefold(): name for name in (*(lesson.category for lesson in earlier), *open_model().categories)
+        name.casefold(): name for name in (*(lesson.category for lesson in earlier), *_built_in_categories())
     }
     # Ids sort by age, also if the clock is coarse or was set back.
     moment = max([time.time_ns(), *(int(lesson.id[:20]) + 1 for lesson in earlier[:1])])
@@ -82,6 +83,11 @@ def delete_lesson(lesson_id: str) -> bool:
 
 def delete_lessons() -> int:
     return sum(map(_delete, _files()))
+
+
+@cache
+def _built_in_categories() -> tuple[str, ...]:
+    return tuple(load_model().categories)
 
 
 def _folder() -> Path:

@@ -12,6 +12,7 @@ BUILT_IN, TAUGHT = "built-in", "taught"
 def open_model(name: str | PathLike[str] | None = None) -> Model:
     """A file, "built-in", or "taught", which is the built-in model with the lessons as they are now."""
     if name == TAUGHT:
+        # Few runs need these, and they are slow to load.
         from classifier.taught import teach
         from storage.personal.lessons import read_lessons
 

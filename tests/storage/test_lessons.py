@@ -4,9 +4,9 @@ import pytest
 
 from classifier.errors import InputError
 from classifier.page import Page
+from storage.personal import user_folder
 from storage.personal.lessons import add_lesson, delete_lesson, delete_lessons, list_lessons
 from storage.personal.models import open_model
-from storage.personal.user_folder import user_folder
 from tests.support.commands import run
 from tests.support.crawling import HEALTH, SPORT, crawl, results
 from tests.support.site import Site, html

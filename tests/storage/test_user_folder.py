@@ -1,7 +1,7 @@
 import pytest
 
 from classifier.errors import SkimhoundError
-from storage.personal.user_folder import user_folder
+from storage.personal import user_folder
 
 
 def test_the_override_is_made_if_it_is_missing(monkeypatch, tmp_path):

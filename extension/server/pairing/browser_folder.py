@@ -8,7 +8,7 @@ import json
 from pathlib import Path
 
 from extension.server.pairing.private_files import write_private
-from storage.personal.user_folder import user_folder
+from storage.personal import user_folder
 
 PACKAGED_FOLDER = Path(__file__).parents[2] / "browser"
 PAIRING_FILE = "pairing.json"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from classifier.errors import InputError
 from extension.server.pairing.private_files import write_private
-from storage.personal.user_folder import user_folder
+from storage.personal import user_folder
 
 _TOKEN = re.compile(r"[!-~]{1,512}")
 

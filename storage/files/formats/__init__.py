@@ -1,1 +1,1 @@
-"""One module for each format, which streams its rows. `detection` chooses among them."""
+"""Readers that stream the rows of a format. `sources` chooses among them."""

@@ -5,13 +5,20 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from storage.files.fields import columns
-from storage.files.fields.columns import LINES_ABOVE_HEADER, Start, find_start, url_columns
-from storage.files.fields.grid import Line, grid_rows
+from storage.files.formats.grid import (
+    CONTENT,
+    LINES_ABOVE_HEADER,
+    Line,
+    Start,
+    find_start,
+    grid_rows,
+    names_of,
+    no_content_column,
+    url_columns,
+)
 from storage.files.layout import Layout
-from storage.files.lines import MAX_LINE, MAX_SEPARATORS, RefusedLine, first_lines
 from storage.files.rows import Place, Row
-from storage.files.streams import Stream
+from storage.files.streams import MAX_LINE, MAX_SEPARATORS, RefusedLine, Stream, first_lines
 
 MAX_LINES_IN_ROW = 200_000
 
@@ -29,8 +36,8 @@ def matches(start: str, layout: Layout) -> bool:
         return False
     rows = [cells for line in lines[found.row :] if any(cells := _cells(line, delimiter))]
     if found.has_header:
-        names = set(columns.names_of(rows.pop(0)))
-        if found.known_names > 1 and not columns.CONTENT.isdisjoint(names):
+        names = set(names_of(rows.pop(0)))
+        if found.known_names > 1 and not CONTENT.isdisjoint(names):
             return True
     rows = [cells for cells in rows if url_columns(cells)]
     if 2 * len(rows) <= sum(bool(line.strip()) for line in lines) - found.has_header - min(found.row, 3):
@@ -53,7 +60,7 @@ def read(stream: Stream, name: str) -> Iterator[Row]:
     elif head and isinstance(head[-1], RefusedLine):
         yield Row(Place(name, len(head)), problem=str(head[-1]))
     elif any(map(str.strip, head)):
-        yield Row(Place(name, 1), problem=str(columns.no_content_column()))
+        yield Row(Place(name, 1), problem=str(no_content_column()))
 
 
 class _Feed:

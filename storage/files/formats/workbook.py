@@ -9,8 +9,14 @@ from itertools import chain, islice
 from typing import Any
 
 from classifier.errors import InputError
-from storage.files.fields.columns import LINES_ABOVE_HEADER, Linked, find_start, no_content_column
-from storage.files.fields.grid import Line, grid_rows
+from storage.files.formats.grid import (
+    LINES_ABOVE_HEADER,
+    Line,
+    Linked,
+    find_start,
+    grid_rows,
+    no_content_column,
+)
 from storage.files.layout import Layout
 from storage.files.rows import Place, Row
 from storage.files.streams import Stream

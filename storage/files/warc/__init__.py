@@ -1,1 +1,1 @@
-"""The parts of WARC files, for the reader in `formats.warc` and for the writer."""
+"""WARC files: their records, a reader and a writer."""

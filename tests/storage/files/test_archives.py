@@ -11,10 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from classifier.errors import InputError
-from storage.files.formats import bookmarks, store, warc
+from storage.files.formats import bookmarks, store
 from storage.files.rows import decoded_rows
 from storage.files.sources import read_sources
 from storage.files.streams import Stream
+from storage.files.warc import reader as warc
 from storage.files.warc.writer import WarcWriter, response_record
 from storage.store import open_store
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from classifier.urls import user_url
-from storage.files import lines
+from storage.files import streams
 from storage.files.exports import csv_lines, json_lines
 from storage.files.layout import Layout
 from storage.files.sources import MAX_BAD_ROWS, read_sources
@@ -134,7 +134,7 @@ def test_a_verdict_on_a_file_is_not_fetched(read):
 
 @pytest.mark.parametrize("name", ["a.csv", "a.txt"])
 def test_a_long_line_is_one_bad_row(read, monkeypatch, name):
-    monkeypatch.setattr(lines, "MAX_LINE", 5000)
+    monkeypatch.setattr(streams, "MAX_LINE", 5000)
     *_, bad, last = read(name, f"{A}\n" * 300 + f"{'x' * 6000}\n{B}\n")
     assert ("longer than" in bad.problem, bad.place.line, last.url, last.place.line) == (True, 301, B, 302)
 

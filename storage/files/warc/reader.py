@@ -1,7 +1,8 @@
-"""A web archive. Its pages are the HTML replies that succeeded."""
+"""Reads a web archive. Its pages are the HTML replies that succeeded."""
 
 import gzip
 import re
+import zlib
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
@@ -11,10 +12,16 @@ from classifier.html.decoding import decode_html, is_html
 from classifier.html.limits import MAX_PAGE_BYTES
 from storage.files.rows import AnyRow, Place, RawRow, Row
 from storage.files.streams import READ_ERRORS, Stream
-from storage.files.warc.bodies import TOO_LARGE, decoded_body
 from storage.files.warc.records import Block, DamageError, next_line, read_head, starts_record
 
 _SUCCESS = re.compile(r"HTTP/\S+\s+20[03]\b")
+
+_TOO_LARGE = f"The page is larger than {MAX_PAGE_BYTES >> 20} MiB."
+
+_CHUNK = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,16})[ \t]*(?:;[^\n]{0,200})?\r?\n")
+_MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[!?a-zA-Z]|\xff\xfe<|\xfe\xff\x00<")
+_COMPRESSIONS = ("gzip", "x-gzip", "deflate", "br", "zstd")
+_MAX_CHUNKS = 1_000_000
 
 
 class _Record(Place):
@@ -72,7 +79,7 @@ def _reply(place: Place, url: str, headers: Any, block: Block) -> RawRow | None:
         return None
     if block.left > MAX_PAGE_BYTES:
         if is_html(content_type, block.read(1024)):
-            raise InputError(TOO_LARGE)
+            raise InputError(_TOO_LARGE)
         return None
     fields = [headers.get_header(name, "") for name in ("Content-Encoding", "Transfer-Encoding")]
     codings = re.findall(r"[\w-]+", " ".join(fields).lower())
@@ -83,8 +90,58 @@ def _page_row(
     place: Place, url: str, content_type: str | None, codings: Sequence[str], body: bytes
 ) -> Row | None:
     try:
-        body = decoded_body(body, codings)
+        body = _decoded_body(body, codings)
     except InputError as error:
         return Row(place, url, problem=str(error))
     html = decode_html(body, content_type) if is_html(content_type, body[:1024]) else None
     return Row(place, url, html=html) if html else None
+
+
+def _decoded_body(body: bytes, codings: Sequence[str]) -> bytes:
+    """Undo chunks and compression. `codings` are in the order in which they were applied. Raises InputError.
+
+    Many archives hold a decoded body under its original headers, so a body that is plainly not coded is kept.
+    """
+    if "chunked" in codings and _CHUNK.match(body):
+        body = _joined(body)
+    for coding in [coding for coding in reversed(codings) if coding in _COMPRESSIONS][:3]:
+        if body and not _MARKUP.match(body):
+            body = _decompressed(body, coding)
+        if len(body) > MAX_PAGE_BYTES:
+            raise InputError(_TOO_LARGE)
+    return body
+
+
+def _joined(body: bytes) -> bytes:
+    joined, position = bytearray(), 0
+    for _ in range(_MAX_CHUNKS):
+        chunk = _CHUNK.match(body, position)
+        if not chunk and len(body) - position > 20:
+            raise InputError("The reply's chunks are damaged.")
+        if not chunk or not (size := int(chunk[1], 16)):
+            return bytes(joined)
+        position = min(chunk.end() + size, len(body))
+        joined += body[chunk.end() : position]
+    raise InputError(f"The reply has more than {_MAX_CHUNKS:,} chunks.")
+
+
+def _decompressed(body: bytes, coding: str) -> bytes:
+    import brotli
+
+    try:
+        from compression import zstd  # type: ignore[import-not-found, unused-ignore]
+    except ImportError:
+        from backports import zstd  # type: ignore[no-redef, unused-ignore]
+
+    limit = MAX_PAGE_BYTES + 1
+    try:
+        if coding == "br":
+            return bytes(brotli.Decompressor().process(body, output_buffer_limit=limit))
+        if coding == "zstd":
+            return bytes(zstd.ZstdDecompressor().decompress(body, limit))
+        is_wrapped = body.startswith(b"\x1f\x8b") or (body[0] & 15 == 8 and not int.from_bytes(body[:2]) % 31)
+        if coding != "deflate" and not is_wrapped:
+            return body
+        return zlib.decompressobj(47 if is_wrapped else -15).decompress(body, limit)
+    except (zlib.error, brotli.error, zstd.ZstdError):
+        raise InputError(f"The reply's compressed body ({coding}) is damaged.") from None
