@@ -52,8 +52,8 @@ class Run:
 
     def __init__(self, options: CrawlOptions, pace: Pace, *, is_helper: bool = False) -> None:
         allow_many_connections()
-        setup = _prepare(options)
-        self.plan = setup.plan
+        setup = _prepare(options, pace)
+        self.plan = pace.tighten(setup.plan)
         warc = WarcWriter(Path(setup.plan.warc)) if setup.plan.warc else None
         self._is_refresh = options.refresh
         self.summary: CrawlSummary | None = None
@@ -79,7 +79,7 @@ class Run:
                     crawls.save_topic(session, crawl_id, topic.to_dict(), topic.description)
                 self._ledger = Ledger(session, crawl_id, setup.name)
                 resources.callback(self._ledger.leases.unlock)
-                self.crawl = Crawl(self.store, self._ledger, setup.plan, pace, setup.model, setup.seeds, warc)
+                self.crawl = Crawl(self.store, self._ledger, self.plan, pace, setup.model, setup.seeds, warc)
                 self.crawl.begin(refresh=options.refresh)
             self.earlier_pages = self.crawl.progress.pages
             self._resources = resources.pop_all()
@@ -183,7 +183,7 @@ def _no_seed_error(summary: CrawlSummary) -> SkimhoundError | None:
     return SkimhoundError(f"No seed could be fetched. {summary.seeds[0].url}: {problems[0]}{others}.")
 
 
-def _prepare(options: CrawlOptions) -> _Setup:
+def _prepare(options: CrawlOptions, pace: Pace) -> _Setup:
     trusted_roots()
     seeds, location = read_seeds(options), without_password(options.db)
     if options.model:
@@ -210,7 +210,7 @@ def _prepare(options: CrawlOptions) -> _Setup:
             "or its name."
         )
     if record is None:
-        new_topic = _build_topic(options, topic, model, plan) if topic else None
+        new_topic = _build_topic(options, topic, model, pace.tighten(plan)) if topic else None
         return _Setup(name, seeds, plan, model, new_topic, asdict(plan) | {"topic": topic})
     refuse_outdated_command(record, options, seeds, topic, plan)
     if topic and topic != record.options["topic"]:

@@ -1,4 +1,4 @@
-"""The Scrapy project. What keeps a crawl safe is in `crawler.spiders.safety`, and goes with the spider."""
+"""The Scrapy project. What keeps a crawl safe is in `crawler.components`, and goes with the spider."""
 
 from crawler.workers.tuning import keep_numpy_to_one_thread
 
@@ -8,6 +8,4 @@ BOT_NAME = "skimhound"
 SPIDER_MODULES = ["crawler.spiders"]
 COMMANDS_MODULE = "crawler.commands"
 LOG_LEVEL = "INFO"
-
-# Plain asyncio: it is quicker, and one process can run one crawl after another.
-TWISTED_REACTOR_ENABLED = False
+ADDONS = {"crawler.components.reactor.ReactorIfNeeded": 0}

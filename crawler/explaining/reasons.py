@@ -93,6 +93,8 @@ def _held(held_for: HeldFor, trail: Trail, plan: Plan, seeds: tuple[str, ...]) -
             return Reason(f"{text} Also, {before[-1].url} {more}.", scope_remedy(url, seeds) + (remedy or ()))
         case "depth":
             depth = max(min(step.depth, len(before)), (plan.max_depth or 0) + 1)
+            if plan.max_depth is None:
+                return Reason("It is deeper than Scrapy's DEPTH_LIMIT allowed. Resume the crawl without it.")
             text = f"It is at depth {depth}, and the crawl goes no deeper than {plan.max_depth}."
             return Reason(text, ("--max-depth", str(depth)))
         case "nofollow":

@@ -21,7 +21,7 @@ def find_browser() -> str:
             return path
     # In a thread, as Scrapy may already be running an event loop in this one.
     with ThreadPoolExecutor(1) as pool:
-        path = pool.submit(_path_of_playwrights_own).result()
+        path = pool.submit(path_of_playwrights_own).result()
     if not Path(path).is_file():
         # With pipx or uv, the command `playwright` is not on PATH.
         command = f"{sys.executable} -m playwright install chromium"
@@ -29,7 +29,7 @@ def find_browser() -> str:
     return path
 
 
-def _path_of_playwrights_own() -> str:
+def path_of_playwrights_own() -> str:
     from playwright.async_api import async_playwright
 
     from crawler.rendering.browser import new_loop

@@ -2,24 +2,30 @@
 
 import asyncio
 import re
-from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager, nullcontext
+from dataclasses import dataclass, field
+from math import inf
+from time import monotonic, time
 from urllib.parse import unquote
 
 from aiohttp import ClientResponse
 
 from classifier.urls import origin_of, resolve_url
-from crawler.rendering.turns import BUSY_STATUSES, Turns
+from crawler.sites.retry_after import retry_after
+from crawler.steps.messages import Reply
 from crawler.web.addresses import AddressPolicy, is_loopback
 from crawler.web.limits import MAX_REDIRECTS
 from crawler.web.transport import REDIRECTS, FetchError, Transport, read_up_to, redirect_target
 from crawler.web.visits import Visits
 
 MAX_REQUESTS = 100
-_REQUESTS_AT_ONCE = 4
+REQUESTS_AT_ONCE = 4
 _REPLIES_OF_FULL_SIZE = 3
 _KEPT_SCRIPT_BYTES = 64 << 20
+_BUSY_STATUSES = (429, 503)
+_LONGEST_PAUSE_SECONDS = 3600
+_PRUNE_FROM = 1000
 _MEDIA_TYPES = ("image/", "audio/", "video/", "font/")
 # A script's own headers, such as an API's key, are sent on. These are the browser's, or the connection's.
 _DROPPED_HEADERS = (
@@ -35,7 +41,7 @@ class Resource:
     body: bytes
 
 
-class Scripts:
+class ScriptCache:
     """A site's pages share their scripts, so those last used are kept."""
 
     def __init__(self) -> None:
@@ -56,6 +62,64 @@ class Scripts:
             self._bytes -= len(oldest) + len(self._by_url.pop(oldest).body)
 
 
+@dataclass
+class _Slot:
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    last_ended_at: float = -inf
+    paused_until: float = -inf
+    users: int = 0
+
+
+class Throttle:
+    """Keeps the delay between all requests to a host, whether the crawl or the browser makes them."""
+
+    def __init__(self, visits: Visits, delay: Callable[[str], float], *, is_serial: bool) -> None:
+        self._visits = visits
+        self._delay = delay
+        self._is_serial = is_serial
+        self._slots: dict[str, _Slot] = {}
+
+    def delay(self, url: str) -> float:
+        return max(self._delay(url), self._visits.to(url).rules.crawl_delay or 0)
+
+    @asynccontextmanager
+    async def turn(self, url: str) -> AsyncIterator[None]:
+        """Make the request inside this. With any delay, a host has one request at a time."""
+        slot = self._slot(url)
+        slot.users += 1
+        try:
+            async with slot.lock if self._is_serial or self.delay(url) else nullcontext():
+                while (
+                    wait := max(slot.last_ended_at + self.delay(url), slot.paused_until) - monotonic()
+                ) > 0:
+                    await asyncio.sleep(wait)
+                try:
+                    yield
+                finally:
+                    slot.last_ended_at = monotonic()
+        finally:
+            slot.users -= 1
+
+    def heed(self, url: str, status: int, headers: Mapping[str, str]) -> None:
+        """Pause the host if its reply asks for that."""
+        headers = {name: headers.get(name, "") for name in ("retry-after", "date")}
+        if seconds := retry_after(Reply(status, headers), time()):
+            self._slot(url).paused_until = monotonic() + min(seconds, _LONGEST_PAUSE_SECONDS)
+
+    def _slot(self, url: str) -> _Slot:
+        origin = origin_of(url)
+        if origin not in self._slots:
+            if len(self._slots) % _PRUNE_FROM == 0:
+                cutoff = monotonic() - _LONGEST_PAUSE_SECONDS
+                self._slots = {
+                    key: slot
+                    for key, slot in self._slots.items()
+                    if slot.users or slot.last_ended_at > cutoff
+                }
+            self._slots[origin] = _Slot()
+        return self._slots[origin]
+
+
 @dataclass(frozen=True)
 class Shared:
     """What holds for every page of a crawl."""
@@ -63,8 +127,8 @@ class Shared:
     addresses: AddressPolicy
     exclude: Sequence[re.Pattern[str]]
     visits: Visits
-    turns: Turns
-    scripts: Scripts
+    throttle: Throttle
+    scripts: ScriptCache
     seconds: float
     max_bytes: int
 
@@ -81,7 +145,7 @@ class Resources:
         self._proxy = proxy
         self._addresses = shared.addresses.narrowed_to(page_url)
         self._transport = Transport(self._addresses, shared.seconds, None)
-        self._slots = asyncio.Semaphore(_REQUESTS_AT_ONCE)
+        self._slots = asyncio.Semaphore(REQUESTS_AT_ONCE)
         self._fetches: dict[str, asyncio.Task[Resource | None]] = {}
         self._busy_origins: set[str] = set()
         self._requests_left = MAX_REQUESTS
@@ -149,13 +213,13 @@ class Resources:
         # The user's other headers may hold a login, which is for the page's site alone.
         is_home = origin_of(url) == origin_of(self._page_url)
         headers = {name: value for name, value in self._headers.items() if is_home or name == "User-Agent"}
-        async with self._shared.turns.take(url):
+        async with self._shared.throttle.turn(url):
             if own is not None:  # Refusing a robots.txt would close its host to other pages too.
                 self._check_may_ask(url)
             self._requests_left -= 1
             async with self._transport.get(url, headers | dict(own or {}), self._proxy) as reply:
-                self._shared.turns.heed(url, reply)
-                if reply.status in BUSY_STATUSES:
+                self._shared.throttle.heed(url, reply.status, reply.headers)
+                if reply.status in _BUSY_STATUSES:
                     self._busy_origins.add(origin_of(url))
                 yield reply
 

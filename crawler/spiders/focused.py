@@ -2,30 +2,34 @@
 
 import asyncio
 import shlex
+import sys
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from typing import Any, Self
 
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
-from scrapy.exceptions import CloseSpider
+from scrapy.exceptions import CloseSpider, IgnoreRequest
 from scrapy.http import Response
-from scrapy.settings import BaseSettings
 
 from classifier.errors import SkimhoundError
-from crawler.options import CrawlOptions
+from crawler.components.handler import WAS_SENT
+from crawler.options import CrawlOptions, Plan
 from crawler.run import Run
-from crawler.spiders.download import reply_of_failure, reply_of_response
-from crawler.spiders.safety import apply_safe_settings, read_pace
+from crawler.spiders.settings import FINAL, read_pace
 from crawler.steps.messages import Arrival, Reply, Task
-from crawler.summary import refresh_news
+from crawler.summary import CrawlSummary, Progress, refresh_news
+from crawler.web.addresses import AddressPolicy
+from crawler.web.transport import FetchError
 
 Result = dict[str, Any]
 
 progressed = object()
 """A Scrapy signal, sent when replies have been stored."""
 
+_ADDON = "crawler.components.addon.FocusedAddon"
+_KEPT_HEADERS = ("content-type", "date", "location", "etag", "last-modified", "retry-after", "x-robots-tag")
 # Replies that come close together are read and stored together, which costs less for each.
 _SECONDS_TO_GATHER = 0.003
 # Between batches requests must go out, or else all hosts fall into step and wait for each other.
@@ -40,6 +44,8 @@ class FocusedSpider(Spider):
     def __init__(self, run: Run, logs_failure: bool) -> None:
         super().__init__()
         self.run = run
+        self.on_finish: list[Callable[[], None]] = []
+        """These are called once there is a summary, before any other receiver of `spider_closed`."""
         self._logs_failure = logs_failure
         self._news = asyncio.Event()
         self._is_closed = False
@@ -48,18 +54,40 @@ class FocusedSpider(Spider):
         self._all_arrived = asyncio.Event()
 
     @classmethod
-    def update_settings(cls, settings: BaseSettings) -> None:
-        apply_safe_settings(settings)
-        super().update_settings(settings)
-
-    @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **arguments: Any) -> Self:
-        run = arguments.get("_run") or Run(
-            CrawlOptions.from_arguments(arguments), read_pace(crawler.settings)
-        )
+        settings = crawler.settings
+        settings.set("ADDONS", settings.getdict("ADDONS") | {_ADDON: sys.maxsize}, FINAL)
+        if not (run := arguments.get("_run")):
+            options = CrawlOptions.from_arguments(arguments)
+            run = Run(options, read_pace(settings, options))
         # Whoever gives a run raises its failure. With no log, Python would print it as well.
         logs_failure = "_run" not in arguments or crawler.settings.getbool("LOG_INSTALL_ROOT_HANDLER")
         return super().from_crawler(crawler, run, logs_failure)
+
+    # All that the components know of the crawl.
+
+    @property
+    def plan(self) -> Plan:
+        return self.run.plan
+
+    @property
+    def addresses(self) -> AddressPolicy:
+        return self.run.crawl.bounds.addresses
+
+    @property
+    def progress(self) -> Progress:
+        return self.run.crawl.progress
+
+    @property
+    def is_refresh(self) -> bool:
+        return self.progress.refreshed is not None
+
+    @property
+    def summary(self) -> CrawlSummary | None:
+        return self.run.summary
+
+    def fail(self, error: Exception) -> None:
+        self.run.failure = self.run.failure or error
 
     async def start(self) -> AsyncIterator[Request | Result]:
         """Feeds the whole crawl: after each reply, and each pause, it asks the frontier for more."""
@@ -85,12 +113,14 @@ class FocusedSpider(Spider):
             raise CloseSpider("failed")
 
     async def parse(self, response: Response, **_: Any) -> list[Result]:
-        return await self._receive(response.meta["task"], reply_of_response(response))
+        return await self._receive(response.meta["task"], _reply_of_response(response))
 
     def closed(self, reason: str) -> None:
         self._is_closed = True
         self._news.set()
         self.run.finish()
+        for callback in self.on_finish:
+            callback()
         if failure := self.run.failure:
             if self._logs_failure:
                 trace = None if isinstance(failure, SkimhoundError) else failure
@@ -100,21 +130,17 @@ class FocusedSpider(Spider):
             self.logger.info(
                 message, summary.name, summary.stop_reason, summary.pages, summary.on_topic, summary.db
             )
-            for part, report in (("refresh", summary.refresh), ("sitemaps", summary.sitemaps)):
-                for name, value in report._asdict().items() if report else ():
-                    self.crawler.stats.set_value(f"skimhound/{part}/{name}", value)
             if summary.refresh:
                 since = shlex.join(
                     ["--name", summary.name, "--db", summary.db, "--since", summary.refresh.started_at]
                 )
                 self.logger.info("%s See them: skimhound results %s", refresh_news(summary.refresh), since)
-            for held_for, count in summary.held.items():
-                self.crawler.stats.set_value(f"skimhound/held/{held_for}", count)
 
     def _request(self, task: Task) -> Request:
         meta: dict[str, Any] = {"task": task, "verbatim_url": True}
         if task.timeout:
-            meta["download_timeout"] = min(task.timeout, self.settings.getfloat("DOWNLOAD_TIMEOUT"))
+            limit = self.settings.getfloat("DOWNLOAD_TIMEOUT")
+            meta["download_timeout"] = min(task.timeout, limit or task.timeout)
         headers = dict(task.conditions)
         return Request(
             task.url, self.parse, headers=headers, errback=self._failed, meta=meta, dont_filter=True
@@ -123,7 +149,8 @@ class FocusedSpider(Spider):
     async def _failed(self, failure: Any) -> list[Result]:
         if not self.crawler.engine.running:
             return []  # It was cut short, and its lease is handed back.
-        return await self._receive(failure.request.meta["task"], reply_of_failure(failure.value))
+        request = failure.request
+        return await self._receive(request.meta["task"], _reply_of_failure(failure.value, request))
 
     async def _receive(self, task: Task, reply: Reply) -> list[Result]:
         """The first reply waits a moment for others, and then speaks for all."""
@@ -156,3 +183,25 @@ class FocusedSpider(Spider):
             except Exception as error:
                 self.run.failure = error
         return bool(self._arrivals)
+
+
+def _reply_of_response(response: Response) -> Reply:
+    headers = {}
+    for name in _KEPT_HEADERS:
+        if values := response.headers.getlist(name):
+            value = b", ".join(values) if name == "x-robots-tag" else values[0]
+            headers[name] = value.decode("utf-8", errors="replace")
+    is_cached = "cached" in response.flags and WAS_SENT not in response.meta
+    return Reply(response.status, headers, response.body, is_cached=is_cached)
+
+
+def _reply_of_failure(error: BaseException, request: Request) -> Reply:
+    if isinstance(error, FetchError):
+        return Reply(error=error.reason, error_may_pass=error.may_pass)
+    if isinstance(error, asyncio.CancelledError):
+        return Reply(error="the request was cut short", error_may_pass=True)
+    if isinstance(error, IgnoreRequest):
+        reason = "a Scrapy middleware dropped it, or the cache does not have it"
+        return Reply(error=reason, is_cached=WAS_SENT not in request.meta)
+    # Only the name: the message of an unknown exception may hold a proxy's password.
+    return Reply(error=f"the request failed in Scrapy ({type(error).__name__})")

@@ -3,17 +3,17 @@
 import logging
 import threading
 from collections.abc import Callable, Mapping
-from typing import Any
 
 from scrapy.crawler import AsyncCrawlerProcess, Crawler, CrawlerProcessBase
 from scrapy.settings import Settings
 
 from classifier.errors import InputError, SkimhoundError
 from crawler import settings as project_settings
+from crawler.notices import notices
 from crawler.options import CrawlOptions
 from crawler.run import Run
 from crawler.spiders.focused import FocusedSpider, progressed
-from crawler.spiders.safety import read_pace
+from crawler.spiders.settings import OURS, read_pace
 from crawler.summary import CrawlSummary, Progress
 from crawler.workers.tally import TeamTally
 from crawler.workers.team import Team
@@ -21,16 +21,27 @@ from crawler.workers.tuning import collecting_rarely
 
 OnProgress = Callable[[Progress], None]
 
-# Unless the user gives a setting, nothing takes Scrapy's items or log, or switches on a component.
-_UNOBSERVED: Mapping[str, Any] = {
-    "SKIMHOUND_ITEMS": False,
-    "EXTENSIONS_BASE": {},
-    "DOWNLOADER_MIDDLEWARES_BASE": {
-        "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": 350,
-        "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": 400,
-        "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": 500,
-    },
-    "SPIDER_MIDDLEWARES_BASE": {},
+_LOG = ("LOG_", "LOGSTATS_", "STATS_")
+_OWN_CODE = ("ADDONS", "EXTENSIONS", "ITEM_", "SPIDER_MIDDLEWARES")
+_TAKE_ITEMS = ("FEED", "CLOSESPIDER_", *_LOG, *_OWN_CODE)
+# Each of these costs time to import or to run, so it waits for a setting whose name starts so.
+_ON_DEMAND = {
+    "CoreStats": _LOG + _OWN_CODE,
+    "LogCount": _LOG,
+    "LogStats": _LOG,
+    "TelnetConsole": ("TELNETCONSOLE_",),
+    "RemoteControl": ("REMOTE_CONTROL_",),
+    "MemoryUsage": ("MEMUSAGE_",),
+    "MemoryDebugger": ("MEMDEBUG_",),
+    "CloseSpider": ("CLOSESPIDER_",),
+    "FeedExporter": ("FEED",),
+    "SpiderState": (),
+    "AutoThrottle": ("AUTOTHROTTLE_",),
+    "HttpAuthMiddleware": ("HTTPAUTH_",),
+    "CookiesMiddleware": ("COOKIES_",),
+    "DownloaderStats": ("DOWNLOADER_STATS",),
+    "HttpCacheMiddleware": ("HTTPCACHE_",),
+    "RefererMiddleware": (),
 }
 
 
@@ -45,7 +56,10 @@ def run_crawl(
     if workers > 1 and "FEEDS" in given:
         raise InputError("Several workers cannot write one feed. Use `skimhound results` afterwards.")
     process, crawler = _set_up_scrapy(given)
-    run = Run(options, read_pace(crawler.settings))
+    run = Run(options, read_pace(crawler.settings, options))
+    for name in ("AUTOTHROTTLE_ENABLED", "DOWNLOAD_SLOTS"):
+        if workers > 1 and name in given:
+            notices.warning("The setting %s holds for each worker alone. --delay holds for all.", name)
     progress, tell = run.crawl.progress, on_progress or (lambda _: None)
     try:
         tell(progress)
@@ -67,31 +81,48 @@ def run_crawl(
 def help_crawl(options: CrawlOptions, scrapy_settings: Mapping[str, str]) -> None:
     """Work on a crawl that another process has begun, and will end."""
     process, crawler = _set_up_scrapy(scrapy_settings)
-    _drive(process, crawler, Run(options, read_pace(crawler.settings), is_helper=True))
+    crawler.settings.set("SKIMHOUND_WARNINGS", False)  # The first worker gives them.
+    _drive(process, crawler, Run(options, read_pace(crawler.settings, options), is_helper=True))
 
 
 def run_in(process: CrawlerProcessBase, crawler: Crawler, options: CrawlOptions) -> None:
-    _drive(process, crawler, Run(options, read_pace(crawler.settings)))
+    _drive(process, crawler, Run(options, read_pace(crawler.settings, options)))
 
 
 def _set_up_scrapy(given: Mapping[str, str]) -> tuple[CrawlerProcessBase, Crawler]:
     settings = Settings()
     settings.setmodule(project_settings, priority="project")
+    settings.set("TWISTED_REACTOR_ENABLED", False, "project")  # A reactor cannot run a second crawl.
+    _leave_out_unasked(settings, given)
     settings.set("LOG_INSTALL_ROOT_HANDLER", any(name.startswith("LOG_") for name in given), "project")
     if not settings.getbool("LOG_INSTALL_ROOT_HANDLER") and logging.lastResort:
         # Scrapy would swallow these warnings, which say why a page stayed a shell.
         logging.getLogger("crawler.rendering").addHandler(logging.lastResort)
     try:
-        settings.setdict(dict(given or _UNOBSERVED), priority="cmdline")
+        settings.setdict(dict(given), priority="cmdline")
         process = AsyncCrawlerProcess(settings)
-        if not given:
+        if not settings.getbool("LOG_INSTALL_ROOT_HANDLER"):
             logging.getLogger("scrapy").setLevel(logging.WARNING)
         return process, process.create_crawler(FocusedSpider)
     except (ValueError, TypeError, OSError, ImportError) as error:
         raise InputError(f"Scrapy cannot use these settings: {error}.") from error
 
 
+def _leave_out_unasked(settings: Settings, given: Mapping[str, str]) -> None:
+    def is_asked_for(starts: tuple[str, ...] | None) -> bool:
+        return starts is None or any(name.startswith(starts) for name in given)
+
+    settings.set("SKIMHOUND_ITEMS", is_asked_for(_TAKE_ITEMS), OURS)
+    for name in ("EXTENSIONS_BASE", "DOWNLOADER_MIDDLEWARES_BASE", "SPIDER_MIDDLEWARES_BASE"):
+        base = settings.getdict(name)
+        kept = {path: base[path] for path in base if is_asked_for(_ON_DEMAND.get(path.rpartition(".")[2]))}
+        settings.set(name, kept, OURS)
+
+
 def _drive(process: CrawlerProcessBase, crawler: Crawler, run: Run) -> None:
+    propagates = notices.propagate
+    if notices.handlers and not crawler.settings["LOG_FILE"]:
+        notices.propagate = False  # Or else Scrapy's log would show each notice a second time.
     try:
         crawling = process.crawl(crawler, _run=run)
         with collecting_rarely():
@@ -100,6 +131,7 @@ def _drive(process: CrawlerProcessBase, crawler: Crawler, run: Run) -> None:
             cause = crawling.exception() if hasattr(crawling, "exception") else "see its log"
             run.failure = SkimhoundError(f"Scrapy could not start: {cause}.")
     finally:
+        notices.propagate = propagates
         run.finish()
     if run.failure:
         raise run.failure

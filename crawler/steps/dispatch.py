@@ -112,6 +112,9 @@ class Dispatcher:
             self._alone.add(onward)
             return
         pause = max(self.watch.observe(task, reply, now), self._delay(task.robots_of or task.url))
+        if reply.is_cached and was_alone:
+            self._ledger.write_later(partial(self._ledger.hosts.wake, task.host_id))
+            pause = 0
         if pause or was_alone:
             self._ledger.hosts.release(task.host_id, now + pause, lets_go=was_alone)
         self._open -= Counter([task.host_id])

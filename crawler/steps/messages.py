@@ -1,10 +1,11 @@
 """What passes between a crawl and whatever makes its requests."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from classifier.urls import resolve_url
+from crawler.options import Plan
 from storage.crawling.origins import StoredRobots
 
 # The transport has these too, but importing it would load aiohttp for a rescore.
@@ -40,6 +41,8 @@ class Reply:
     body: bytes = b""
     error: str | None = None
     error_may_pass: bool = False
+    is_cached: bool = False
+    """The site was not asked, so its host needs no rest."""
 
     @property
     def is_redirect(self) -> bool:
@@ -74,6 +77,15 @@ class Pace:
     concurrency: int = 64
     concurrency_per_host: int = 4
     tries: int = 3
+    delay: float = 0
+    """The least delay, whatever the crawl's own."""
+    max_depth: int | None = None
+    """The greatest depth, whatever the crawl's own."""
+
+    def tighten(self, plan: Plan) -> Plan:
+        """The plan that this run keeps to. The store keeps the crawl's own."""
+        depths = [depth for depth in (plan.max_depth, self.max_depth) if depth is not None]
+        return replace(plan, delay=max(plan.delay, self.delay), max_depth=min(depths, default=None))
 
     def back_off(self, failures: int) -> float:
         """The seconds to wait before trying again."""

@@ -19,7 +19,7 @@ from crawler.web.proxies import proxy_for
 from crawler.web.tls import ssl_context
 
 _HEADERS = {"User-Agent": USER_AGENT, "Accept": "text/html,application/xhtml+xml;q=0.9,*/*;q=0.5"}
-_PRIVATE = "it leads to a private address"
+PRIVATE = "it leads to a private address"
 _PROXY_WANTS_LOGIN = "the proxy wants a user name and password that it accepts"
 _SNIFFED_BYTES = 1024
 
@@ -27,7 +27,7 @@ REDIRECTS = frozenset({301, 302, 303, 307, 308})
 
 # The first match wins. The exceptions' own messages can hold a proxy's password.
 _REASONS: tuple[tuple[type[Exception], str], ...] = (
-    (AddressRefusedError, _PRIVATE),
+    (AddressRefusedError, PRIVATE),
     (TimeoutError, "the site took too long to answer"),
     (aiohttp.ClientProxyConnectionError, "the proxy cannot be reached"),
     (aiohttp.ClientHttpProxyError, "the proxy refused the request"),
@@ -88,7 +88,7 @@ class Transport:
     ) -> AsyncIterator[aiohttp.ClientResponse]:
         """Follows no redirect. A failure while the body is read is a FetchError too."""
         if not self._policy.allows_url(url):
-            raise FetchError(url, _PRIVATE)
+            raise FetchError(url, PRIVATE)
         proxy = proxy or proxy_for(url)
         if proxy and not proxy.lower().startswith(("http://", "https://")):
             raise FetchError(url, "the proxy is not an HTTP or HTTPS proxy")
@@ -103,7 +103,7 @@ class Transport:
                 yield reply
         except (aiohttp.ClientError, HttpProcessingError, OSError, ValueError) as error:
             reason = _reason(error, proxied=bool(proxy))
-            lasts = reason == _PRIVATE or isinstance(error, aiohttp.ClientSSLError | ValueError)
+            lasts = reason == PRIVATE or isinstance(error, aiohttp.ClientSSLError | ValueError)
             raise FetchError(url, reason, may_pass=not lasts) from None
 
     async def _vet_for_proxy(self, url: str) -> None:
@@ -153,7 +153,7 @@ def _session(resolver: AbstractResolver, timeout: float) -> aiohttp.ClientSessio
 
 def _reason(error: Exception, *, proxied: bool) -> str:
     if isinstance(error.__cause__, AddressRefusedError):
-        return _PRIVATE
+        return PRIVATE
     if isinstance(error, aiohttp.ClientHttpProxyError) and error.status == 407:
         return _PROXY_WANTS_LOGIN
     if proxied and isinstance(error, aiohttp.ClientConnectorDNSError):

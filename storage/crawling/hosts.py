@@ -70,6 +70,10 @@ class Hosts:
         sql = "UPDATE _hosts SET worker_id = :worker WHERE id = :id"
         self._session.run(sql, id=host_id, worker=self._worker_id)
 
+    def wake(self, host_id: int) -> None:
+        """Take back the pause of a lease whose request never reached the host."""
+        self._session.run("UPDATE _hosts SET next_allowed_at = 0 WHERE id = :id", id=host_id)
+
     def release(self, host_id: int, until: float, *, lets_go: bool) -> None:
         """A request has ended, and the host is to rest. It is written last, so that no worker waits long."""
         earlier_until, let_go = self._releases.get(host_id, (0.0, False))

@@ -87,8 +87,9 @@ class Ledger:
         return int(self.session.tuples_among(sql, page_ids)[0][0])
 
     def result(self, url: str) -> dict[str, Any]:
-        """A page's row of the `results` view."""
-        sql = "SELECT * FROM results WHERE url = :url AND crawl = :name"
+        """A page's row of the `results` view, and its main text."""
+        text = "SELECT text FROM texts WHERE url = :url AND crawl = :name"
+        sql = f"SELECT *, ({text}) AS text FROM results WHERE url = :url AND crawl = :name"
         row: dict[str, Any] = self.session.rows(sql, url=url, name=self.name)[0]._asdict()
         flags = {name: bool(row[name]) for name in ("on_topic", "is_probe", "is_listing", "is_find")}
         return row | flags | {name: json.loads(row[name] or "[]") for name in ("terms", "alternatives")}

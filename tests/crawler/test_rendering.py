@@ -9,7 +9,7 @@ from itertools import pairwise
 import pytest
 
 from classifier.errors import InputError
-from crawler.rendering import installation, renderer
+from crawler.rendering import installation
 from tests.support.browser import find_chromium
 from tests.support.commands import assert_refused, run
 from tests.support.crawling import HEALTH, be_patient, crawl, health, query, results
@@ -75,7 +75,7 @@ def test_the_browser_gets_past_no_rule(db, tmp_path, monkeypatch):
     authority = Authority(tmp_path)
     monkeypatch.setenv("SSL_CERT_FILE", str(authority.file))
     stub_dns(monkeypatch, "inside.test")
-    monkeypatch.setattr("crawler.rendering.tab._NO_WEBRTC", "0")  # As if a script had got the class back.
+    monkeypatch.setattr("crawler.rendering.browser.NO_WEBRTC", "0")  # As if a script had got the class back.
     with (
         Site(tls=authority.server_context("app.test")) as app,
         Site(tls=authority.server_context("cdn.test")) as cdn,
@@ -146,7 +146,7 @@ def test_a_failed_rendering_keeps_the_shells_verdict(db, site, monkeypatch):
     }
     # Apart, as the frozen tab would take the processor from the others.
     for paths, grace in ((["/huge", "/restless"], 120), (["/frozen"], 2)):
-        monkeypatch.setattr("crawler.rendering.browser._SECONDS_OF_GRACE", grace)
+        monkeypatch.setattr("crawler.rendering.browser.SECONDS_OF_GRACE", grace)
         settings = {"DOWNLOAD_TIMEOUT": "3", "DOWNLOAD_MAXSIZE": "50000"}
         crawl(db, *map(site.url, paths), render=True, settings=settings)
     rows = results(db)
@@ -160,7 +160,9 @@ def test_the_browser_starts_only_for_a_shell_and_may_fail_to(
     db, site, chromium, monkeypatch, tmp_path, capsys
 ):
     starts = []
-    monkeypatch.setattr(renderer, "find_browser", lambda: starts.append(1) or str(tmp_path / "gone"))
+    monkeypatch.setattr(
+        "crawler.components.rendering.find_browser", lambda: starts.append(1) or str(tmp_path / "gone")
+    )
     site.pages = {"/": health() + "<script>1</script>", "/app": shell("1")}
     crawl(db, site.url(), render=True)
     crawl(db, site.url("/app"))
@@ -183,7 +185,7 @@ def test_without_chromium_on_path_playwrights_own_is_sought(monkeypatch, tmp_pat
     monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
     with pytest.raises(InputError, match="playwright install chromium"):
         installation.find_browser()
-    own = installation.Path(installation._path_of_playwrights_own())
+    own = installation.Path(installation.path_of_playwrights_own())
     assert own.is_relative_to(tmp_path)
     own.parent.mkdir(parents=True)
     own.touch()

@@ -8,8 +8,8 @@ import subprocess
 import sys
 from contextlib import closing
 
+from crawler.components.handler import DownloadHandler
 from crawler.options import CrawlOptions
-from crawler.spiders.download import GuardedDownloadHandler
 from crawler.spiders.launch import run_crawl
 from storage.locations import is_url
 from tests.support import postgresql
@@ -87,7 +87,7 @@ def closed_url():
 
 def be_patient(monkeypatch, except_for=()):
     """DOWNLOAD_TIMEOUT holds only for `except_for`, however busy the machine. Gives the requests for it."""
-    download, requests = GuardedDownloadHandler.download_request, []
+    download, requests = DownloadHandler.download_request, []
 
     async def patiently(handler, request):
         if request.url.endswith(except_for):
@@ -96,5 +96,5 @@ def be_patient(monkeypatch, except_for=()):
             request.meta["download_timeout"] = 120
         return await download(handler, request)
 
-    monkeypatch.setattr(GuardedDownloadHandler, "download_request", patiently)
+    monkeypatch.setattr(DownloadHandler, "download_request", patiently)
     return requests
