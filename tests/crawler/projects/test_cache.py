@@ -59,6 +59,14 @@ def test_a_temporary_failure_is_not_replayed(project, site):
     assert [row["category"] for row in results(project.db).values()] == ["Health"] * 2
 
 
+def test_offline_it_makes_no_request(project, site):
+    site.pages = {"/": health("/a"), "/a": health()}
+    project.crawl(site.url(), max_pages=1)
+    project.crawl(site.url(), "-sHTTPCACHE_IGNORE_MISSING=1", delay=1000)
+    assert len(site.hits) == 2
+    assert "cache does not have it" in results(project.db)["/a"]["error"]
+
+
 def test_a_refresh_asks_the_site_and_leaves_no_304(project, site):
     site.pages = {"/": tagged(health("/a"), '"1"'), "/a": tagged(health(), '"1"')}
     project.crawl(site.url())

@@ -15,6 +15,7 @@ import asyncio, ipaddress, urllib.request
 from scrapy import Request
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.http import Response
+from scrapy.utils.defer import deferred_from_coro
 
 class Marking(HTTP11DownloadHandler):
     async def download_request(self, request):
@@ -35,6 +36,10 @@ class Plain:
     def get(self, url):
         with urllib.request.urlopen(urllib.request.Request(url, headers={"X-Handler": "mine"})) as reply:
             return Response(reply.url, reply.status, dict(reply.headers), reply.read())
+
+class Old(Plain):
+    def download_request(self, request, spider):
+        return deferred_from_coro(super().download_request(request))
 
 class Nosy:
     '''A pipeline that asks for what no link can.'''
@@ -140,6 +145,14 @@ def test_one_that_cannot_run_is_refused_with_the_reason(project, site, handler, 
     (line,) = project.skimhound(site.url(), DOWNLOAD_HANDLERS={"http": handler}, status=2).splitlines()
     assert "cannot be used" in line and words in line.partition("cannot be used")[2]
     assert (site.hits, project.db.exists()) == ([], False)
+
+
+@pytest.mark.parametrize("handler", ["Marking", "Old"])
+def test_the_command_can_run_one_that_needs_the_reactor(project, site, handler):
+    site.pages = {"/robots.txt": "", "/": health()}
+    handlers = {"http": f"mine.parts.{handler}"}
+    project.skimhound(site.url(), DOWNLOAD_HANDLERS=handlers, TWISTED_REACTOR_ENABLED=1)
+    assert [hit.headers["X-Handler"] for hit in site.hits] == ["mine"] * 2
 
 
 def test_its_shells_are_rendered_and_cached_as_rendered(project, site):
