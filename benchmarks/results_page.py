@@ -17,7 +17,7 @@ from urllib.parse import urlencode
 from urllib.request import ProxyHandler, Request, build_opener
 
 from classifier.html.parsing import parse_html
-from storage.records import pack_page
+from storage.crawl.pages import pack_page
 from tests.support.crawling import health
 from tests.support.server import running_server
 from tests.support.site import Site

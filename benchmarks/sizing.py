@@ -9,9 +9,9 @@ from sqlalchemy import func, select, table, text
 
 from benchmarks.corpora import read_rows
 from classifier.urls import normalize_url
+from crawler.messages import Arrival, Pace, Reply
 from crawler.options import CrawlOptions
 from crawler.run import Run
-from crawler.steps.messages import Arrival, Pace, Reply
 from storage.crawls import count_crawls
 from storage.session import Session
 from storage.sql import constant
@@ -38,15 +38,15 @@ def crawl(db: str, pages: dict[str, bytes], session: Session) -> list[float]:
         seeds=tuple(pages), about="health", scope="web", follow="all", max_pages=len(pages), delay=0, db=db
     )
     run, start = Run(options, Pace(concurrency=4)), counters(session)
-    run.crawl.tally.keeps_results = False
-    while not run.crawl.is_over:
+    run.engine.tally.keeps_results = False
+    while not run.engine.is_over:
         arrivals = []
-        for task in run.crawl.next_tasks():
+        for task in run.engine.next_tasks():
             reply = (
                 Reply(404) if task.robots_of else Reply(200, {"content-type": "text/html"}, pages[task.url])
             )
             arrivals.append(Arrival(task, reply, time.time()))
-        run.crawl.receive(arrivals)
+        run.engine.receive(arrivals)
     end = counters(session)
     run.finish()
     return [(after - before) / len(pages) for before, after in zip(start, end, strict=True)]

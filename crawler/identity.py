@@ -1,18 +1,96 @@
-"""What makes two commands the same crawl: their seeds and their topic."""
+"""Which crawl a command means, by its name or by its seeds and topic, and whether it may go on with it."""
 
 import hashlib
 import json
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from classifier.errors import InputError
 from classifier.model import Model
-from classifier.topic import match_categories
+from classifier.topic import Topic, build_topic, match_categories
 from classifier.urls import host_of, normalize_url
-from crawler.options import CrawlOptions
-from storage.personal.models import BUILT_IN, TAUGHT
+from crawler.inputs import layout_of, read_examples, read_seeds
+from crawler.messages import Pace
+from crawler.notices import notices
+from crawler.options import CrawlOptions, Plan
+from crawler.rendering.installation import find_browser
+from crawler.web.tls import trusted_roots
+from storage import workers
+from storage.crawls import CrawlRecord, find_crawl
+from storage.locations import is_url, without_password
+from storage.personal.models import BUILT_IN, TAUGHT, open_model
+from storage.session import Session
+from storage.store import open_store
+
+
+class Identity(NamedTuple):
+    name: str
+    seeds: tuple[str, ...]
+    plan: Plan
+    model: Model
+    new_topic: Topic | None
+    stored_options: dict[str, Any]
+
+
+def identify(options: CrawlOptions, pace: Pace) -> Identity:
+    """It writes nothing, and raises InputError for whatever is wrong with the options."""
+    trusted_roots()
+    seeds, location = read_seeds(options), without_password(options.db)
+    if options.model:
+        options = replace(options, model=lasting_model(options.model))
+    if options.warc:
+        options = replace(options, warc=os.path.realpath(os.path.expanduser(options.warc)))  # noqa: PTH111
+        if options.warc == os.path.realpath(os.path.expanduser(options.db)):  # noqa: PTH111
+            raise InputError("The WARC file and the store must be different files.")
+    record = _find(options.db, options.name) if options.name else None
+    if not seeds and record is None:
+        if options.name:
+            raise InputError(f"There is no crawl named {options.name} in {location}. Give seeds to start it.")
+        raise InputError("Give at least one seed URL, or the name of a crawl to resume.")
+    plan = options.plan(record.options if record else {})
+    if plan.render:
+        find_browser()
+    model = open_model(plan.model)
+    topic = stated_topic(options, model)
+    name = options.name or _made_name(seeds, topic)
+    record = record or _find(options.db, name)
+    if record is None and options.refresh:
+        raise InputError(
+            f"There is no such crawl to refresh in {location}. Give the seeds and the topic that began it, "
+            "or its name."
+        )
+    if record is None:
+        new_topic = _build_topic(options, topic, model, pace.tighten(plan)) if topic else None
+        return Identity(name, seeds, plan, model, new_topic, asdict(plan) | {"topic": topic})
+    _refuse_outdated_command(record, options, seeds, topic, plan)
+    if topic and topic != record.options["topic"]:
+        raise InputError(f"The crawl {name} has another topic ({record.topic_description}). Use a new name.")
+    if plan.warc and plan.warc != record.options.get("warc"):
+        notices.warning("The crawl %s exists: only the pages fetched from now on go to %s.", name, plan.warc)
+    seeds = tuple(dict.fromkeys(record.seeds + seeds))
+    if added := len(seeds) - len(record.seeds):
+        notices.warning("The crawl %s exists, and goes on with more seeds: %d.", name, added)
+    return Identity(name, seeds, plan, model, None, record.options | asdict(plan))
+
+
+def refuse_other_rules(session: Session, crawl: CrawlRecord, plan: Plan, seeds: tuple[str, ...]) -> None:
+    """Workers must share their options, or each would undo what another has queued or refused.
+
+    Call it with the crawl's lock held, before its options are overwritten.
+    """
+    differing = [] if set(seeds) <= set(crawl.seeds) else ["seeds"]
+    for name, value in asdict(plan).items():
+        if crawl.options.get(name) != (list(value) if isinstance(value, tuple) else value):
+            differing.append(name.replace("_", "-"))
+    if differing and workers.is_running(session, crawl.id):
+        raise InputError(
+            f"The crawl {crawl.name} is running, and this differs in: {', '.join(differing)}. "
+            "Stop it first, or give only its name to join it as it is."
+        )
 
 
 def stated_topic(options: CrawlOptions, model: Model) -> dict[str, Any]:
@@ -20,21 +98,58 @@ def stated_topic(options: CrawlOptions, model: Model) -> dict[str, Any]:
     parts = {
         "categories": sorted(set(match_categories(model, options.topic))),
         "about": " ".join((options.about or "").casefold().split()),
-        "like": sorted({normalize_url(source) or lasting_path(source) for source in options.like}),
+        "like": sorted({normalize_url(source) or _lasting_path(source) for source in options.like}),
     }
     return {name: value for name, value in parts.items() if value}
 
 
-def made_name(seeds: Sequence[str], topic: dict[str, Any]) -> str:
+def _made_name(seeds: Sequence[str], topic: dict[str, Any]) -> str:
     digest = hashlib.sha256(json.dumps([sorted(seeds), topic], sort_keys=True).encode()).hexdigest()
     words = re.findall(r"\w+", " ".join([*topic.get("categories", ()), topic.get("about", "")]).lower())
     return "-".join([host_of(min(seeds)).removeprefix("www.")[:40], *words[:3], digest[:8]])
 
 
 def lasting_model(name: str) -> str:
-    return name if name in (BUILT_IN, TAUGHT) else lasting_path(name)
+    return name if name in (BUILT_IN, TAUGHT) else _lasting_path(name)
 
 
-def lasting_path(path: str) -> str:
+def _lasting_path(path: str) -> str:
     """Spelt so that it names the same file from any folder."""
     return str(Path(path).resolve()) if os.path.exists(path) else path  # noqa: PTH110
+
+
+def _refuse_outdated_command(
+    record: CrawlRecord, options: CrawlOptions, seeds: Sequence[str], topic: dict[str, Any], plan: Plan
+) -> None:
+    """The command that began a crawl must not go on under a topic or model that `rescore` has replaced.
+
+    `seeds` and `topic` are as the command states them. `--name` alone, or with new seeds, may go on.
+    """
+    if not record.options.get("rescored"):
+        return
+    # Seeds that the crawl has already, and no topic, mean "more like the seeds".
+    states_topic = bool(topic) or (bool(seeds) and set(seeds) <= set(record.seeds))
+    if states_topic and topic != record.options["topic"]:
+        change = f"another topic ({record.topic_description})"
+    elif options.model is None and plan.model != record.options.get("model"):
+        change = f"another model ({record.options['model']})"
+    else:
+        return
+    raise InputError(
+        f"The crawl {record.name} was rescored with {change}. To go on with that, give its --name "
+        "without seeds or a topic. To start afresh, give a new --name."
+    )
+
+
+def _build_topic(options: CrawlOptions, topic: dict[str, Any], model: Model, plan: Plan) -> Topic:
+    examples = read_examples(options.like, plan.delay, layout_of(options))
+    return build_topic(
+        model, categories=topic.get("categories", ()), about=options.about or "", examples=examples
+    )
+
+
+def _find(db: str, name: str) -> CrawlRecord | None:
+    if not (is_url(db) or os.path.exists(os.path.expanduser(db))):  # noqa: PTH110, PTH111
+        return None
+    with open_store(db, create=True) as store, store.session() as session:
+        return find_crawl(session, name)

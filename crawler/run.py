@@ -1,47 +1,37 @@
-"""One run of a crawl, from checking its options to closing its store."""
+"""One run of a crawl, from opening its store to closing it."""
 
-import os
 import time
 from contextlib import ExitStack, suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from sqlalchemy.exc import DBAPIError
 
-from classifier.errors import InputError, SkimhoundError
+from classifier.errors import SkimhoundError
 from classifier.model import Model
-from classifier.topic import Topic, build_topic
-from crawler.crawl import Crawl
-from crawler.identity import lasting_model, made_name, stated_topic
-from crawler.inputs import layout_of, read_examples, read_seeds
+from classifier.topic import restore_topic
+from classifier.topic.experience import Experience
+from crawler.engine import Engine, UnitOfWork
+from crawler.hosts.health import Health
+from crawler.identity import identify, refuse_other_rules
+from crawler.messages import Pace
 from crawler.notices import notices
 from crawler.options import CrawlOptions, Plan
-from crawler.rendering.installation import find_browser
-from crawler.rescoring.outdated import refuse_outdated_command
-from crawler.steps.joining import refuse_other_rules
-from crawler.steps.messages import Pace
-from crawler.summary import CrawlSummary, StopReason, seed_problem
-from crawler.web.tls import trusted_roots
-from crawler.widening import wider_options
+from crawler.policy import planning
+from crawler.policy.bounds import Bounds
+from crawler.policy.decision import Context
+from crawler.policy.events import PlantSeeds, Replan
+from crawler.summary import CrawlSummary, Tally, no_seed_error, summarise
+from crawler.transactions import Clock, Transactions
+from crawler.web.addresses import AddressPolicy
 from crawler.workers.tuning import allow_many_connections, one_numpy_thread
 from storage import crawls, workers
-from storage.crawling.entry import PENDING
-from storage.crawling.ledger import Ledger
+from storage.crawl.transaction import Transaction, Worker
 from storage.dialects.base import StoreLockedError
 from storage.files.warc.writer import WarcWriter
-from storage.locations import is_url, without_password
-from storage.personal.models import open_model
 from storage.store import open_store
 
-
-class _Setup(NamedTuple):
-    name: str
-    seeds: tuple[str, ...]
-    plan: Plan
-    model: Model
-    new_topic: Topic | None
-    stored_options: dict[str, Any]
+_SECONDS_TO_RESUME_A_REFRESH = 7 * 24 * 3600
 
 
 class Run:
@@ -50,16 +40,19 @@ class Run:
     A helper works on a crawl that another run has begun, and leaves the summary to that one.
     """
 
-    def __init__(self, options: CrawlOptions, pace: Pace, *, is_helper: bool = False) -> None:
+    def __init__(
+        self, options: CrawlOptions, pace: Pace, *, is_helper: bool = False, clock: Clock = time.time
+    ) -> None:
         allow_many_connections()
-        setup = _prepare(options, pace)
-        self.plan = pace.tighten(setup.plan)
-        warc = WarcWriter(Path(setup.plan.warc)) if setup.plan.warc else None
-        self._is_refresh = options.refresh
+        crawl = identify(options, pace)
+        self.plan = pace.tighten(crawl.plan)
+        self._warc = WarcWriter(Path(self.plan.warc)) if self.plan.warc else None
         self.summary: CrawlSummary | None = None
         self.failure: BaseException | None = None
         self.before_finish = ExitStack()
+        self._is_refresh = options.refresh
         self._is_helper = is_helper
+        self._clock = clock
         self._finished = False
         self._started_at = time.monotonic()
         with ExitStack() as resources:
@@ -67,21 +60,31 @@ class Run:
             self.store = resources.enter_context(open_store(options.db, create=True))
             session = resources.enter_context(self.store.session())
             with session.transaction():
-                if existing := crawls.find_crawl(session, setup.name):
+                if existing := crawls.find_crawl(session, crawl.name):
                     session.lock_crawl(existing.id)
-                    refuse_other_rules(session, existing, setup.plan, setup.seeds)
+                    refuse_other_rules(session, existing, crawl.plan, crawl.seeds)
                 if existing and is_helper:
                     crawl_id = existing.id
                 else:
-                    stored = (existing.options if existing else {}) | setup.stored_options
-                    crawl_id = crawls.start_crawl(session, setup.name, setup.seeds, stored)
-                if topic := setup.new_topic:
+                    stored = (existing.options if existing else {}) | crawl.stored_options
+                    crawl_id = crawls.start_crawl(session, crawl.name, crawl.seeds, stored)
+                if topic := crawl.new_topic:
                     crawls.save_topic(session, crawl_id, topic.to_dict(), topic.description)
-                self._ledger = Ledger(session, crawl_id, setup.name)
-                resources.callback(self._ledger.leases.unlock)
-                self.crawl = Crawl(self.store, self._ledger, self.plan, pace, setup.model, setup.seeds, warc)
-                self.crawl.begin(refresh=options.refresh)
-            self.earlier_pages = self.crawl.progress.pages
+                self.worker = Worker(session, crawl_id, crawl.name)
+                resources.callback(self.worker.unlock)
+                with self.worker.within_open_transaction(clock) as store:
+                    work = UnitOfWork(store, load_context(store, self.plan, pace, crawl.model))
+                    tally = Tally(store, work.context.budget)
+                    _begin(work, crawl.seeds, refresh=options.refresh)
+                    tally.prepare(store, work.results, work.context)()
+                    health = Health(pace.tries, store.origins.refusal_streaks())
+            transactions = Transactions(self.store, self.worker, clock)
+            self.engine = Engine(
+                transactions, work.context, health, tally, AddressPolicy(crawl.seeds), self._warc
+            )
+            resources.callback(self.engine.close)
+            self.progress = tally.progress
+            self._earlier_pages = self.progress.pages
             self._resources = resources.pop_all()
 
     def finish(self) -> None:
@@ -94,144 +97,106 @@ class Run:
             if isinstance(self.failure, StoreLockedError):
                 return  # Waiting once more would not help. The next run takes the leases, as after a kill.
             try:
-                with self._ledger.session.transaction(self._ledger.crawl_id):
-                    self._ledger.leases.leave()
-                    self._ledger.hosts.refresh()
-                    if self._is_helper:
-                        return
-                    is_last = not workers.is_running(self._ledger.session, self._ledger.crawl_id)
-                    summary = self._summarise(is_last)
-                    self.failure = self.failure or _no_seed_error(summary)
-                    self._finish_warc()
-                    summary = replace(summary, stop_reason="failed") if self.failure else summary
-                    if is_last:
-                        crawls.stop_crawl(self._ledger.session, self._ledger.crawl_id, summary.stop_reason)
-                self.summary = summary
+                with self.worker.transaction(self._clock) as store:
+                    store.leave()
+                    summary = None if self._is_helper else self._conclude(store)
             except DBAPIError as error:
                 self.failure = self.failure or self.store.explain(error)
                 return
+            if summary is None:
+                return
+            self.summary = summary
             leaves_nothing = bool(self.failure) and self._discard_if_empty(summary)
             self.store.checkpoint()
         if leaves_nothing:
             with suppress(OSError):
                 self.store.dialect.remove()
 
-    def _finish_warc(self) -> None:
-        """Even with nothing to add, this makes the file, or mends it."""
-        if not self.failure:
-            try:
-                self.crawl.write_due_replies()
+    def _conclude(self, store: Transaction) -> CrawlSummary:
+        engine, is_last = self.engine, not workers.is_running(store.session, store.crawl_id)
+        left = store.refreshes.count_left() if self._is_refresh else None
+        if self._is_refresh and is_last:
+            store.refreshes.withdraw_due()
+            if engine.is_over and not engine.obstacle:
+                store.refreshes.end()
+        summary = summarise(
+            store,
+            self.plan,
+            db=self.store.location,
+            ending="unavailable" if engine.obstacle else "finished" if engine.is_over else "interrupted",
+            obstacle=engine.obstacle,
+            left_in_refresh=left,
+            earlier_pages=self._earlier_pages,
+            seconds=time.monotonic() - self._started_at,
+        )
+        self.failure = self.failure or no_seed_error(summary)
+        if self._warc and not self.failure:
+            try:  # Even with nothing to add, this makes the file, or mends it.
+                self._warc.append(store.pages.take_due_records())
             except SkimhoundError as error:
                 self.failure = error
-
-    def _summarise(self, is_last_worker: bool) -> CrawlSummary:
-        ledger = self._ledger
-        unfetched = ledger.count_unfetched()
-        queued = sum(unfetched.pop(state, 0) for state in PENDING)
-        if self._is_refresh:
-            queued = ledger.refreshes.count_left()
-        if self._is_refresh and is_last_worker:
-            ledger.refreshes.withdraw_due()
-            if self.crawl.is_over and not self.crawl.obstacle:
-                ledger.refreshes.end()
-        reason: StopReason = "interrupted" if not self.crawl.is_over else "budget" if queued else "finished"
-        reason = "unavailable" if self.crawl.obstacle else reason
-        pages, on_topic, finds = ledger.totals()
-        record = crawls.find_crawl(ledger.session, ledger.name)
-        return CrawlSummary(
-            name=ledger.name,
-            db=self.store.location,
-            topic=record.topic_description if record else "",
-            stop_reason=reason,
-            max_pages=self.crawl.progress.max_pages,
-            pages=pages,
-            on_topic=on_topic,
-            finds=finds,
-            errors=ledger.count_errors(),
-            new_pages=pages - self.earlier_pages,
-            seconds=time.monotonic() - self._started_at,
-            categories=ledger.count_categories(),
-            queued=queued,
-            held=unfetched,
-            seeds=tuple(ledger.seed_outcomes()),
-            parked=tuple(self.crawl.parking.parked),
-            unreachable=tuple(ledger.unreachable_hosts()),
-            wider=wider_options(ledger, self.plan, unfetched)
-            if reason == "finished" and not self._is_refresh
-            else (),
-            obstacle=self.crawl.obstacle,
-            refresh=ledger.refreshes.report() if self._is_refresh else None,
-            sitemaps=ledger.sitemaps.report() if self.plan.sitemaps else None,
-        )
+        summary = replace(summary, stop_reason="failed") if self.failure else summary
+        if is_last:
+            crawls.stop_crawl(store.session, store.crawl_id, summary.stop_reason)
+        return summary
 
     def _discard_if_empty(self, summary: CrawlSummary) -> bool:
         """Delete a crawl that no site ever answered. Gives whether the store, made for it, can go too."""
-        if self.earlier_pages or any(seed.status for seed in summary.seeds):
+        if self._earlier_pages or any(seed.status for seed in summary.seeds):
             return False
         with suppress(SkimhoundError):
             crawls.delete_crawl(self.store, summary.name)
-        return self.store.is_new and not crawls.count_crawls(self._ledger.session)
+        return self.store.is_new and not crawls.count_crawls(self.worker.session)
 
 
-def _no_seed_error(summary: CrawlSummary) -> SkimhoundError | None:
-    problems = [seed_problem(seed) for seed in summary.seeds]
-    if not all(problems):
-        return None
-    if (news := summary.refresh) and (news.new or news.changed or news.unchanged or news.vanished):
-        return None
-    others = f" (and {len(problems) - 1} more)" if len(problems) > 1 else ""
-    return SkimhoundError(f"No seed could be fetched. {summary.seeds[0].url}: {problems[0]}{others}.")
-
-
-def _prepare(options: CrawlOptions, pace: Pace) -> _Setup:
-    trusted_roots()
-    seeds, location = read_seeds(options), without_password(options.db)
-    if options.model:
-        options = replace(options, model=lasting_model(options.model))
-    if options.warc:
-        options = replace(options, warc=os.path.realpath(os.path.expanduser(options.warc)))  # noqa: PTH111
-        if options.warc == os.path.realpath(os.path.expanduser(options.db)):  # noqa: PTH111
-            raise InputError("The WARC file and the store must be different files.")
-    record = _find(options.db, options.name) if options.name else None
-    if not seeds and record is None:
-        if options.name:
-            raise InputError(f"There is no crawl named {options.name} in {location}. Give seeds to start it.")
-        raise InputError("Give at least one seed URL, or the name of a crawl to resume.")
-    plan = options.plan(record.options if record else {})
-    if plan.render:
-        find_browser()
-    model = open_model(plan.model)
-    topic = stated_topic(options, model)
-    name = options.name or made_name(seeds, topic)
-    record = record or _find(options.db, name)
-    if record is None and options.refresh:
-        raise InputError(
-            f"There is no such crawl to refresh in {location}. Give the seeds and the topic that began it, "
-            "or its name."
-        )
-    if record is None:
-        new_topic = _build_topic(options, topic, model, pace.tighten(plan)) if topic else None
-        return _Setup(name, seeds, plan, model, new_topic, asdict(plan) | {"topic": topic})
-    refuse_outdated_command(record, options, seeds, topic, plan)
-    if topic and topic != record.options["topic"]:
-        raise InputError(f"The crawl {name} has another topic ({record.topic_description}). Use a new name.")
-    if plan.warc and plan.warc != record.options.get("warc"):
-        notices.warning("The crawl %s exists: only the pages fetched from now on go to %s.", name, plan.warc)
-    seeds = tuple(dict.fromkeys(record.seeds + seeds))
-    if added := len(seeds) - len(record.seeds):
-        notices.warning("The crawl %s exists, and goes on with more seeds: %d.", name, added)
-    return _Setup(name, seeds, plan, model, None, record.options | asdict(plan))
-
-
-def _build_topic(options: CrawlOptions, topic: dict[str, Any], model: Model, plan: Plan) -> Topic:
-    examples = read_examples(options.like, plan.delay, layout_of(options))
-    return build_topic(
-        model, categories=topic.get("categories", ()), about=options.about or "", examples=examples
+def load_context(store: Transaction, plan: Plan, pace: Pace, model: Model) -> Context:
+    """What a worker has in mind when it joins a stored crawl."""
+    crawl, learnt = store.crawl(), store.experience()
+    experience = Experience.from_dict(learnt) if learnt else Experience()
+    topic = restore_topic(crawl.topic, model) if crawl.topic else None
+    bounds = Bounds(plan, crawl.seeds)
+    return Context(
+        plan,
+        pace,
+        model,
+        bounds,
+        store.worker.id,
+        experience,
+        topic,
+        topic is None,
+        ranked_at=experience.pages,
     )
 
 
-def _find(db: str, name: str) -> crawls.CrawlRecord | None:
-    if not (is_url(db) or os.path.exists(os.path.expanduser(db))):  # noqa: PTH110, PTH111
-        return None
-    with open_store(db, create=True) as store, store.session() as session:
-        return crawls.find_crawl(session, name)
+def _begin(work: UnitOfWork, seeds: tuple[str, ...], *, refresh: bool) -> None:
+    """Plant the seeds, and pick up whatever an earlier run left."""
+    store, plan = work.store, work.context.plan
+    store.reclaim(plan.delay)
+    if store.worker.is_first:
+        store.origins.forget_robots()
+        store.refreshes.withdraw_due()
+        store.frontier.reopen(failed_seeds=not refresh)
+    work.decide([PlantSeeds(seeds), Replan()])
+    work.take_up_waiting()
+    if refresh:  # Only now, so that what new rules let through does not pass for new links.
+        _begin_refresh(store, plan)
+        store.charge_to_refresh()
+        work.context = work.context._replace(is_refresh=True, seeds_answered=False)
+    if store.worker.is_first:
+        store.frontier.requeue_turned_away(plan.max_pages_per_host)
+    work.context = work.context._replace(plants_sitemaps=plan.sitemaps)
+    work.take_up_waiting()
+
+
+def _begin_refresh(store: Transaction, plan: Plan) -> None:
+    refreshes, cut_short_at = store.refreshes, store.refreshes.cut_short_at()
+    if cut_short_at is None or store.now - cut_short_at >= _SECONDS_TO_RESUME_A_REFRESH:
+        visited = refreshes.visited()
+        finds_by_hub = refreshes.count_linked_finds(planning.hubs_among(visited))
+        lifts = planning.choose_revisits(visited, finds_by_hub, all_pages=plan.follow == "all")
+        refreshes.start(lifts, store.timestamp, store.now)
+        if plan.sitemaps:
+            store.sitemaps.forget_files()
+    elif store.worker.is_first:
+        notices.warning("Resuming the refresh that was cut short.")
+    refreshes.queue_due()

@@ -17,8 +17,8 @@ from crawler.summary import CrawlSummary, Progress, refresh_news, seed_problem
 from skimhound.output import counted
 from skimhound.shell import command_for_crawl
 from skimhound.terminal import printable, say
-from storage.crawling.refreshes import RefreshReport
-from storage.crawling.sitemaps import SitemapReport
+from storage.crawl.refreshes import RefreshReport
+from storage.crawl.sitemaps import SitemapReport
 
 _SECONDS_BETWEEN_LOG_LINES = 10
 _MAX_SEED_NOTES = 5

@@ -1,10 +1,9 @@
 """One connection to a store, with its transactions and locks."""
 
-from collections import namedtuple
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any, TypeVar
 
 from sqlalchemy import Connection, CursorResult, Executable, Table
@@ -114,41 +113,6 @@ class Session:
         if self.dialect.failure_kind(error) == "disconnected":
             self.connection.invalidate()
         return DBAPIError.instance(None, None, error, self._driver.Error)
-
-    # SQL as text, from here to `_insert`. It goes with `Dialect.translate` and `Dialect.pack`.
-
-    def run(self, sql: str, /, **parameters: Any) -> None:
-        self.call(lambda cursor: cursor.execute(self.dialect.translate(sql), parameters))
-
-    def run_many(self, sql: str, rows: Sequence[Mapping[str, Any]]) -> None:
-        if len(rows) > 1:
-            self.call(lambda cursor: cursor.executemany(self.dialect.translate(sql), rows))
-        elif rows:
-            self.run(sql, **rows[0])
-
-    def rows(self, sql: str, /, **parameters: Any) -> Sequence[Any]:
-        if not (rows := self.tuples(sql, **parameters)):
-            return ()
-        return list(map(_row_maker(tuple(column[0] for column in self._cursor.description)), rows))
-
-    def rows_among(self, sql: str, values: Iterable[int | str], /, **parameters: Any) -> Sequence[Any]:
-        return self.rows(sql, values=self.dialect.pack(values), **parameters)
-
-    def tuples(self, sql: str, /, **parameters: Any) -> Sequence[Any]:
-        self.run(sql, **parameters)
-        return () if getattr(self._cursor, "rownumber", 0) is None else self.call(lambda c: c.fetchall())
-
-    def tuples_among(self, sql: str, values: Iterable[int | str], /, **parameters: Any) -> Sequence[Any]:
-        return self.tuples(sql, values=self.dialect.pack(values), **parameters)
-
-    def value(self, sql: str, /, **parameters: Any) -> Any:
-        rows = self.tuples(sql, **parameters)
-        return rows[0][0] if rows else None
-
-
-@lru_cache(maxsize=256)
-def _row_maker(names: tuple[str, ...]) -> Any:
-    return namedtuple("Row", names, rename=True)._make  # type: ignore[attr-defined]
 
 
 @cache

@@ -21,9 +21,6 @@ from storage.tables import crawls, fetches, frontier, hosts, links, menu_links, 
 NOT_HTML = "not an HTML page"
 """The `documents` view knows a fetched document by these words in its reason. Stores hold them already."""
 
-IS_FIND = "COALESCE(v.on_topic AND NOT v.is_listing AND f.duplicate_of_id IS NULL, FALSE)"
-"""For SQL as text, with which it goes."""
-
 parent = frontier.alias("parent")
 original = frontier.alias("original")
 

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 import skimhound
+from crawler.messages import Arrival, Pace, Reply
 from crawler.options import CrawlOptions
 from crawler.run import Run
-from crawler.steps.messages import Arrival, Pace, Reply
 
 DEMO_SITE = Path(skimhound.__file__).with_name("demo_site")
 ORIGIN = "http://demo.test"
@@ -17,10 +17,10 @@ def crawl_demo(db: str, name: str, **options: Any) -> list[str]:
     """Gives the URLs of the pages that were asked for."""
     run, asked = Run(CrawlOptions(db=db, name=name, delay=0, **options), Pace(concurrency=1)), []
     try:
-        while not run.crawl.is_over:
-            for task in run.crawl.next_tasks():
+        while not run.engine.is_over:
+            for task in run.engine.next_tasks():
                 asked += [] if task.robots_of else [task.url]
-                run.crawl.receive([Arrival(task, _reply(task.url), time.time())])
+                run.engine.receive([Arrival(task, _reply(task.url), time.time())])
     finally:
         run.finish()
     if run.failure:

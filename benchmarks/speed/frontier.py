@@ -13,9 +13,9 @@ from statistics import fmean
 
 from benchmarks.scaling import demo_words
 from benchmarks.speed.measure import Comparison, Figure, run_measured
+from crawler.messages import Arrival, Pace, Reply, Task
 from crawler.options import CrawlOptions
 from crawler.run import Run
-from crawler.steps.messages import Arrival, Pace, Reply, Task
 
 _HOSTS = 10_000
 _NEW_LINKS = 50
@@ -51,7 +51,7 @@ def page_costs(db: str) -> Generator[float, None, None]:
         db=db,
     )
     run = Run(options, Pace(concurrency=16))
-    crawl, seconds, counted = run.crawl, 0.0, 0
+    crawl, seconds, counted = run.engine, 0.0, 0
     crawl.tally.keeps_results = False
     try:
         while not crawl.is_over:
@@ -62,9 +62,9 @@ def page_costs(db: str) -> Generator[float, None, None]:
             start = time.process_time()
             crawl.receive(arrivals)
             seconds += time.process_time() - start
-            if (new := crawl.progress.pages - counted) >= _WINDOW:
+            if (new := run.progress.pages - counted) >= _WINDOW:
                 yield seconds / new
-                seconds, counted = 0.0, crawl.progress.pages
+                seconds, counted = 0.0, run.progress.pages
     finally:
         run.finish()
 

@@ -30,7 +30,7 @@ class Observation(NamedTuple):
     relevance: float
 
 
-@dataclass
+@dataclass(frozen=True)
 class Experience:
     pages: int = 0
     stems: dict[str, float] = field(default_factory=dict)
@@ -43,19 +43,19 @@ class Experience:
             return np.zeros(len(targets))
         return self._corrections(targets, _read(targets))
 
-    def learn(self, observations: Sequence[Observation]) -> None:
+    def after(self, observations: Sequence[Observation]) -> "Experience":
         """One step of a logistic regression."""
         targets, logits, relevances = zip(*observations, strict=True)
         phrases = _read(targets)
         surprises = relevances - logistic(logits + self._corrections(targets, phrases))
-        self.pages += len(observations)
-        self.meaning = self.meaning + _WORD_RATE * surprises @ phrases.meanings
+        stems, folders = dict(self.stems), dict(self.folders)
         steps = _WORD_RATE * surprises[phrases.owners] * phrases.weights
         for stem, step in zip(phrases.stems, steps.tolist(), strict=True):
-            self.stems[stem] = self.stems.get(stem, 0.0) + step
+            stems[stem] = stems.get(stem, 0.0) + step
         for (url, _), surprise in zip(targets, surprises.tolist(), strict=True):
-            self.folders[_folder(url)] = self.folders.get(_folder(url), 0.0) + _FOLDER_RATE * surprise
-        self.stems, self.folders = _bounded(self.stems), _bounded(self.folders)
+            folders[_folder(url)] = folders.get(_folder(url), 0.0) + _FOLDER_RATE * surprise
+        meaning = self.meaning + _WORD_RATE * surprises @ phrases.meanings
+        return Experience(self.pages + len(observations), _bounded(stems), _bounded(folders), meaning)
 
     def _corrections(self, targets: Sequence[Target], phrases: Phrases) -> Floats:
         by_folder = np.array([self.folders.get(_folder(url), 0.0) for url, _ in targets])

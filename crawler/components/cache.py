@@ -10,7 +10,7 @@ from scrapy.utils.misc import load_object
 
 from crawler.components.decompression import size_limit
 from crawler.components.http import TRUNCATED
-from crawler.steps.messages import Reply, Task
+from crawler.messages import Reply, Task
 
 if TYPE_CHECKING:
     from crawler.spiders.focused import FocusedSpider

@@ -5,6 +5,7 @@ import logging
 import re
 import sys
 from collections.abc import Mapping
+from time import monotonic
 from typing import Self
 from urllib.parse import urlsplit
 
@@ -27,7 +28,6 @@ from crawler.rendering.resources import REQUESTS_AT_ONCE, Resource, Resources, S
 from crawler.web.identity import USER_AGENT
 from crawler.web.limits import REPLY_TIMEOUT_SECONDS
 from crawler.web.visits import Visits
-from storage.crawling.cache import Cache
 
 logger = logging.getLogger("crawler.rendering")
 
@@ -57,7 +57,6 @@ class Rendering:
             settings.getfloat("DOWNLOAD_TIMEOUT") or REPLY_TIMEOUT_SECONDS,
             settings.getint("DOWNLOAD_MAXSIZE") or sys.maxsize,
         )
-        self._robots_expiries: Cache[str, float] = Cache()
         self._tabs = asyncio.Semaphore(_TABS)
         self._browser: Browser | None = None
         crawler.signals.connect(self._close, signals.engine_stopped)
@@ -70,11 +69,11 @@ class Rendering:
         # The frontier spaces the crawl's requests, but it does not know of the browser's.
         request.meta[TURN] = self._throttle.turn
         if (task := request.meta.get("task")) and task.robots:
-            origin, (status, body, expires_at) = origin_of(task.url), task.robots
+            origin, (status, body, _) = origin_of(task.url), task.robots
             # The crawl's copy of robots.txt spares the host a second request.
-            if status in (200, 404, 410) and self._robots_expiries.get(origin) != expires_at:
-                await self._shared.visits.to(origin).learn_rules(status, body)
-                self._robots_expiries[origin] = expires_at
+            known = self._shared.visits.robots.fresh(origin, monotonic())
+            if status in (200, 404, 410) and (known is None or known.failure):
+                await self._shared.visits.learn(origin, status, body)
 
     async def process_response(self, request: Request, response: Response) -> Response:
         if "cached" in response.flags and WAS_SENT not in request.meta:

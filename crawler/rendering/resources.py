@@ -12,8 +12,8 @@ from urllib.parse import unquote
 from aiohttp import ClientResponse
 
 from classifier.urls import origin_of, resolve_url
-from crawler.sites.retry_after import retry_after
-from crawler.steps.messages import Reply
+from crawler.hosts.backoff import retry_after
+from crawler.messages import Reply
 from crawler.web.addresses import AddressPolicy, is_loopback
 from crawler.web.limits import MAX_REDIRECTS
 from crawler.web.transport import REDIRECTS, FetchError, Transport, read_up_to, redirect_target
@@ -80,7 +80,7 @@ class Throttle:
         self._slots: dict[str, _Slot] = {}
 
     def delay(self, url: str) -> float:
-        return max(self._delay(url), self._visits.to(url).rules.crawl_delay or 0)
+        return max(self._delay(url), self._visits.robots.crawl_delay(url))
 
     @asynccontextmanager
     async def turn(self, url: str) -> AsyncIterator[None]:
@@ -193,7 +193,7 @@ class Resources:
             if is_loopback(self._page_url) and is_loopback(target):
                 self._addresses.name(target)
             self._check_may_ask(target)
-            (await self._shared.visits.with_rules(target, self._request)).check_allowed(target)
+            await self._shared.visits.check_allowed(target, self._request)
             async with self._request(target, headers if origin_of(target) == origin_of(url) else {}) as reply:
                 if reply.status not in REDIRECTS:
                     return await self._read(target, reply)

@@ -1,4 +1,4 @@
-"""The spider. It only carries requests and replies between Scrapy and a Crawl."""
+"""The spider. It only carries requests and replies between Scrapy and the Engine."""
 
 import asyncio
 import shlex
@@ -15,10 +15,10 @@ from scrapy.http import Response
 
 from classifier.errors import SkimhoundError
 from crawler.components.handler import WAS_SENT
+from crawler.messages import Arrival, Reply, Task
 from crawler.options import CrawlOptions, Plan
 from crawler.run import Run
 from crawler.spiders.settings import FINAL, read_pace
-from crawler.steps.messages import Arrival, Reply, Task
 from crawler.summary import CrawlSummary, Progress, refresh_news
 from crawler.web.addresses import AddressPolicy
 from crawler.web.transport import FetchError
@@ -72,11 +72,11 @@ class FocusedSpider(Spider):
 
     @property
     def addresses(self) -> AddressPolicy:
-        return self.run.crawl.bounds.addresses
+        return self.run.engine.addresses
 
     @property
     def progress(self) -> Progress:
-        return self.run.crawl.progress
+        return self.run.progress
 
     @property
     def is_refresh(self) -> bool:
@@ -91,23 +91,23 @@ class FocusedSpider(Spider):
 
     async def start(self) -> AsyncIterator[Request | Result]:
         """Feeds the whole crawl: after each reply, and each pause, it asks the frontier for more."""
-        crawl = self.run.crawl
-        self.logger.info("Crawl name: %s", crawl.progress.name)
-        crawl.tally.keeps_results = self.settings.getbool("SKIMHOUND_ITEMS", True)
-        while not (crawl.is_over or self._is_closed or self.run.failure):
+        engine = self.run.engine
+        self.logger.info("Crawl name: %s", self.progress.name)
+        engine.tally.keeps_results = self.settings.getbool("SKIMHOUND_ITEMS", True)
+        while not (engine.is_over or self._is_closed or self.run.failure):
             self._news.clear()
             try:
-                tasks = crawl.next_tasks()
+                tasks = engine.next_tasks()
             except Exception as error:
                 self.run.failure = error
                 break
             for task in tasks:
                 yield self._request(task)
-            for result in crawl.tally.take_results():
+            for result in engine.tally.take_results():
                 yield result
-            if not crawl.is_over:
+            if not engine.is_over:
                 with suppress(TimeoutError):
-                    async with asyncio.timeout(crawl.wake_at - time.time()):
+                    async with asyncio.timeout(engine.wake_at - time.time()):
                         await self._news.wait()
         if self.run.failure:
             raise CloseSpider("failed")
@@ -154,9 +154,9 @@ class FocusedSpider(Spider):
 
     async def _receive(self, task: Task, reply: Reply) -> list[Result]:
         """The first reply waits a moment for others, and then speaks for all."""
-        crawl = self.run.crawl
+        engine = self.run.engine
         self._arrivals.append(Arrival(task, reply, time.time()))
-        if len(self._arrivals) >= crawl.in_flight:
+        if len(self._arrivals) >= engine.in_flight:
             self._all_arrived.set()
         if self._is_storing:
             return []
@@ -170,7 +170,7 @@ class FocusedSpider(Spider):
         finally:
             self._is_storing = False
             self._all_arrived.clear()
-        return crawl.tally.take_results()
+        return engine.tally.take_results()
 
     def _store_some(self) -> bool:
         """Gives whether any replies are left."""
@@ -178,7 +178,7 @@ class FocusedSpider(Spider):
         self._news.set()
         if not self.run.failure:
             try:
-                self.run.crawl.receive(batch)
+                self.run.engine.receive(batch)
                 self.crawler.signals.send_catch_log(progressed)
             except Exception as error:
                 self.run.failure = error

@@ -60,7 +60,7 @@ def run_crawl(
     for name in ("AUTOTHROTTLE_ENABLED", "DOWNLOAD_SLOTS"):
         if workers > 1 and name in given:
             notices.warning("The setting %s holds for each worker alone. --delay holds for all.", name)
-    progress, tell = run.crawl.progress, on_progress or (lambda _: None)
+    progress, tell = run.progress, on_progress or (lambda _: None)
     try:
         tell(progress)
         if workers > 1:

@@ -11,8 +11,8 @@ from typing import Any
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, default_settings
 
 from classifier.errors import InputError
+from crawler.messages import Pace
 from crawler.options import CrawlOptions, Plan
-from crawler.steps.messages import Pace
 from crawler.web.identity import ROBOTS_TOKEN, USER_AGENT
 from crawler.web.limits import MAX_REDIRECTS, MAX_REPLY_BYTES, REPLY_TIMEOUT_SECONDS
 

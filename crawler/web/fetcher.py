@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import replace
-from time import monotonic
 from typing import Self
 
 from aiohttp import ClientResponse
@@ -82,15 +81,14 @@ class Fetcher:
         raise FetchError(url, "it redirects too many times")
 
     async def robots_allow(self, url: str) -> bool:
-        return (await self._visits.with_rules(url, self._transport.get)).rules.allows(url)
+        return (await self._visits.robots_for(url, self._transport.get)).rules.allows(url)
 
     async def _wait_for_permission(self, url: str) -> None:
-        visit = await self._visits.with_rules(url, self._transport.get)
-        visit.check_allowed(url)
-        wait = visit.next_request_at - monotonic()
+        await self._visits.check_allowed(url, self._transport.get)
+        wait = self._visits.seconds_until_turn(url)
         if wait > max(_LONGEST_WAIT_SECONDS, self._delay):
             raise FetchError(url, f"the site's robots.txt asks for a wait of {wait:.0f} more seconds")
-        await visit.wait_for_turn(max(self._delay, visit.rules.crawl_delay or 0))
+        await self._visits.wait_for_turn(url, self._delay)
 
 
 async def _html_body(url: str, reply: ClientResponse) -> bytes:

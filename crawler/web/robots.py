@@ -2,13 +2,15 @@
 
 import re
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 from protego import Protego
 
+from classifier.urls import origin_of
 from crawler.web.identity import ROBOTS_TOKEN
 from crawler.web.limits import MAX_ROBOTS_BYTES
 
+_MAX_ORIGINS = 20_000
 _AGENT_LINE = re.compile(r"^[ \t]*user[- ]?agent[ \t:]+([a-z_-]+).*$", re.IGNORECASE | re.MULTILINE)
 _NOFOLLOW = re.compile(rf"(?:^|,|{ROBOTS_TOKEN}:)\s*(?:nofollow|none)\b", re.IGNORECASE)
 
@@ -41,6 +43,47 @@ class RobotsRules:
     @property
     def sitemaps(self) -> tuple[str, ...]:
         return tuple(self._parsed.sitemaps) if self._parsed else ()
+
+
+class Robots(NamedTuple):
+    rules: RobotsRules
+    expires_at: float
+    failure: str = ""
+    """Why the rules are unreachable, if they are."""
+
+
+class RobotsCache:
+    """The robots.txt of each origin, for a crawl and for a fetcher alike. The caller gives the time."""
+
+    def __init__(self, keep_seconds: float, keep_failure_seconds: float) -> None:
+        self._keep_seconds = keep_seconds
+        self._keep_failure_seconds = keep_failure_seconds
+        self._by_origin: dict[str, Robots] = {}
+
+    def latest(self, origin: str) -> Robots | None:
+        """It may have expired."""
+        return self._by_origin.get(origin)
+
+    def fresh(self, origin: str, now: float) -> Robots | None:
+        robots = self.latest(origin)
+        return robots if robots and now < robots.expires_at else None
+
+    def crawl_delay(self, url: str) -> float:
+        robots = self.latest(origin_of(url))
+        return (robots.rules.crawl_delay if robots else None) or 0
+
+    def learn(self, origin: str, rules: RobotsRules, failure: str, now: float) -> Robots:
+        """`failure` counts only if the rules are unreachable."""
+        if rules.unreachable:
+            return self.keep(origin, Robots(rules, now + self._keep_failure_seconds, failure))
+        return self.keep(origin, Robots(rules, now + self._keep_seconds))
+
+    def keep(self, origin: str, robots: Robots) -> Robots:
+        self._by_origin.pop(origin, None)
+        self._by_origin[origin] = robots
+        if len(self._by_origin) > _MAX_ORIGINS:
+            del self._by_origin[next(iter(self._by_origin))]
+        return robots
 
 
 def says_nofollow(robots_tag: str) -> bool:

@@ -19,8 +19,10 @@ class Scope:
         self._kind = kind
         self.sites = {_site_of(origin_of(url), kind) for url in urls}
 
-    def add(self, url: str) -> None:
-        self.sites.add(_site_of(origin_of(url), self._kind))
+    def widened(self, url: str) -> "Scope":
+        wider = Scope(self._kind, [url])
+        wider.sites |= self.sites
+        return wider
 
     def allows(self, url: str) -> bool:
         """`url` must be normalised."""

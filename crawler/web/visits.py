@@ -10,7 +10,7 @@ from aiohttp import ClientResponse
 
 from classifier.urls import origin_of
 from crawler.web.limits import MAX_REDIRECTS, MAX_ROBOTS_BYTES
-from crawler.web.robots import RobotsRules
+from crawler.web.robots import Robots, RobotsCache, RobotsRules
 from crawler.web.transport import REDIRECTS, FetchError, read_up_to, redirect_target
 
 Get = Callable[[str], AbstractAsyncContextManager[ClientResponse]]
@@ -22,65 +22,58 @@ _PRUNE_FROM = 1000
 
 
 @dataclass
-class Visit:
-    rules: RobotsRules = field(default_factory=lambda: RobotsRules(unreachable=True))
-    failure: str = ""
-    """Why the rules are unreachable."""
-    rules_expire_at: float = float("-inf")
-    rules_lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+class _Visit:
     next_request_at: float = field(default_factory=monotonic)
-    _turn: asyncio.Lock = field(default_factory=asyncio.Lock)
-
-    async def learn_rules(self, status: int | None, body: bytes) -> None:
-        self.rules = await asyncio.to_thread(RobotsRules.from_reply, status, body)
-        keep = _KEEP_FAILURE_SECONDS if self.rules.unreachable else _KEEP_RULES_SECONDS
-        self.rules_expire_at = monotonic() + keep
-
-    def check_allowed(self, url: str) -> None:
-        if self.rules.unreachable:
-            raise FetchError(url, self.failure)
-        if not self.rules.allows(url):
-            raise FetchError(url, "the site's robots.txt forbids it")
-
-    async def wait_for_turn(self, delay: float) -> None:
-        async with self._turn:
-            while (wait := self.next_request_at - monotonic()) > 0:
-                await asyncio.sleep(wait)
-            self.next_request_at = monotonic() + delay
+    robots_lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
 class Visits:
     """Fetchers that share one of these share their robots.txt files and their delays."""
 
     def __init__(self) -> None:
-        self._by_origin: dict[str, Visit] = {}
+        self.robots = RobotsCache(_KEEP_RULES_SECONDS, _KEEP_FAILURE_SECONDS)
+        self._by_origin: dict[str, _Visit] = {}
 
-    def to(self, url: str) -> Visit:
+    async def robots_for(self, url: str, get: Get) -> Robots:
+        """The file is fetched if it is not known, or has expired."""
         origin = origin_of(url)
+        async with self._to(origin).robots_lock:
+            if robots := self.robots.fresh(origin, monotonic()):
+                return robots
+            try:
+                return await self.learn(origin, *await _fetch_robots(url, get))
+            except FetchError as error:
+                return self.robots.learn(origin, RobotsRules(unreachable=True), error.reason, monotonic())
+
+    async def learn(self, origin: str, status: int, body: bytes) -> Robots:
+        rules = await asyncio.to_thread(RobotsRules.from_reply, status, body)
+        failure = f"the site's robots.txt answered HTTP {status}, so nothing is allowed now"
+        return self.robots.learn(origin, rules, failure, monotonic())
+
+    async def check_allowed(self, url: str, get: Get) -> None:
+        robots = await self.robots_for(url, get)
+        if not robots.rules.allows(url):
+            raise FetchError(url, robots.failure or "the site's robots.txt forbids it")
+
+    def seconds_until_turn(self, url: str) -> float:
+        return self._to(origin_of(url)).next_request_at - monotonic()
+
+    async def wait_for_turn(self, url: str, delay: float) -> None:
+        visit = self._to(origin_of(url))
+        async with visit.turn:
+            while (wait := visit.next_request_at - monotonic()) > 0:
+                await asyncio.sleep(wait)
+            visit.next_request_at = monotonic() + max(delay, self.robots.crawl_delay(url))
+
+    def _to(self, origin: str) -> _Visit:
         if origin not in self._by_origin:
-            self._forget_old()
-            self._by_origin[origin] = Visit()
+            if len(self._by_origin) % _PRUNE_FROM == 0:
+                cutoff = monotonic() - _FORGET_AFTER_SECONDS
+                visits = self._by_origin.items()
+                self._by_origin = {key: visit for key, visit in visits if visit.next_request_at > cutoff}
+            self._by_origin[origin] = _Visit()
         return self._by_origin[origin]
-
-    async def with_rules(self, url: str, get: Get) -> Visit:
-        """The host's record, with fresh rules."""
-        visit = self.to(url)
-        async with visit.rules_lock:
-            if monotonic() >= visit.rules_expire_at:
-                try:
-                    status, body = await _fetch_robots(url, get)
-                    visit.failure = f"the site's robots.txt answered HTTP {status}, so nothing is allowed now"
-                except FetchError as error:
-                    status, body, visit.failure = None, b"", error.reason
-                await visit.learn_rules(status, body)
-        return visit
-
-    def _forget_old(self) -> None:
-        if self._by_origin and len(self._by_origin) % _PRUNE_FROM == 0:
-            cutoff = monotonic() - _FORGET_AFTER_SECONDS
-            self._by_origin = {
-                origin: visit for origin, visit in self._by_origin.items() if visit.next_request_at > cutoff
-            }
 
 
 async def _fetch_robots(url: str, get: Get) -> tuple[int, bytes]:

@@ -27,7 +27,7 @@ _CHANGES_IN_TABLE = 10
 def rescore(db: str, name: str | None, output_format: str, **given: Any) -> None:
     """Judge a crawl's stored pages again, with another model or topic and no network."""
     from crawler.options import CrawlOptions
-    from crawler.rescoring.rescore import rescore_crawl
+    from crawler.rescoring import rescore_crawl
     from storage.store import open_store
 
     options = CrawlOptions(**given)

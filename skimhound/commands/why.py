@@ -13,7 +13,7 @@ from skimhound.shell import command_for_crawl, typed_text
 from skimhound.terminal import printable
 
 if TYPE_CHECKING:
-    from crawler.explaining.explanation import Explanation
+    from crawler.why import Explanation
 
 _LINK_FATES = {
     "done": "requested",
@@ -32,7 +32,7 @@ _LINK_FATES = {
 def why(url: str, db: str, name: str | None, output_format: str) -> None:
     """Tell how a crawl came to a URL, or why it did not fetch it or follow its links."""
     from classifier.urls import user_url
-    from crawler.explaining.explanation import explain
+    from crawler.why import explain
     from storage.store import open_store_to_read
 
     user_url(url)

@@ -65,11 +65,6 @@ class Dialect(Protocol):
     def remove(self) -> None:
         """Leave no files behind of a store that was made in vain."""
 
-    def translate(self, sql: str) -> str:
-        """Write a statement for the driver. `IN :values` takes any number of them as one parameter."""
-
-    def pack(self, values: Iterable[int | str]) -> object: ...
-
     def failure_kind(self, error: BaseException) -> FailureKind | None:
         """Of a failure that may pass: the transaction can be tried again, after a reconnection or at once."""
 

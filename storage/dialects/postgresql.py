@@ -5,7 +5,6 @@ import re
 import zlib
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from functools import lru_cache
 from typing import Any
 
 import psycopg
@@ -46,7 +45,6 @@ _WAIT_BRIEFLY = "; SET LOCAL lock_timeout = '250ms'"
 _STORE_LOCK = 0
 # A prepared statement keeps the plan that it got while the tables were still tiny.
 _BY_INDEX = "; SET LOCAL enable_seqscan = off"
-_LITERAL_OR_PARAMETER = re.compile(r"'[^']*'|(?<![:\w]):([a-z_]\w*)")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -103,19 +101,6 @@ class PostgreSQL(Dialect):
 
     def remove(self) -> None:
         """The empty tables stay, as another machine may be about to use them."""
-
-    def translate(self, sql: str) -> str:
-        return _translated(sql)
-
-    def pack(self, values: Iterable[int | str]) -> object:
-        """An array's text, whose type the server infers even when it is empty."""
-        items = (
-            '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
-            if isinstance(value, str)
-            else str(value)
-            for value in values
-        )
-        return f"{{{','.join(items)}}}"
 
     def failure_kind(self, error: BaseException) -> FailureKind | None:
         cause = getattr(error, "orig", error)
@@ -208,13 +193,6 @@ class _TextDumper(Dumper):
             except UnicodeEncodeError:
                 pass
         return _UNSTORABLE.sub("\ufffd", obj).encode()
-
-
-@lru_cache(maxsize=1024)
-def _translated(sql: str) -> str:
-    sql = re.sub(r"\bNOT IN (:\w+)", r"!= ALL(\1)", sql.replace("%", "%%"))
-    sql = re.sub(r"\bIN (:\w+)", r"= ANY(\1)", sql)
-    return _LITERAL_OR_PARAMETER.sub(lambda found: f"%({found[1]})s" if found[1] else found[0], sql)
 
 
 def _worker_key(worker_id: str) -> int:

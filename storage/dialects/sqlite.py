@@ -1,14 +1,12 @@
 """A store in a SQLite file."""
 
 import contextlib
-import json
 import os
 import re
 import shutil
 import sqlite3
 import tempfile
 from collections.abc import Collection, Iterable, Mapping
-from functools import lru_cache
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -35,8 +33,6 @@ from storage.tables import indexed
 
 BUSY_SECONDS = 30
 OLDEST_VERSION = (3, 34)
-
-_ROW_LOCK = re.compile(r"\sFOR (?:NO KEY )?UPDATE(?: OF \w+(?:, \w+)*)?(?:\s+SKIP LOCKED)?")
 
 
 _OUTDATE_TEXT = "UPDATE _indexed SET page_id = NULL WHERE page_id = old.id"
@@ -122,12 +118,6 @@ class SQLite(Dialect):
     def remove(self) -> None:
         for ending in ("", "-wal", "-shm"):
             Path(f"{self.path}{ending}").unlink(missing_ok=True)
-
-    def translate(self, sql: str) -> str:
-        return _translated(sql)
-
-    def pack(self, values: Iterable[int | str]) -> object:
-        return json.dumps(list(values))
 
     def failure_kind(self, error: BaseException) -> FailureKind | None:
         return None
@@ -236,11 +226,6 @@ def has_unreadable_log(path: Path) -> bool:
 def sqlite_uri(path: PurePath) -> str:
     """SQLite takes no host in a URI, so that of a Windows share goes into the path."""
     return re.sub(r"^file://(?!/)", "file:////", path.as_uri())
-
-
-@lru_cache(maxsize=1024)
-def _translated(sql: str) -> str:
-    return re.sub(r"\bIN (:\w+)", r"IN (SELECT value FROM json_each(\1))", _ROW_LOCK.sub("", sql))
 
 
 def _configure(connection: sqlite3.Connection, _: object) -> None:

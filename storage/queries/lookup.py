@@ -9,8 +9,7 @@ from sqlalchemy import func, select
 from classifier.page import Page, Summary
 from classifier.urls import normalize_url
 from classifier.verdict import Alternative, Verdict
-from storage.crawling.pages import Pages
-from storage.records import unpack_page
+from storage.crawl.pages import load_page, unpack_page
 from storage.sql import among
 from storage.store import Store
 from storage.tables import fetches, frontier, is_page, pages, verdicts
@@ -47,7 +46,7 @@ def stored_page(store: Store, url: str) -> Page | None:
     """The latest page at a URL, with its links."""
     with store.session() as session:
         row = session.execute(_RECORD, {"urls": [normalize_url(url) or ""]}).first()
-        return Pages(session, row.crawl_id).load(row.id).page if row else None
+        return load_page(session, row.id).page if row else None
 
 
 def stored_summaries(store: Store, urls: Iterable[str]) -> list[Summary]:

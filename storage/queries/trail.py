@@ -9,8 +9,8 @@ from sqlalchemy import bindparam, exists, false, func, select
 
 from classifier.page import Page
 from classifier.urls import origin_of
-from storage.crawling.entry import HeldFor, State
-from storage.crawling.pages import Pages
+from storage.crawl.pages import load_page
+from storage.crawl.rows import HeldFor, State
 from storage.session import Session
 from storage.sql import AnySelect, among, constant
 from storage.tables import crawls, fetches, frontier, is_page, sitemap_links, verdicts
@@ -137,7 +137,7 @@ def trace(session: Session, crawl_id: int, known_url: str) -> Trail:
     while parent_id is not None and parent_id not in steps:
         steps[parent_id] = _step(session, parent_id)
         parent_id = steps[parent_id].parent_id
-    linked = Pages(session, crawl_id).load(last.id) if last.method else None
+    linked = load_page(session, last.id) if last.method else None
     return Trail(
         steps=tuple(reversed(steps.values())),
         page=linked.page if linked else None,
@@ -165,8 +165,8 @@ def _id_of(session: Session, crawl_id: int, url: str) -> int | None:
     return session.execute(found).scalar()
 
 
-def _step(session: Session, entry_id: int | None) -> Step:
-    return Step(*session.execute(_STEP, {"id": entry_id}).one())
+def _step(session: Session, row_id: int | None) -> Step:
+    return Step(*session.execute(_STEP, {"id": row_id}).one())
 
 
 def _loosely(url: str) -> tuple[str, list[str]]:

@@ -1,7 +1,7 @@
 import pytest
 
-from crawler.sites import outages, setbacks
-from crawler.steps.messages import Pace
+from crawler.hosts import backoff, outages
+from crawler.messages import Pace
 from tests.support.site import Site
 
 
@@ -16,5 +16,5 @@ def short_waits(monkeypatch):
     """After a failure the crawl waits tenths of a second, where it would wait seconds."""
     back_off = Pace.back_off
     monkeypatch.setattr(Pace, "back_off", lambda pace, failures: back_off(pace, failures) / 5)
-    monkeypatch.setattr(setbacks, "_FIRST_PAUSE_SECONDS", 0.1)
-    monkeypatch.setattr(outages, "_WAITS", (0.1,))
+    monkeypatch.setattr(backoff, "FIRST_PAUSE_SECONDS", 0.1)
+    monkeypatch.setattr(outages, "WAITS", (0.1,))

@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.sites.parking import REFUSALS_TO_PARK
-from crawler.sites.retry_after import retry_after
-from crawler.steps import messages
+from crawler import messages
+from crawler.hosts.backoff import retry_after
+from crawler.hosts.health import REFUSALS_TO_PARK
 from tests.support.commands import assert_refused, run
 from tests.support.crawling import crawl, gallery, health, results, sport
 from tests.support.site import Reply, Site, html, redirect

@@ -7,7 +7,7 @@ import pytest
 from classifier.errors import SkimhoundError
 from classifier.page import Link, Page
 from crawler.options import Plan
-from crawler.steps.bounds import Bounds
+from crawler.policy.bounds import Bounds
 from tests.support.crawling import be_patient, closed_url, crawl, health, results
 from tests.support.site import Reply, Site, redirect
 

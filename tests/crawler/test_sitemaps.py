@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from classifier.urls import normalize_url
-from crawler.sitemaps import parsing, reader
-from crawler.sitemaps.parsing import parse_sitemap
+from crawler.discovery import sitemaps as parsing
+from crawler.discovery.sitemaps import parse_sitemap
+from crawler.policy import sitemaps as reader
 from tests.support.commands import run
 from tests.support.crawling import crawl, health, results
 from tests.support.site import Reply, Site, redirect

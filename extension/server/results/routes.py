@@ -7,7 +7,7 @@ from aiohttp import web
 
 from classifier.errors import InputError
 from classifier.urls import normalize_url
-from crawler.explaining.explanation import explain
+from crawler.why import explain
 from extension.server.replies import ApiError
 from extension.server.results.parameters import number, read_selection
 from extension.server.results.reader import READER

@@ -76,10 +76,10 @@ def _latest_pages(session: Any) -> Any:
 
 
 def _row(place: Place, session: Any, found: Any) -> Row:
-    from storage.crawling.pages import Pages
+    from storage.crawl.pages import load_page
 
     try:
-        page = Pages(session, found.crawl_id).load(found.id).page
+        page = load_page(session, found.id).page
     except (zlib.error, ValueError, KeyError, TypeError):
         return Row(place, found.final_url, problem="The stored page is damaged, or has just been deleted.")
     url, record = found.final_url, page.to_record()

@@ -3,8 +3,7 @@ from pathlib import Path
 import pytest
 
 from classifier.html.parsing import parse_html
-from crawler.following.listings import is_listing
-from crawler.following.pagination import next_pages
+from crawler.policy.listings import is_listing, next_pages
 from tests.support.crawling import crawl, health, results
 from tests.support.news_site import HEALTH_STORIES, anchors, headline, layout, listing, news_site, prose
 from tests.support.site import html

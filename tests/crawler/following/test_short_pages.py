@@ -6,7 +6,7 @@ from classifier.html.parsing import parse_html
 from classifier.model_file import load_model
 from classifier.page import Page, Summary
 from classifier.topic import build_topic
-from crawler.following.assessment import assess
+from crawler.analysis import analyse_page, assess
 from tests.support.crawling import crawl, gallery, results
 
 MENU = "<nav><a href=/birds>Birds</a> <a href=/cooking>Cooking</a> <a href=/football>Football</a></nav>"
@@ -22,7 +22,12 @@ def judged():
     model = load_model()
 
     def judge(html, summaries=(), about="birds"):
-        return assess(model, build_topic(model, about=about), parse_html(html, "http://a.test/"), summaries)
+        return assess(
+            model,
+            build_topic(model, about=about),
+            analyse_page(model, parse_html(html, "http://a.test/")),
+            summaries,
+        )
 
     return judge
 

@@ -5,9 +5,8 @@ from hypothesis import strategies as st
 
 from classifier.page import Link, Page
 from classifier.urls import normalize_url
-from crawler.following.listings import is_listing
-from crawler.following.pagination import next_pages
-from crawler.following.traps import STALE_PAGES_TO_CUT, pattern_of
+from crawler.policy.listings import is_listing, next_pages
+from crawler.policy.traps import STALE_PAGES_TO_CUT, pattern_of
 from tests.support.crawling import HEALTH, crawl, health, results
 from tests.support.news_site import listing, prose, story, story_path
 from tests.support.site import Reply, html

@@ -13,7 +13,7 @@ from contextlib import closing
 import pytest
 
 from classifier.errors import SkimhoundError
-from crawler.sites import outages
+from crawler.hosts import outages
 from storage.dialects import sqlite
 from tests.support.commands import run
 from tests.support.crawling import closed_url, crawl, gallery, health, query, results, sport

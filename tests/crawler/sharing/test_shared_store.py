@@ -11,13 +11,13 @@ from itertools import pairwise
 from traceback import extract_stack
 
 import pytest
+from sqlalchemy import Engine, event
 
 from classifier.errors import SkimhoundError
 from crawler import transactions
+from crawler.messages import Arrival, Pace, Reply
 from crawler.options import CrawlOptions
 from crawler.run import Run
-from crawler.steps.messages import Arrival, Pace, Reply
-from storage import session
 from tests.support.crawling import crawl, gallery, health, query, results
 from tests.support.site import Site
 
@@ -52,12 +52,12 @@ def work(db, web, workers, **options):
         run = Run(CrawlOptions(seeds=(address(0),), db=str(db), **options), Pace(concurrency=4))
         all_joined.wait(60)
         try:
-            while not run.crawl.is_over:
-                tasks, start = run.crawl.next_tasks(), time.time()
+            while not run.engine.is_over:
+                tasks, start = run.engine.next_tasks(), time.time()
                 time.sleep(2 * options["delay"] if tasks else 0.01)
                 requests.extend((task.url, start, time.time()) for task in tasks)
                 if tasks:
-                    run.crawl.receive(
+                    run.engine.receive(
                         [Arrival(task, web.get(task.url, Reply(404)), time.time()) for task in tasks]
                     )
         finally:
@@ -98,18 +98,18 @@ def test_a_host_rests_after_a_reply_that_took_longer_than_the_delay(store, reque
         assert all(start >= end + 0.04 for (_, end), (start, _) in pairwise(times))
 
 
-def test_a_connection_lost_before_or_after_a_commit_loses_and_repeats_nothing(postgresql_url, monkeypatch):
-    chance, commit, losses = random.Random(0), session._commit, []
+def test_a_connection_lost_before_or_after_a_commit_loses_and_repeats_nothing(postgresql_url, request):
+    chance, losses = random.Random(0), []
 
-    def unlucky_commit(cursor):
-        is_lost = chance.random() < 0.15 and any(f.filename == transactions.__file__ for f in extract_stack())
-        if not is_lost or chance.random() < 0.5:
-            commit(cursor)
-        if is_lost:
-            losses.append(cursor)
-            cursor.execute("SELECT pg_terminate_backend(pg_backend_pid())")
+    def unlucky_commit(connection):
+        if chance.random() < 0.15 and any(f.filename == transactions.__file__ for f in extract_stack()):
+            if chance.random() < 0.5:
+                connection.connection.commit()
+            losses.append(connection)
+            connection.exec_driver_sql("SELECT pg_terminate_backend(pg_backend_pid())")
 
-    monkeypatch.setattr(session, "_commit", unlucky_commit)
+    event.listen(Engine, "commit", unlucky_commit)
+    request.addfinalizer(lambda: event.remove(Engine, "commit", unlucky_commit))
     web = tangled_web()
     assert_whole(postgresql_url, web, work(postgresql_url, web, 1, topic=()))
     assert len(losses) > 10

@@ -1,19 +1,17 @@
 """Workers whose steps are taken by hand, so that each test has the one order of events that matters."""
 
-import sqlite3
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 
 import pytest
+from sqlalchemy import event
 
 from classifier.errors import InputError
-from crawler import crawl as crawl_module
+from crawler.hosts import outages
+from crawler.hosts.health import REFUSALS_TO_PARK
+from crawler.messages import Arrival, Pace, Reply
 from crawler.options import CrawlOptions
 from crawler.run import Run
-from crawler.sites import outages
-from crawler.sites.parking import REFUSALS_TO_PARK
-from crawler.steps.messages import Arrival, Pace, Reply
-from storage.crawling.leases import Leases
 from tests.support.crawling import gallery, health, query, results
 
 HOME, OTHER = "http://home.test", "http://other.test"
@@ -24,25 +22,35 @@ def page(markup):
     return Reply(200, {"content-type": "text/html"}, markup.encode())
 
 
+class Clock:
+    """It stands still until a test moves it."""
+
+    def __init__(self):
+        self.now = time.time()
+
+    def __call__(self):
+        return self.now
+
+
 class Worker:
-    def __init__(self, db, web, asked, options):
+    def __init__(self, db, web, asked, clock, options):
         options = {"seeds": (f"{HOME}/",), "topic": ("Health",), "delay": 0, "name": "shared"} | options
-        self.run = Run(CrawlOptions(db=str(db), **options), Pace(concurrency=1))
-        self.crawl, self._web, self._asked = self.run.crawl, web, asked
+        self.run = Run(CrawlOptions(db=str(db), **options), Pace(concurrency=1), clock=clock)
+        self.crawl, self._web, self._asked, self._clock = self.run.engine, web, asked, clock
 
     def take(self):
         """The next request, as soon as there is one. None if the crawl is over."""
         deadline = time.monotonic() + 60
         while not self.crawl.is_over:
+            self._clock.now += 1  # So that each turn begins with a look at the other workers.
             if tasks := self.crawl.next_tasks():
                 self._asked.append(tasks[0].url)
                 return tasks[0]
             assert time.monotonic() < deadline
-            time.sleep(0.01)
         return None
 
     def answer(self, task, reply=None):
-        self.crawl.receive([Arrival(task, reply or self._web.get(task.url, Reply(404)), time.time())])
+        self.crawl.receive([Arrival(task, reply or self._web.get(task.url, Reply(404)), self._clock())])
 
     def step(self, times=1, reply=None):
         for _ in range(times):
@@ -65,29 +73,37 @@ def asked():
 
 
 @pytest.fixture
-def join(db, web, asked, short_waits, monkeypatch):
-    monkeypatch.setattr(crawl_module, "_SECONDS_BETWEEN_RECLAIMS", -1)
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def join(db, web, asked, clock):
     with ExitStack() as runs:
 
         def join(**options):
-            worker = Worker(db, web, asked, options)
+            worker = Worker(db, web, asked, clock, options)
             runs.callback(worker.run.finish)
             return worker
 
         yield join
 
 
-def before_the_next_look_at_leases(monkeypatch, worker, action):
-    """It happens between two of the worker's transactions."""
-    run = worker.crawl._run
+def after_a_lease_that_finds_nothing(worker, action):
+    """It happens before the worker's next transaction, which looks at the leases of the others."""
+    connection, steps = worker.run.worker.session.connection, []
 
-    def interrupted(work, **options):
-        if getattr(work, "__func__", None) is Leases.are_any_out:
-            monkeypatch.setattr(worker.crawl, "_run", run)
+    @event.listens_for(connection, "before_cursor_execute")
+    def watch(_, __, statement, *___):
+        if "next_allowed_at <=" in statement and not steps:
+            steps.append("has leased")
+
+    @event.listens_for(connection, "commit")
+    def act(_):
+        if steps == ["has leased"]:
+            steps.append("has acted")
+            connection.connection.commit()
             action()
-        return run(work, **options)
-
-    monkeypatch.setattr(worker.crawl, "_run", interrupted)
 
 
 def test_a_reply_to_a_lease_that_was_taken_back_lets_the_crawl_end(db, web, join):
@@ -95,15 +111,14 @@ def test_a_reply_to_a_lease_that_was_taken_back_lets_the_crawl_end(db, web, join
     worker = join()
     worker.step(2)
     task = worker.take()
-    ledger = worker.run._ledger
-    with ledger.transaction():  # As when it looked dead for a moment.
-        ledger.leases.rejoin([], [])
+    with worker.run.worker.transaction(time.time) as store:  # As when it looked dead for a moment.
+        store.rejoin([], [])
     worker.answer(task)
     assert (worker.crawl.next_tasks(), worker.crawl.is_over) == ([], True)
     assert len(results(db)) == 2
 
 
-def test_a_worker_does_not_give_up_on_a_long_pause_as_another_finds_more(web, join, monkeypatch):
+def test_a_worker_does_not_give_up_on_a_long_pause_as_another_finds_more(web, join):
     web |= {
         f"{HOME}/": page(health(f"{OTHER}/", "/a")),
         f"{HOME}/a": page(health("/b")),
@@ -115,11 +130,11 @@ def test_a_worker_does_not_give_up_on_a_long_pause_as_another_finds_more(web, jo
     idle, task = tasks.pop(f"{OTHER}/robots.txt")
     idle.answer(task)
     busy, task = tasks[f"{HOME}/a"]
-    before_the_next_look_at_leases(monkeypatch, idle, lambda: busy.answer(task))
+    after_a_lease_that_finds_nothing(idle, lambda: busy.answer(task))
     assert ([task.url for task in idle.crawl.next_tasks()], idle.crawl.is_over) == ([f"{HOME}/b"], False)
 
 
-def test_a_thin_page_keeps_waiting_for_the_budgets_last_probe_when_it_redirects(db, web, join, monkeypatch):
+def test_a_thin_page_keeps_waiting_for_the_budgets_last_probe_when_it_redirects(db, web, join):
     web |= {
         f"{HOME}/": page(gallery("/a")),
         f"{HOME}/a": Reply(301, {"location": "/b"}),
@@ -128,7 +143,7 @@ def test_a_thin_page_keeps_waiting_for_the_budgets_last_probe_when_it_redirects(
     busy, idle = join(max_pages=2), join(max_pages=2)
     busy.step(2)
     probe = busy.take()
-    before_the_next_look_at_leases(monkeypatch, idle, lambda: busy.answer(probe))
+    after_a_lease_that_finds_nothing(idle, lambda: busy.answer(probe))
     idle.work_to_the_end()
     assert results(db)["/"]["category"] == "Health"
 
@@ -159,14 +174,12 @@ def test_workers_do_not_use_up_a_pages_tries_between_them_in_an_outage(db, web, 
     assert [row["status"] for row in results(db).values()] == [200] * 5
 
 
-def test_an_outage_is_not_hopeless_once_another_worker_has_had_an_answer(db, web, join):
+def test_an_outage_is_not_hopeless_once_another_worker_has_had_an_answer(web, join, clock):
     web |= {f"{HOME}/": page(health("/a", "/b", "/c"))}
     first, second = join(), join()
     first.step(2)
     first.step(6, SILENCE)
-    first.crawl._dispatcher.watch.outages._began_at -= outages.PATIENCE_SECONDS
-    with closing(sqlite3.connect(db)) as connection, connection:
-        connection.execute("UPDATE _fetches SET fetched_at = '2001-01-01T00:00:00.000Z'")
+    clock.now += outages.PATIENCE_SECONDS
     second.step(2)
     assert first.take()
     assert first.crawl.obstacle is None
@@ -195,7 +208,7 @@ def test_a_worker_that_joins_does_not_ask_again_for_a_sitemap_that_failed(web, a
 
 
 def test_a_browser_gets_the_robots_txt_that_another_worker_fetched(web, join, monkeypatch):
-    monkeypatch.setattr("crawler.run.find_browser", lambda: None)
+    monkeypatch.setattr("crawler.identity.find_browser", lambda: None)
     web[f"{HOME}/robots.txt"] = Reply(200, {}, b"User-agent: *\nCrawl-delay: 0.01")
     first, second = join(render=True), join(render=True)
     first.step()

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from classifier.errors import InputError
-from crawler.steps.judging import Judge
+from crawler.engine import UnitOfWork
 from skimhound.output import counted
 from storage import workers
 from storage.store import open_store
@@ -79,7 +79,7 @@ def test_a_rescore_that_fails_changes_nothing(site, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(Judge, "settle", interrupt)
+    monkeypatch.setattr(UnitOfWork, "recall_ready_pages", interrupt)
     assert run("rescore", "--topic", SPORTS).exit_code == 1
     assert (dump(), site.hits, list(Path().glob("*.lock"))) == (before, [], [])
 

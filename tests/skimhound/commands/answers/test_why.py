@@ -4,7 +4,7 @@ import csv
 import io
 from typing import get_args
 
-from storage.crawling.entry import HeldFor, State
+from storage.crawl.rows import HeldFor, State
 from tests.support.answers import (
     DB,
     ENTRIES,

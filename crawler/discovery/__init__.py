@@ -1,0 +1,1 @@
+"""Reads the files in which a site lists its pages."""

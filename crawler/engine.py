@@ -1,0 +1,368 @@
+"""One worker's crawl: lease → analyse → decide → commit.
+
+`next_tasks` leases requests, and `receive` takes their replies. Whoever calls them does the fetching.
+No transaction changes the engine: what it means for memory is taken over after the commit.
+"""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+from classifier.html.limits import may_be_slow
+from classifier.urls import origin_of
+from crawler import facts
+from crawler.analysis import Content, analyse_replies
+from crawler.discovery.sitemaps import Sitemap
+from crawler.hosts.health import Health, Site
+from crawler.messages import Arrival, Task
+from crawler.notices import notices
+from crawler.policy import duplicates, events, links, planning, ranking, replies, sitemaps, traps, verdicts
+from crawler.policy.decision import Context, Decision, Facts
+from crawler.policy.events import Event
+from crawler.policy.leasing import Load, choose_requests
+from crawler.summary import Tally
+from crawler.transactions import StoreAwayError, Transactions
+from crawler.web.addresses import AddressPolicy, is_loopback
+from storage.crawl.changes import Changes
+from storage.crawl.transaction import Transaction
+from storage.files.warc.writer import WarcWriter
+
+_SECONDS_BETWEEN_LOOKS_AT_OTHERS = 0.25
+_SECONDS_BETWEEN_RECLAIMS = 1
+_SECONDS_BEHIND_OTHER_WORK = 0.02
+_SECONDS_WORTH_A_NOTICE = 60
+_LONGEST_WAIT_SECONDS = 3600
+_SLOW_PAGES_AT_ONCE, _MOST_SLOW_PAGES = 4, 16
+_LONGEST_LOOK_AHEAD = 255
+_T = TypeVar("_T")
+
+
+class Step(NamedTuple):
+    read: Callable[[Transaction, Any, Context], Facts]
+    decide: Callable[[Any, Facts, Context], Decision]
+    batch: int = 64
+
+
+STEPS: dict[type, Step] = {
+    # A page's way. Each of these leads to a later one.
+    events.RecordReply: Step(facts.for_replies, replies.record),
+    events.CompareText: Step(facts.for_texts, duplicates.compare),
+    events.CheckDeadEnd: Step(facts.for_dead_ends, traps.check_dead_ends),
+    events.Judge: Step(facts.for_verdicts, verdicts.judge),
+    events.RankQueue: Step(facts.for_queue, ranking.rank_queue),
+    events.FollowLinks: Step(facts.for_links, links.follow, batch=8),
+    # A stored page is judged, or has its links followed, once more.
+    events.Recall: Step(facts.for_recalls, verdicts.recall, batch=8),
+    # Sitemaps.
+    events.RecordSitemap: Step(facts.for_sitemap_reply, sitemaps.record, batch=1),
+    events.AddSitemap: Step(facts.for_new_sitemaps, sitemaps.add),
+    events.FollowSitemap: Step(facts.for_listed, sitemaps.follow, batch=1),
+    # The crawl as a whole.
+    events.PlantSeeds: Step(facts.for_seeds, planning.plant_seeds),
+    events.Replan: Step(facts.for_plan, planning.replan),
+    events.FormTopic: Step(facts.for_topic, planning.form_topic),
+    events.StartSitemaps: Step(facts.for_sitemaps, sitemaps.start),
+}
+"""For each kind of event: what is read from the store, and the pure function that decides."""
+
+
+class UnitOfWork:
+    """The decisions of one transaction. If it is rolled back, this is thrown away with it."""
+
+    def __init__(self, store: Transaction, context: Context) -> None:
+        self.store = store
+        self.context = context
+        self.results: dict[int, bool] = {}
+        if context.is_refresh:
+            store.charge_to_refresh()
+
+    def decide(self, pending: Iterable[Event]) -> None:
+        """Take events through their steps, with all that they lead to. The earliest step goes first."""
+        queues: dict[type, deque[Event]] = {kind: deque() for kind in STEPS}
+        while True:
+            for event in pending:
+                queues[type(event)].append(event)
+            if (kind := next(filter(queues.__getitem__, STEPS), None)) is None:
+                return
+            step, queue = STEPS[kind], queues[kind]
+            batch = [queue.popleft() for _ in range(min(step.batch, len(queue)))]
+            known = step.read(self.store, batch, self.context)
+            pending = self.apply(step.decide(batch, known, self.context))
+
+    def apply(self, decision: Decision) -> list[Event]:
+        self.store.apply(decision.changes)
+        self.context = decision.context
+        self.results |= decision.results
+        return decision.events
+
+    def take_up_waiting(self, *, may_wait: bool = True) -> None:
+        """Raise the events that wait for the seeds, for the topic, or for a page's last probe."""
+        frontier = self.store.frontier
+        if not self.context.seeds_answered and not (may_wait and frontier.has_pending_seeds()):
+            self.context = self.context._replace(seeds_answered=True)
+            self.decide([events.Replan()])
+        if self.context.seeds_answered and self.context.awaits_topic:
+            self.decide([events.FormTopic(may_wait)])
+        self.recall_ready_pages(may_wait=may_wait)
+        if self.context.is_steady and (self.context.plants_sitemaps or self.context.follows_sitemaps_again):
+            self.decide([events.StartSitemaps()])
+
+    def recall_ready_pages(self, *, may_wait: bool = True) -> None:
+        while not self.context.awaits_topic and (
+            ready := self.store.frontier.waiting_ids(ready_only=may_wait)
+        ):
+            self.decide(events.Recall(page_id, may_wait) for page_id in ready)
+
+
+class _Lease(NamedTuple):
+    tasks: list[Task]
+    next_at: float | None
+    """When there may be more, if no reply comes before. None if there is nothing to wait for."""
+    sites: dict[str, Site]
+    answered: dict[str, int]
+
+
+class Engine:
+    def __init__(
+        self,
+        transactions: Transactions,
+        context: Context,
+        health: Health,
+        tally: Tally,
+        addresses: AddressPolicy,
+        warc: WarcWriter | None = None,
+    ) -> None:
+        self._transactions = transactions
+        self._clock = transactions.clock
+        self._context = context
+        self._health = health
+        self._warc = warc
+        self.tally = tally
+        self.addresses = addresses
+        """For the downloader, which checks what each name resolves to."""
+        # A task is in one of these from its lease until its reply is committed.
+        self._open: set[Task] = set()
+        self._analysing: dict[Future[list[Content]], Arrival] = {}
+        self._analysed: list[tuple[Arrival, Content]] = []
+        self._redirected: list[Task] = []
+        """Open requests for a robots.txt that are still to be handed out."""
+        self._site_news: Changes | None = None
+        """What replies have said of their sites since the last commit."""
+        self._threads = ThreadPoolExecutor(_SLOW_PAGES_AT_ONCE, "analysis")
+        self._has_company = False
+        self._reclaim_at = 0.0
+        self._announced_at: float | None = None
+        self.is_over = False
+        self.obstacle: str | None = None
+        """Why it is over though it has links and budget left."""
+        self.wake_at = 0.0
+        """When `next_tasks` should be called again, if no reply comes before."""
+
+    @property
+    def in_flight(self) -> int:
+        return len(self._open)
+
+    def next_tasks(self) -> list[Task]:
+        """The requests to make now."""
+        tasks, self._redirected = self._redirected, []
+        # Other workers may queue a link, free a host or die at any time.
+        pause = _SECONDS_BEHIND_OTHER_WORK if self._analysing else _SECONDS_BETWEEN_LOOKS_AT_OTHERS
+        self.wake_at = self._clock() + pause
+        with suppress(StoreAwayError):
+            self._commit_replies()
+            if self._is_outage_hopeless():
+                self.obstacle, self.is_over = "no site has answered for some minutes", True
+            elif len(self._analysing) < _MOST_SLOW_PAGES:
+                self._reclaim_from_the_dead()
+                lease = self._take(self._transact(self._lease))
+                tasks += lease.tasks
+                if self._is_stalled(lease) and not self._transact(lambda work: work.store.are_leases_out()):
+                    tasks += self._look_again_or_end()
+        return tasks
+
+    def receive(self, arrivals: Sequence[Arrival]) -> None:
+        """Replies are analysed outside any transaction. If the database is away, they wait in memory."""
+        context, quick = self._context, []
+        analyse = partial(
+            analyse_replies, model=context.model, topic=context.topic, keeps_records=bool(self._warc)
+        )
+        self._site_news = self._site_news or Changes()
+        for arrival in arrivals:
+            self._open.discard(arrival.task)
+            if onward := self._health.observe(arrival, context.plan.delay, self._site_news):
+                self._open.add(onward)
+                self._redirected.append(onward)
+            elif arrival.task.robots_of:
+                continue
+            elif arrival.task.is_sitemap or may_be_slow(arrival.reply.body):
+                self._analysing[self._threads.submit(analyse, [arrival])] = arrival
+            else:
+                quick.append(arrival)
+        self._note_analysed(zip(quick, analyse(quick), strict=True))
+        with suppress(StoreAwayError):
+            self._commit_replies()
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+
+    # Lease
+
+    def _lease(self, work: UnitOfWork) -> _Lease:
+        store, lease, look_ahead = work.store, _Lease([], None, {}, {}), 0
+        retry_at = store.frontier.requeue_due(store.now)
+        load = Load(work.context, self._open, (arrival.task for arrival in self._analysing.values()))
+        while True:
+            offer, known = facts.for_lease(store, self._health, load, look_ahead, work.context)
+            decision = choose_requests(offer, known, load, work.context)
+            work.decide(work.apply(decision))
+            cost = sum(change.pages for change in decision.changes.hosts.values())
+            store.pay(cost, work.context.budget)
+            lease.tasks.extend(decision.tasks)
+            lease.sites.update(offer.sites)
+            if decision.changes.rows.keys() <= {task.row_id for task in decision.tasks}:
+                break
+            # Some rows were refused, and one may be the last seed or probe that pages waited for.
+            work.take_up_waiting()
+            look_ahead = min(2 * look_ahead + 1, _LONGEST_LOOK_AHEAD)
+        store.flush()
+        ready_at = (
+            store.hosts.next_ready_at(load.floor(known.spent + cost), load.busy) if load.room > 0 else None
+        )
+        if ready_at is not None:  # A host that is ready, and yet was not given, is locked by another worker.
+            ready_at = ready_at if ready_at > store.now else store.now + _SECONDS_BEHIND_OTHER_WORK
+        return lease._replace(
+            next_at=min((moment for moment in (retry_at, ready_at) if moment is not None), default=None),
+            answered=facts.sites_that_answered(store, self._health, lease.tasks),
+        )
+
+    def _take(self, lease: _Lease) -> _Lease:
+        """The lease is committed."""
+        self._open.update(lease.tasks)
+        self._health.leased(lease.tasks, lease.sites, lease.answered)
+        for origin in {origin_of(task.url) for task in lease.tasks}:
+            if is_loopback(origin):  # Only a seed or a page on this machine can have led there.
+                self.addresses.name(origin)
+        self.wake_at = min(self.wake_at, lease.next_at or self.wake_at)
+        return lease
+
+    def _reclaim_from_the_dead(self) -> None:
+        def reclaim(work: UnitOfWork) -> dict[str, int] | None:
+            has_company = work.store.reclaim(work.context.plan.delay) > 1
+            return work.store.origins.refusal_streaks() if has_company else None
+
+        if self._clock() >= self._reclaim_at and self._transactions.knows_who_lives:
+            streaks = self._transact(reclaim)
+            self._has_company = streaks is not None
+            if streaks is not None:
+                self._health.catch_up(streaks)
+            self._reclaim_at = self._clock() + _SECONDS_BETWEEN_RECLAIMS
+
+    # Decide and commit
+
+    def _note_analysed(self, pairs: Iterable[tuple[Arrival, Content]]) -> None:
+        for arrival, content in pairs:
+            self._site_news = self._site_news or Changes()
+            if not arrival.task.is_sitemap:
+                self._health.count_refusal(arrival, content, self._site_news)
+            self._analysed.append((arrival, content))
+
+    def _commit_replies(self) -> None:
+        for future in [future for future in self._analysing if future.done()]:
+            self._note_analysed([(self._analysing.pop(future), future.result()[0])])
+        while self._analysed or self._site_news:
+            # Among other writers, short transactions wait less for each other, and lose less by a conflict.
+            is_crowded = self._has_company and self._transactions.run_side_by_side
+            batch = self._analysed[: 1 if is_crowded else None]
+            has_sitemap = any(arrival.task.is_sitemap for arrival, _ in batch)
+            self._transact(partial(_record, self._site_news, batch), alone=has_sitemap)
+            self._site_news = None
+            del self._analysed[: len(batch)]
+            if (warc := self._warc) and not self._analysed:
+                # In a transaction of its own, so that verdicts are committed and workers take turns.
+                self._transact(lambda work: warc.append(work.store.pages.take_due_records()), alone=True)
+
+    def _transact(self, task: Callable[[UnitOfWork], _T], *, alone: bool = False) -> _T:
+        """One transaction, which may be tried several times. `alone` keeps all other workers out."""
+
+        def attempt(store: Transaction) -> tuple[_T, Context, Callable[[], None]]:
+            work = UnitOfWork(store, self._context)
+            if not work.context.is_steady:
+                work.take_up_waiting()  # To catch up with the others.
+            outcome = task(work)
+            return outcome, work.context, self.tally.prepare(store, work.results, work.context)
+
+        is_shared = self._context.is_steady and not (alone or self._context.is_refresh)
+        outcome, self._context, count = self._transactions.run(attempt, self._rejoin, shared=is_shared)
+        count()
+        return outcome
+
+    def _rejoin(self, store: Transaction) -> None:
+        arrivals = (*self._analysing.values(), *(arrival for arrival, _ in self._analysed))
+        tasks = [*self._open, *(arrival.task for arrival in arrivals)]
+        held = {task.host_id for task in self._open if task.is_exclusive}
+        resting = self._site_news.hosts if self._site_news else ()
+        store.rejoin([task.row_id for task in tasks if task.row_id], held.union(resting))
+
+    # The end
+
+    def _is_stalled(self, lease: _Lease) -> bool:
+        """It has nothing to do, either at all or for a long time of which it has not yet told."""
+        if self._open or self._analysing or lease.tasks:
+            return False
+        return lease.next_at is None or (
+            lease.next_at - self._clock() >= _SECONDS_WORTH_A_NOTICE and lease.next_at != self._announced_at
+        )
+
+    def _look_again_or_end(self) -> list[Task]:
+        """No worker seems to have anything to do. With the crawl to itself, this one makes sure."""
+
+        def look(work: UnitOfWork) -> _Lease | None:
+            if work.store.are_leases_out():
+                return None
+            lease = self._lease(work)  # Another worker may have queued something since the last look.
+            if lease.tasks or lease.next_at is not None:
+                return lease
+            # With no budget left, pages are judged without the probes that they wait for.
+            work.take_up_waiting(may_wait=work.store.spent() < work.context.budget)
+            return self._lease(work)
+
+        if (lease := self._transact(look, alone=True)) is None or not self._is_stalled(self._take(lease)):
+            return lease.tasks if lease else []
+        self._announced_at = ready_at = lease.next_at
+        if ready_at is None:
+            self.is_over = True
+            return []
+        moment = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(min(ready_at, 2**32)))
+        if ready_at - self._clock() > _LONGEST_WAIT_SECONDS:
+            self.obstacle, self.is_over = f"no site may be asked before {moment}", True
+        else:
+            notices.warning("Waiting: no site may be asked before %s.", moment)
+        return []
+
+    def _is_outage_hopeless(self) -> bool:
+        """Whether no worker has had an answer for too long."""
+        outages = self._health.outages
+        if outages.is_hopeless(self._clock()):
+            outages.count_patience_from(self._transact(lambda work: work.store.origins.last_answer_at()))
+        return outages.is_hopeless(self._clock())
+
+
+def _record(site_news: Changes | None, batch: Sequence[tuple[Arrival, Content]], work: UnitOfWork) -> None:
+    if site_news:
+        work.store.apply(site_news)
+    work.decide(_event(arrival, content) for arrival, content in batch)
+    work.take_up_waiting()
+
+
+def _event(arrival: Arrival, content: Content) -> Event:
+    row_id = arrival.task.row_id
+    assert row_id is not None
+    if isinstance(content, Sitemap):
+        return events.RecordSitemap(row_id, arrival, content)
+    if arrival.task.is_sitemap:
+        return events.RecordSitemap(row_id, arrival, None)
+    return events.RecordReply(row_id, arrival, content)

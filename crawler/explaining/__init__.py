@@ -1,1 +1,0 @@
-"""Says why a crawl did or did not fetch a URL, from what the store holds."""

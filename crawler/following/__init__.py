@@ -1,1 +1,0 @@
-"""What decides how far a crawl goes: listings, copies and traps."""

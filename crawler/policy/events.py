@@ -1,0 +1,128 @@
+"""What there is to decide. A reply is an event, and so is each piece of work that a decision leads to."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from classifier.page import Link, Page
+from crawler.analysis import Analysis
+from crawler.discovery.sitemaps import Sitemap
+from crawler.messages import Arrival
+from crawler.policy.fingerprints import Fingerprint
+from storage.crawl.changes import LinkedPage, SitemapFile
+
+
+class RecordReply(NamedTuple):
+    """The request for a page or a probe has ended."""
+
+    row_id: int
+    arrival: Arrival
+    analysis: Analysis | str | None
+    """Or why the reply is not classified, or None if there was no reply."""
+
+
+class CompareText(NamedTuple):
+    """A page has a text that the crawl has not compared with the others yet."""
+
+    row_id: int
+    linked: LinkedPage
+    fingerprint: Fingerprint
+    former: Page | None = None
+    """What was stored of it before."""
+
+
+class CheckDeadEnd(NamedTuple):
+    """A page brought no new text, but may lead to some."""
+
+    row_id: int
+    linked: LinkedPage
+
+
+class Judge(NamedTuple):
+    row_id: int
+    linked: LinkedPage
+    analysis: Analysis
+    is_news: bool = True
+    """Whether the user has yet to hear of the page."""
+    may_wait: bool = True
+
+
+class RankQueue(NamedTuple):
+    """Enough was learnt about links for the queue to be ranked anew."""
+
+
+class Routes(NamedTuple):
+    """A detour is a count of off-topic pages in a row. A link is followed if its own is within `--tunnel`."""
+
+    detour: int = 0
+    exceptions: Mapping[str, int] = {}
+    stand_ins: Mapping[str, Link] = {}
+    """What to rank in place of a link to a next page, whose own words say nothing."""
+
+    def detour_of(self, link: Link) -> int:
+        return self.exceptions.get(link.url, self.detour)
+
+
+class FollowLinks(NamedTuple):
+    row_id: int
+    linked: LinkedPage
+    relevance: float
+    routes: Routes = Routes()
+    is_sitemap: bool = False
+    """Then the row is that of the site's seed, which stands in as the parent."""
+
+
+class RecordSitemap(NamedTuple):
+    row_id: int
+    arrival: Arrival
+    sitemap: Sitemap | None
+
+
+class AddSitemap(NamedTuple):
+    url: str
+    file: SitemapFile
+
+
+class FollowSitemap(NamedTuple):
+    row_id: int
+    links: Sequence[Link]
+
+
+class Recall(NamedTuple):
+    """A stored page has all its probes now, or has come to be wanted, or nearer to a seed or the topic."""
+
+    row_id: int
+    may_wait: bool = True
+
+
+class PlantSeeds(NamedTuple):
+    urls: Sequence[str]
+
+
+class Replan(NamedTuple):
+    """The frontier may have been planned under other options, or before a seed redirected."""
+
+
+class FormTopic(NamedTuple):
+    may_wait: bool = True
+
+
+class StartSitemaps(NamedTuple):
+    """The seeds have answered, which say where the sites are and may give the topic."""
+
+
+Event = (
+    RecordReply
+    | CompareText
+    | CheckDeadEnd
+    | Judge
+    | RankQueue
+    | FollowLinks
+    | RecordSitemap
+    | AddSitemap
+    | FollowSitemap
+    | Recall
+    | PlantSeeds
+    | Replan
+    | FormTopic
+    | StartSitemaps
+)

@@ -1,0 +1,80 @@
+"""Decisions about a crawl as a whole: its seeds, its rules, its topic, and what a refresh visits again."""
+
+import json
+from collections.abc import Mapping, Sequence
+
+from classifier.errors import InputError
+from classifier.topic import build_topic, restore_topic
+from crawler.policy.decision import Context, Decision, Facts
+from crawler.policy.events import FormTopic, PlantSeeds, Recall, Replan
+from crawler.policy.links import want_as_seed
+from storage.crawl.changes import Visited
+from storage.crawl.rows import FIND_LIFT, FRESH_LIFT, LISTING_LIFT, SEED_PRIORITY
+
+
+def plant_seeds(_: Sequence[PlantSeeds], facts: Facts, context: Context) -> Decision:
+    decision = Decision(facts, context)
+    for row_id in facts.ids.values():
+        if not (row := decision.owner(row_id)).is_seed:
+            want_as_seed(decision, row)
+    return decision
+
+
+def replan(_: Sequence[Replan], facts: Facts, context: Context) -> Decision:
+    """Under other rules the stored pages are expanded again, from the seeds outward. The rows are seeds."""
+    decision, plan = Decision(facts, context), context.plan
+    for seed in facts.rows.values():
+        decision.take_seed_url(seed.request_url)
+    limits = [plan.follow, plan.tunnel, plan.max_depth, plan.include, plan.exclude, plan.sitemaps]
+    rules = json.dumps([*limits, facts.seed_count, sorted(decision.context.bounds.scope.sites)])
+    if rules != facts.planned_under:
+        decision.changes.planned_under = rules
+        decision.events += [Recall(seed.id) for seed in facts.rows.values() if seed.state == "done"]
+        decision.context = decision.context._replace(follows_sitemaps_again=plan.sitemaps)
+    return decision
+
+
+def form_topic(_: Sequence[FormTopic], facts: Facts, context: Context) -> Decision:
+    """Make the topic "more like the seeds", from their pages and those that stand in for the thin ones."""
+    decision, topic = Decision(facts, context), None
+    if facts.stored_topic:  # Another worker has formed it.
+        topic = restore_topic(facts.stored_topic, context.model)
+    elif not facts.pages:  # There are none, or their probes are still out.
+        return decision
+    else:
+        try:
+            topic = build_topic(context.model, examples=list(facts.pages.values()))
+            decision.changes.topic = topic.to_dict()
+        except InputError as error:
+            if context.plan.follow != "all":
+                raise InputError(f"The seeds give no topic. {error}") from error
+    decision.context = context._replace(topic=topic, awaits_topic=False)
+    unexpanded = (seed for seed in facts.rows.values() if seed.state == "done" and not seed.expanded)
+    decision.events += [Recall(seed.id) for seed in unexpanded]
+    return decision
+
+
+def hubs_among(visited: Sequence[Visited]) -> list[int]:
+    return [row.id for row in visited if row.expanded and (row.is_listing or not row.on_topic)]
+
+
+def choose_revisits(
+    visited: Sequence[Visited], finds_by_hub: Mapping[int, int], *, all_pages: bool
+) -> dict[int, float]:
+    """The rows that a refresh visits again, each with its priority. The longest unvisited comes first."""
+    lifts: dict[int, float] = {}
+    for place, row in enumerate(visited):
+        neglect = 1 - (place + 1) / (len(visited) + 1)  # So that short refreshes take the pages in turn.
+        finds, has_page = finds_by_hub.get(row.id, 0), row.on_topic is not None
+        has_failed = not has_page and (row.status is None or row.status in (408, 429) or row.status >= 500)
+        if row.is_seed:
+            lifts[row.id] = SEED_PRIORITY
+        elif row.vanished_at or (has_failed and row.wanted):
+            lifts[row.id] = FRESH_LIFT
+        elif finds or (row.is_listing and row.on_topic):
+            lifts[row.id] = LISTING_LIFT + finds / (finds + 1)
+        elif row.is_find:
+            lifts[row.id] = FIND_LIFT + neglect
+        elif all_pages and has_page:
+            lifts[row.id] = FRESH_LIFT + neglect / 2
+    return lifts

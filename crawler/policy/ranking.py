@@ -1,0 +1,117 @@
+"""How promising a URL is before it is fetched, from 0 to 1.
+
+Three things add up, as log-odds: its best link, the support of all pages that link to it, and what
+the crawl has learnt. The weights were fitted with those in `classifier.topic`.
+"""
+
+from collections.abc import Iterable, Sequence
+from math import log, sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from classifier.arrays import logistic
+from classifier.page import Link
+from classifier.topic.experience import Observation
+from classifier.topic.links import link_logits
+from crawler.policy.decision import Context, Decision, Facts
+from crawler.policy.events import RankQueue
+from storage.crawl.rows import FrontierRow
+
+RANKED_ANEW = 3000
+"""How many of the best queued rows are ranked again, each time the crawl has grown by an eighth."""
+
+_PARENT_WEIGHT, _USUAL_PARENT = 4.6, 0.8
+_CROWD_WEIGHT, _USUAL_LINKS = 0.16, 25
+_MENU_PENALTY = 4.0
+_SUPPORT_WEIGHT = 0.3
+# Learning from a few pages costs no more than from one.
+_PAGES_IN_A_STEP = 4
+_GROWTH, _FEWEST_PAGES = 1.125, 8
+
+
+class Citation(NamedTuple):
+    """A link to a row, with what its page says of it."""
+
+    target_id: int
+    link: Link
+    relevance: float
+    """Of the page that has the link."""
+    crowd: int
+    """How many links that page has in its main text."""
+    votes: bool
+    """False if the page has voted before."""
+
+
+def weigh(decision: Decision, citations: Sequence[Citation]) -> None:
+    """Rank the targets of these links. One that is fetched or on its way has no use for a rank."""
+    rows, topic = decision.rows, decision.context.topic
+    citations = [citation for citation in citations if not rows[citation.target_id].paid]
+    if not citations:
+        return
+    links = [citation.link for citation in citations]
+    logits = link_logits(topic.profile, links) if topic else np.zeros(len(links))
+    affinities = logistic(logits + list(map(_standing, citations))).tolist()
+    evidence: dict[int, tuple[float, str, int, float]] = {}
+    for (row_id, link, relevance, crowd, has_vote), affinity in zip(citations, affinities, strict=True):
+        row = rows[row_id]
+        best, clue, votes, support = evidence.get(row_id) or (row.affinity, row.clue, row.votes, row.support)
+        if affinity > best:
+            best, clue = affinity, link.anchor
+        if has_vote and not link.in_menu:
+            votes, support = votes + 1, support + relevance * sqrt(_USUAL_LINKS / max(crowd, 5))
+        evidence[row_id] = best, clue, votes, support
+    _rank(
+        decision,
+        (
+            rows[row_id]._replace(affinity=affinity, clue=clue, votes=votes, support=support)
+            for row_id, (affinity, clue, votes, support) in evidence.items()
+        ),
+    )
+
+
+def learn(decision: Decision, row: FrontierRow, relevance: float) -> None:
+    """Take note of a page that was just judged, and is no listing or duplicate."""
+    if row.is_seed or not row.affinity:
+        return
+    context = decision.context
+    observations = (*context.observations, Observation((row.url, row.clue), _logit(row), relevance))
+    if len(observations) < _PAGES_IN_A_STEP:
+        decision.context = context._replace(observations=observations)
+        return
+    experience, ranked_at = context.experience.after(observations), context.ranked_at
+    if experience.pages >= max(ranked_at + _FEWEST_PAGES, ranked_at * _GROWTH):
+        decision.events.append(RankQueue())
+        ranked_at = experience.pages
+    decision.context = context._replace(experience=experience, observations=(), ranked_at=ranked_at)
+
+
+def rank_queue(_: Sequence[RankQueue], facts: Facts, context: Context) -> Decision:
+    decision = Decision(facts, context)
+    _rank(decision, facts.rows.values())
+    decision.changes.experience = context.experience.to_dict()
+    return decision
+
+
+def does_order_matter(queued: int, spent: int, context: Context) -> bool:
+    """Not if all will be fetched. In a focused crawl, it decides which links are found at all."""
+    return context.plan.follow != "all" or queued >= min(context.budget - spent, RANKED_ANEW)
+
+
+def _standing(citation: Citation) -> float:
+    """What the place of a link adds to the log-odds of its words."""
+    parent = _PARENT_WEIGHT * (citation.relevance - _USUAL_PARENT)
+    return parent - _CROWD_WEIGHT * log(citation.crowd / _USUAL_LINKS) - _MENU_PENALTY * citation.link.in_menu
+
+
+def _rank(decision: Decision, rows: Iterable[FrontierRow]) -> None:
+    rows = list(rows)
+    learnt = decision.context.experience.corrections([(row.url, row.clue) for row in rows])
+    for row, rank in zip(rows, logistic(learnt + list(map(_logit, rows))).tolist(), strict=True):
+        decision.put(row._replace(rank=rank))
+
+
+def _logit(row: FrontierRow) -> float:
+    """By its links alone."""
+    affinity = min(max(row.affinity, 1e-12), 1 - 1e-12)
+    return log(affinity / (1 - affinity)) + _SUPPORT_WEIGHT * log(row.support + 0.1)

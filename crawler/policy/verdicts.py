@@ -1,0 +1,129 @@
+"""Gives each stored page its verdict and relevance. A thin one first waits for the pages that it links to."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from classifier.page import Link
+from classifier.verdict import MAX_PROBES
+from crawler.analysis import analyse_page, assess
+from crawler.policy import ranking
+from crawler.policy.bounds import Bounds
+from crawler.policy.decision import Context, Decision, Facts
+from crawler.policy.events import Judge, Recall
+from crawler.policy.links import follow_if_it_leads_on
+from crawler.policy.listings import entries_of, is_bare_listing, looks_like_navigation
+from storage.crawl.changes import LinkedPage, Standing
+from storage.crawl.rows import PENDING, FrontierRow, owner_of
+
+_BUDGET_PER_SAMPLE = 10
+_OUT_OF_REACH = ("robots", "unreachable", "trap", "parked", "host-limit")
+
+
+def judge(events: Sequence[Judge], facts: Facts, context: Context) -> Decision:
+    decision = Decision(facts, context)
+    for event in events:
+        row = decision.rows[event.row_id]
+        if row.state != "waiting":  # It was recalled twice.
+            continue
+        wanted_links = event.analysis.verdict.wanted_links
+        probes = choose_probes(row.id, event.linked, wanted_links, decision.rows, context.bounds)
+        # A probe is one hop: a page that is not wanted for itself makes do with what is stored.
+        awaits_probes = row.wanted and _send(decision, row, probes) and event.may_wait
+        if context.awaits_topic and row.is_seed and not wanted_links:
+            _send_for_samples(decision, row, event.linked)
+        if not (awaits_probes or context.awaits_topic):
+            _conclude(decision, row, event, probes)
+        elif facts.statuses[row.id].standing is None:
+            decision.changes.verdicts[row.id] = event.analysis.verdict, Standing()
+    return decision
+
+
+def recall(events: Sequence[Recall], facts: Facts, context: Context) -> Decision:
+    """A page that waits, or lacks its probes, is judged. Any other has its links weighed again."""
+    decision = Decision(facts, context)
+    for row_id, may_wait in dict.fromkeys(events):
+        row, linked = decision.rows[row_id], facts.linked.get(row_id)
+        # Once there is a topic, the seeds are recalled, and they lead to the rest.
+        if linked is None or context.awaits_topic or not (standing := facts.statuses[row_id].standing):
+            continue
+        if row.state == "done" and standing.lacks_probes:
+            row = decision.put(row.moved("waiting"))
+        if row.state == "waiting":
+            analysis = analyse_page(context.model, linked.page)
+            decision.events.append(Judge(row_id, linked, analysis, not standing.lacks_probes, may_wait))
+        elif row.state == "done":
+            follow_if_it_leads_on(decision, row, linked, standing)
+    return decision
+
+
+def choose_probes(
+    page_id: int,
+    linked: LinkedPage,
+    links: Iterable[Link],
+    rows: Mapping[int, FrontierRow],
+    bounds: Bounds,
+    most: int = MAX_PROBES,
+) -> dict[int, str]:
+    """The URL of each link, by its row. Asked again it gives the same, but for what was refused meanwhile."""
+    chosen: dict[int, str] = {}
+    for link in links:
+        if len(chosen) == most:
+            break
+        if not bounds.refusal(linked.page, link):
+            target = owner_of(linked.target_ids[link.url], rows)
+            if target.id != page_id and (target.paid or target.held_for not in _OUT_OF_REACH):
+                chosen.setdefault(target.id, link.url)
+    return chosen
+
+
+def _conclude(decision: Decision, row: FrontierRow, event: Judge, probes: Mapping[int, str]) -> None:
+    facts, context, analysis = decision.facts, decision.context, event.analysis
+    summaries = [facts.pages[row_id].summary(url) for row_id, url in probes.items() if row_id in facts.pages]
+    verdict, relevance, on_topic, is_listing = analysis.assessment or assess(
+        context.model, context.topic, analysis, summaries
+    )
+    lacks_probes = bool(analysis.verdict.wanted_links) and not row.wanted
+    standing = Standing(relevance, on_topic, is_listing, lacks_probes)
+    decision.changes.verdicts[row.id] = verdict, standing
+    if context.plan.warc and on_topic:
+        decision.changes.due_records.append(row.id)
+    # An off-topic reply is held for as long as its page may be judged again.
+    elif context.plan.warc and not lacks_probes and all(_has_answered(decision.rows[key]) for key in probes):
+        decision.changes.records[row.id] = None
+    earlier, is_copy, _ = facts.statuses[row.id]
+    is_content = not (is_listing or is_copy)
+    if relevance is not None and is_content and (earlier is None or earlier.relevance is None):
+        ranking.learn(decision, row, relevance)
+    if event.is_news:
+        decision.results[row.id] = on_topic and is_content
+    follow_if_it_leads_on(decision, decision.put(row.moved("done")), event.linked, standing)
+
+
+def _has_answered(probe: FrontierRow) -> bool:
+    return probe.state in ("done", "waiting")
+
+
+def _send(decision: Decision, row: FrontierRow, probes: Iterable[int]) -> bool:
+    """Queue those that are not fetched yet. Gives whether there is any to wait for."""
+    for probe_id in probes:
+        decision.changes.probes.append((row.id, probe_id))
+        probe = decision.rows[probe_id]
+        if probe.paid or probe.is_seed or probe.state not in ("held", "queued"):
+            continue
+        if not probe.wanted:
+            probe = probe._replace(role="probe", parent_id=row.id, depth=row.depth + 1)
+        decision.put(probe.moved("queued", awaited=True))
+    return any(decision.rows[probe_id].state in PENDING for probe_id in probes)
+
+
+def _send_for_samples(decision: Decision, seed: FrontierRow, linked: LinkedPage) -> None:
+    """Queue entries from all over a seed that is a bare listing, to form the topic from."""
+    plan = decision.context.plan
+    count = min(plan.max_pages // (_BUDGET_PER_SAMPLE * decision.facts.seed_count), MAX_PROBES)
+    if not count or plan.max_depth == 0 or not is_bare_listing(linked.page):
+        return
+    entries = [link for link in entries_of(linked.page) if not looks_like_navigation(link.url)]
+    spread = entries[:: max(len(entries) // count, 1)]
+    samples = choose_probes(seed.id, linked, spread, decision.rows, decision.context.bounds, count)
+    _send(decision, seed, samples)
+    for sample_id in samples:  # A seed's links are wanted for themselves.
+        decision.put(decision.rows[sample_id]._replace(role="page"))

@@ -1,1 +1,0 @@
-"""Reads the sitemaps of the seeds' sites into the frontier."""

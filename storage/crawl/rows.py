@@ -1,0 +1,159 @@
+"""A frontier row, which is all that a crawl knows of one URL, and the states that it may go through."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
+
+Role = Literal["page", "probe", "sitemap"]
+"""A probe is a page that was requested only because a thin page asked for it."""
+
+State = Literal["held", "queued", "leased", "deferred", "waiting", "done"]
+"""`deferred` is to be tried again. `waiting` is fetched, and waits for its verdict."""
+
+HeldFor = Literal[
+    "topic",
+    "scope",
+    "depth",
+    "nofollow",
+    "document",
+    "address",
+    "robots",
+    "unreachable",
+    "excluded",
+    "host-limit",
+    "parked",
+    "trap",
+]
+
+MOVES: Mapping[State, frozenset[State]] = {
+    # A row is done with no request when a redirect joins it to another, or a stored page is refused.
+    "held": frozenset({"held", "queued", "done"}),
+    "queued": frozenset({"held", "queued", "leased", "done"}),
+    "leased": frozenset({"held", "queued", "deferred", "waiting", "done"}),
+    "deferred": frozenset({"queued", "done"}),
+    "waiting": frozenset({"done"}),
+    # A refresh or a later run requests it again, or it gets the probes that it lacked.
+    "done": frozenset({"queued", "waiting"}),
+}
+
+PENDING: tuple[State, ...] = ("queued", "leased", "deferred")
+
+NEXT_PAGE = -1
+"""The detour of an on-topic listing's next page, which leads to one more even if it is off topic."""
+
+# Ranks lie between 0 and 1, so these come before any link. The lifts order a refresh, which leaves
+# alone whatever is below the first.
+FRESH_LIFT = 1
+FIND_LIFT = 2
+NEW_LINK_LIFT = 3
+LISTING_LIFT = 5
+PROBE_PRIORITY = 10
+SEED_PRIORITY = 20
+PAID_PRIORITY = 30
+
+
+class IllegalMoveError(Exception):
+    """A fault in Skimhound. The transaction fails, so the store stays sound."""
+
+
+def move(source: State, target: State, held_for: HeldFor | None = None) -> dict[str, Any]:
+    """The columns that a move sets. Every change of state, of one row or of many, goes through here."""
+    if target not in MOVES[source]:
+        raise IllegalMoveError(f"A row that is {source} cannot become {target}.")
+    if (target == "held") != (held_for is not None):
+        raise IllegalMoveError("A row has a reason to be held when it is held, and only then.")
+    return {"state": target, "held_for": held_for, "worker_id": None}
+
+
+class FrontierRow(NamedTuple):
+    id: int
+    url: str
+
+    affinity: float = 0.0
+    """That of the best link to it."""
+    votes: int = 0
+    """How many expanded pages link to it from their main text."""
+    support: float = 0.0
+    """Their votes, each weighted by how much it says."""
+    clue: str = ""
+    """The anchor text of the best link."""
+    damping: float = 1.0
+    """From 0 to 1. It holds back a URL whose like has brought nothing new."""
+    rank: float = 0.0
+
+    state: State = "held"
+    held_for: HeldFor | None = "topic"
+    worker_id: str | None = None
+    paid: bool = False
+    """Its share of the budget is taken, so retries, redirects and repeats are free."""
+    expanded: bool = False
+    """Its page's links were followed."""
+    is_stale: bool | None = None
+    """Its page brought neither new text nor a way to any. None until there is a page."""
+
+    role: Role = "page"
+    host_id: int = 0
+    """Of the next request, so a redirect changes it."""
+    depth: int = 0
+    parent_id: int | None = None
+    is_seed: bool = False
+    awaited: bool = False
+    """A thin page asked for it, whether or not it was wanted already."""
+    wanted: bool = False
+    """It is a seed, or an expanded page links to it."""
+    tries: int = 0
+    retry_at: float | None = None
+    redirects: int = 0
+    redirect_url: str | None = None
+    same_as_id: int | None = None
+    """A redirect joined this URL to that row, which has the page."""
+    detour: int = 0
+    """The fewest off-topic pages in a row that lead to it, or `NEXT_PAGE`."""
+    pattern: int | None = None
+    """It is the same for URLs that look alike."""
+    vouched: bool = False
+    """A page that brought something new links to it, so it is not cut with its pattern."""
+    lift: float = 0.0
+    """What a refresh adds to its priority."""
+    due: bool = False
+    """A refresh is to request it again, and has not paid for that yet."""
+
+    @property
+    def has_page(self) -> bool:
+        return self.is_stale is not None
+
+    @property
+    def costs_budget(self) -> bool:
+        return self.due or not self.paid
+
+    @property
+    def request_url(self) -> str:
+        return self.redirect_url or self.url
+
+    @property
+    def priority(self) -> float:
+        if self.due:
+            return self.lift
+        if self.paid:
+            return PAID_PRIORITY
+        if self.is_seed:
+            return SEED_PRIORITY
+        return PROBE_PRIORITY if self.awaited else self.lift + self.rank * self.damping
+
+    def moved(self, state: State, held_for: HeldFor | None = None, **changes: Any) -> "FrontierRow":
+        return self._replace(**move(self.state, state, held_for) | changes)
+
+    def leased_to(self, worker_id: str) -> "FrontierRow":
+        return self.moved("leased", worker_id=worker_id, paid=True, due=False)
+
+    def awaits_reply(self, url: str, worker_id: str) -> bool:
+        """A lease that was taken back still counts, unless another worker has the row by now."""
+        is_unclaimed = self.state == "queued" and not self.costs_budget
+        return self.request_url == url and (self.worker_id == worker_id or is_unclaimed)
+
+
+def owner_of(row_id: int, rows: Mapping[int, FrontierRow]) -> FrontierRow:
+    """The row that has, or will have, the page at this one's URL."""
+    row = rows[row_id]
+    while row.same_as_id is not None:
+        row = rows[row.same_as_id]
+    return row

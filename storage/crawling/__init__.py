@@ -1,1 +1,0 @@
-"""What a running crawl reads and writes. Each call belongs inside a transaction of its session."""
