@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.speed.measure import Comparison
 
-PARTS = ("verdicts", "manuals", "wiki", "lookup", "cores", "frontier", "politeness")
+PARTS = ("verdicts", "manuals", "release", "wiki", "lookup", "cores", "frontier", "politeness")
 
 
 def main() -> None:

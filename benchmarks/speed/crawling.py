@@ -15,11 +15,9 @@ Crawl = Callable[[int], Cost]
 """It takes a budget of pages."""
 
 
-def skimhound_crawl(*arguments: str) -> Cost:
+def skimhound_crawl(*arguments: str, program: Sequence[str] = (sys.executable, "-m", "skimhound")) -> Cost:
     with tempfile.TemporaryDirectory() as folder:
-        return run_measured(
-            [sys.executable, "-m", "skimhound", "crawl", *arguments, f"--db={folder}/speed.db"]
-        )
+        return run_measured([*program, "crawl", *arguments, f"--db={folder}/speed.db"])
 
 
 def race(work: str, crawls: Mapping[str, Crawl], pages: int, count_pages: Callable[[], int]) -> Comparison:

@@ -41,11 +41,15 @@ def serve_folder(folder: Path, sent: list[str]) -> Iterator[str]:
 
 
 def compare(_: Namespace) -> Iterator[Comparison]:
-    for name, pattern in _MANUALS.items():
-        folder = max(Path("/usr/share/doc").glob(pattern), default=None)
-        if folder is None:
-            sys.exit(f"Install Debian's {name} manual to run this part.")
-        yield _compare_on(folder, f"Crawl the {name} manual")
+    for name in _MANUALS:
+        yield _compare_on(manual_folder(name), f"Crawl the {name} manual")
+
+
+def manual_folder(name: str) -> Path:
+    folder = max(Path("/usr/share/doc").glob(_MANUALS[name]), default=None)
+    if folder is None:
+        sys.exit(f"Install Debian's {name} manual to run this part.")
+    return folder
 
 
 def _compare_on(folder: Path, work: str) -> Comparison:
