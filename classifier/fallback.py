@@ -54,17 +54,17 @@ class Fallback:
     def combine(
         self, page: Page, own: Evidence, summaries: Sequence[Summary], read: Callable[[Page], Evidence]
     ) -> tuple[list[Evidence], Floats]:
-        """The page's own reading, then those that linked pages added; and the logits of all together."""
+        """The page's own evidence, then what linked pages added; and the logits of all together."""
         anchors = {link.url: link.anchor for link in page.links}
         linked_pages = [summary_page(summary, anchors.get(summary.url, "")) for summary in summaries]
         if self.kind == "paper" and linked_pages:
             parts = [f"{item.title} {item.description} {item.keywords} {item.text}" for item in linked_pages]
             joined = read(replace(page, text=" ".join([page.text, *parts])))
             return [own, joined], joined.logits
-        linked = [reading for reading in map(read, linked_pages) if reading.vector.known_words]
+        linked = [item for item in map(read, linked_pages) if item.vector.known_words]
         if self.kind == "none" or not linked:
             return [own], own.logits
-        support = votes([reading.logits for reading in linked])
+        support = votes([item.logits for item in linked])
         logits = VOTE_WEIGHT * support if self.influence is None else support @ np.array(self.influence)
         own_weight, linked_weight = self._weights(page, own)
         return [own, *linked], own_weight * own.logits + linked_weight * logits

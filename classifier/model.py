@@ -80,9 +80,9 @@ class Model:
             return Evidence(terms, vector, np.zeros(len(self.categories)))
         return Evidence(terms, vector, self.calibration.logits(self.scorer.score(vector), vector.known_words))
 
-    def _verdict(self, page: Page, readings: Sequence[Evidence], logits: Floats) -> Verdict:
-        reason = self.abstention.reason(page, readings, logits)
-        if not any(reading.vector.known_words for reading in readings):
+    def _verdict(self, page: Page, evidence: Sequence[Evidence], logits: Floats) -> Verdict:
+        reason = self.abstention.reason(page, evidence, logits)
+        if not any(item.vector.known_words for item in evidence):
             return Verdict(page.url, page.title, reason=reason, model=self.name)
         scores = softmax(logits).tolist()
         order = sorted(range(len(scores)), key=logits.tolist().__getitem__, reverse=True)[: _ALTERNATIVES + 1]
@@ -92,21 +92,21 @@ class Model:
             title=page.title,
             category=None if reason else guesses[0].category,
             score=None if reason else guesses[0].score,
-            method="links" if len(readings) > 1 else "text",
+            method="links" if len(evidence) > 1 else "text",
             alternatives=guesses if reason else guesses[1:],
-            terms=() if reason else self._deciding_words(readings, order[0]),
+            terms=() if reason else self._deciding_words(evidence, order[0]),
             reason=reason,
             model=self.name,
             scores=dict(zip(self.categories, scores, strict=True)),
         )
 
-    def _deciding_words(self, readings: Sequence[Evidence], category: int) -> tuple[str, ...]:
+    def _deciding_words(self, evidence: Sequence[Evidence], category: int) -> tuple[str, ...]:
         weighed: list[tuple[float, str, str]] = []
-        for terms, vector, _ in readings:
-            evidence = self.scorer.word_evidence(vector, category)
-            best = (-evidence).argsort()[:_DECIDING_WORDS]
-            best = best[evidence[best] > 0]
+        for terms, vector, _ in evidence:
+            pull = self.scorer.word_evidence(vector, category)
+            best = (-pull).argsort()[:_DECIDING_WORDS]
+            best = best[pull[best] > 0]
             words = self.vectorizer.words_at(vector.columns[best])
-            weighed += zip(evidence[best].tolist(), words, spellings(terms, words), strict=True)
+            weighed += zip(pull[best].tolist(), words, spellings(terms, words), strict=True)
         spelled = {word: spelling for _, word, spelling in sorted(weighed, reverse=True)}
         return tuple(spelled.values())[:_DECIDING_WORDS]

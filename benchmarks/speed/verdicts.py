@@ -22,7 +22,9 @@ _PAGES, _FASTTEXT_MODEL = "pages.jsonl", "fasttext.bin"
 
 def _skimhound(folder: Path) -> Work:
     import skimhound
+    from classifier.html import trial
 
+    trial.helpers.close()  # It then keeps no process, and only one that has ended has its time counted.
     return skimhound.load_model().classify
 
 

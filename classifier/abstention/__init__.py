@@ -43,20 +43,20 @@ class Abstention:
     """For a page of `usual_words` or more. Shorter ones need less."""
     usual_words: int = 100
 
-    def reason(self, page: Page, readings: Sequence[Evidence], logits: Floats) -> str | None:
-        """`readings` has the page's own first, and then those of any linked pages."""
+    def reason(self, page: Page, evidence: Sequence[Evidence], logits: Floats) -> str | None:
+        """`evidence` has the page's own first, and then that of any linked pages."""
         if wall := wall_reason(page):
             return wall
-        own, is_alone = readings[0], len(readings) == 1
+        own, is_alone = evidence[0], len(evidence) == 1
         if is_alone and is_script_shell(page):
             return _SHELL
-        known = sum([reading.vector.known_words for reading in readings])
-        words = sum([reading.vector.all_words for reading in readings])
+        known = sum([item.vector.known_words for item in evidence])
+        words = sum([item.vector.all_words for item in evidence])
         if not words:
             return _TOO_LITTLE if own.terms.sequence.size else _NO_TEXT
-        if foreign := self._language_reason(readings, known / words):
+        if foreign := self._language_reason(evidence, known / words):
             return foreign
-        if words < _SHORT_PAGE and all(map(has_only_empty_words, readings)):
+        if words < _SHORT_PAGE and all(map(has_only_empty_words, evidence)):
             return _TOO_LITTLE
         if not known:
             return _NONE_KNOWN
@@ -71,8 +71,8 @@ class Abstention:
         needed = self.least_strength * sqrt(min(words / self.usual_words, 1))
         return _NO_FIT if is_alone and strength(own) < needed else None
 
-    def _language_reason(self, readings: Sequence[Evidence], known_share: float) -> str | None:
-        text = "".join([reading.terms.folded for reading in readings])
+    def _language_reason(self, evidence: Sequence[Evidence], known_share: float) -> str | None:
+        text = "".join([item.terms.folded for item in evidence])
         if not self.languages or (known_share >= self.usual_known_share and " lorem " not in text[:500]):
             return None
         name = language_of(text).foreign_to(self.languages)
@@ -81,9 +81,9 @@ class Abstention:
         return name and f"The page is in a language that this model was not trained on ({name})."
 
 
-def strength(reading: Evidence) -> float:
+def strength(evidence: Evidence) -> float:
     """How far the best category stands out. Unknown words, which the logits ignore, count against it."""
-    logits, vector = reading.logits.tolist(), reading.vector
+    logits, vector = evidence.logits.tolist(), evidence.vector
     lead: float = max(logits) - sum(logits) / len(logits)
     return lead * sqrt(vector.known_words / max(vector.all_words, 1))
 
@@ -94,7 +94,7 @@ def _lead(logits: Floats) -> float:
     return (float(softmax(logits).max()) - chance) / (1 - chance)
 
 
-def has_only_empty_words(reading: Evidence) -> bool:
-    words = [token for token in set(reading.terms.folded.split()) if is_word(token)]
+def has_only_empty_words(evidence: Evidence) -> bool:
+    words = [token for token in set(evidence.terms.folded.split()) if is_word(token)]
     # The words that the vector leaves out are stop words.
-    return sum(map(is_empty_word, words)) >= reading.vector.all_words
+    return sum(map(is_empty_word, words)) >= evidence.vector.all_words

@@ -5,19 +5,19 @@ at worst. The few others are first parsed on trial, by a process that stops itse
 """
 
 import re
-import sys
 from itertools import repeat
 
 import numpy as np
 
 from classifier.arrays import Integers
 from classifier.errors import PageRefusedError
-from classifier.html import trial
 from classifier.html.formatting import copies_fit
 
 MAX_PAGE_BYTES = 32 << 20
 MAX_TAGS = 500_000
 MAX_DEPTH = 5000
+MAX_PARSING_SECONDS = 1.0
+MAX_PARSING_BYTES = 250 << 20
 
 _SAFE_TAGS = 20_000
 _LONG_STRETCH = 8192
@@ -33,14 +33,20 @@ def encode_within_limits(html: str) -> bytes:
     data = html[: MAX_PAGE_BYTES + 1].encode("utf-8", "replace")
     if len(data) > MAX_PAGE_BYTES:
         raise PageRefusedError(f"The page is larger than {MAX_PAGE_BYTES >> 20} MiB.")
-    starts = _tag_starts(data)
-    if (
-        len(starts) > _SAFE_TAGS
-        or not copies_fit(data, starts, trial.MAX_BYTES)
-        or _has_crowded_tag(data, starts)
-    ):
-        _parse_on_trial(data)
+    if needs_trial(data):
+        from classifier.html.trial import parse_on_trial
+
+        parse_on_trial(data, MAX_PARSING_SECONDS, MAX_PARSING_BYTES)
     return data
+
+
+def needs_trial(data: bytes) -> bool:
+    starts = _tag_starts(data)
+    return (
+        len(starts) > _SAFE_TAGS
+        or not copies_fit(data, starts, MAX_PARSING_BYTES)
+        or _has_crowded_tag(data, starts)
+    )
 
 
 def may_be_slow(body: bytes) -> bool:
@@ -74,19 +80,3 @@ def _has_crowded_tag(data: bytes, starts: Integers, stretch: int = _LONG_STRETCH
     """Each attribute is compared with all before it. Thousands of them leave a stretch with no bracket."""
     is_long = starts[1:] - starts[:-1] > stretch
     return any(map(_CROWDED_TAG.match, repeat(data), starts[:-1][is_long].tolist() + starts[-1:].tolist()))
-
-
-def _parse_on_trial(data: bytes) -> None:
-    import subprocess
-
-    status = subprocess.run(
-        [sys.executable, "-P", trial.__file__], input=data, capture_output=True
-    ).returncode
-    if status == trial.TOO_SLOW:
-        raise PageRefusedError(
-            "The page's tags are so nested or crowded that parsing it would take too long."
-        )
-    if status != 0:
-        raise PageRefusedError(
-            "The page has so many unclosed tags that parsing it would take too much memory."
-        )

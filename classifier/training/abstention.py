@@ -25,16 +25,16 @@ _FULL_PAGE_WORDS = 100
 
 
 def fit_abstention(held_out: Sequence[Evidence]) -> Abstention:
-    """`held_out` has readings of whole training pages, each by a scorer that did not see it."""
-    readings = [reading for reading in held_out if reading.vector.known_words]
-    if not readings:
+    """`held_out` has the evidence of whole training pages, each by a scorer that did not see it."""
+    evidence = [item for item in held_out if item.vector.known_words]
+    if not evidence:
         return Abstention()
-    shares, strengths = _known_shares(readings), list(map(strength, readings))
-    refused = _REFUSED_SHARE_OF_FEW if len(readings) < _FEW_PAGES else _REFUSED_SHARE
+    shares, strengths = _known_shares(evidence), list(map(strength, evidence))
+    refused = _REFUSED_SHARE_OF_FEW if len(evidence) < _FEW_PAGES else _REFUSED_SHARE
     weak, usual = np.quantile(strengths, [refused, 0.5]).tolist()
-    words = np.median([reading.vector.all_words for reading in readings])
+    words = np.median([item.vector.all_words for item in evidence])
     return Abstention(
-        languages=_languages(readings[:: len(readings) // _LANGUAGE_SAMPLE + 1]),
+        languages=_languages(evidence[:: len(evidence) // _LANGUAGE_SAMPLE + 1]),
         usual_known_share=round(max(float(np.median(shares)), 0.8), 4),
         least_known_share=round(_MOST_OF_LOW_KNOWN_SHARE * float(np.quantile(shares, _REFUSED_SHARE)), 4),
         least_strength=round(min(weak, _MOST_OF_USUAL_STRENGTH * usual), 4),
@@ -42,17 +42,17 @@ def fit_abstention(held_out: Sequence[Evidence]) -> Abstention:
     )
 
 
-def _known_shares(readings: Sequence[Evidence]) -> Floats:
+def _known_shares(evidence: Sequence[Evidence]) -> Floats:
     """A word counts as known only if another page has it too, as it would be on a new page."""
-    columns = [reading.vector.columns[: reading.vector.known_words] for reading in readings]
+    columns = [item.vector.columns[: item.vector.known_words] for item in evidence]
     is_shared = np.bincount(np.concatenate(columns)) > 1
     known = np.array([is_shared[own].sum() for own in columns])
-    shares: Floats = known / np.array([reading.vector.all_words for reading in readings])
+    shares: Floats = known / np.array([item.vector.all_words for item in evidence])
     return shares
 
 
-def _languages(readings: Sequence[Evidence]) -> list[str]:
-    found = [language_of(reading.terms.folded) for reading in readings]
+def _languages(evidence: Sequence[Evidence]) -> list[str]:
+    found = [language_of(item.terms.folded) for item in evidence]
     names = Counter(language.name for language in found if language.name)
     scripts = Counter(language.script for language in found if language.script and not language.name)
     in_script = Counter(language.script for language in found)

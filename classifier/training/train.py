@@ -127,18 +127,18 @@ def _fitter(
 
 
 def _calibrate(groups: Sequence[dict[int, Evidence]], targets: Integers) -> Calibration:
-    """Fit the calibration to readings that hold a scorer's raw numbers, and turn those into logits."""
+    """Fit the calibration to evidence that holds a scorer's raw numbers, and turn those into logits."""
     samples = [
-        (reading.logits, reading.vector.known_words, targets[row])
-        for readings in groups
-        for row, reading in readings.items()
-        if reading.vector.known_words
+        (item.logits, item.vector.known_words, targets[row])
+        for evidence in groups
+        for row, item in evidence.items()
+        if item.vector.known_words
     ]
     calibration = fit_calibration(*map(np.array, zip(*samples, strict=True))) if samples else Calibration()
-    for readings in groups:
-        for row, (terms, vector, scores) in readings.items():
+    for evidence in groups:
+        for row, (terms, vector, scores) in evidence.items():
             logits: Floats = calibration.logits(scores, vector.known_words) * bool(vector.known_words)
-            readings[row] = Evidence(terms, vector, logits)
+            evidence[row] = Evidence(terms, vector, logits)
     return calibration
 
 

@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Mapping
+from functools import partial
 
 from scrapy.crawler import AsyncCrawlerProcess, Crawler, CrawlerProcessBase
 from scrapy.settings import Settings
@@ -15,8 +16,7 @@ from crawler.run import Run
 from crawler.spiders.focused import FocusedSpider, progressed
 from crawler.spiders.settings import OURS, read_pace
 from crawler.summary import CrawlSummary, Progress
-from crawler.workers.tally import TeamTally
-from crawler.workers.team import Team
+from crawler.workers.pool import ProgressPoller, WorkerPool
 from crawler.workers.tuning import collecting_rarely
 
 OnProgress = Callable[[Progress], None]
@@ -64,10 +64,11 @@ def run_crawl(
     try:
         tell(progress)
         if workers > 1:
-            run.before_finish.callback(TeamTally(run.store, progress, tell).stop)
-            team = Team(run.store, {"name": progress.name, "refresh": options.refresh, "settings": given})
-            run.before_finish.callback(team.stop)
-            team.start(workers - 1)
+            run.before_finish.callback(ProgressPoller(run.store, progress, tell).stop)
+            joining = CrawlOptions(name=progress.name, db=options.db, refresh=options.refresh)
+            pool = WorkerPool(run.store, partial(help_crawl, joining, given))
+            run.before_finish.callback(pool.stop)
+            pool.start(workers - 1)
         else:
             crawler.signals.connect(lambda: tell(progress), progressed, weak=False)
     except BaseException:

@@ -1,1 +1,1 @@
-"""A crawl's processes. With `--workers`, the command is one worker, and starts the others as its helpers."""
+"""A crawl's processes. With `--workers`, the command is one worker, and starts the others."""

@@ -16,7 +16,7 @@ from extension.server.crawls import routes as crawling
 from extension.server.crawls.supervisor import Supervisor
 from extension.server.guard import guard
 from extension.server.pairing import routes as pairing
-from extension.server.pairing.desk import Desk
+from extension.server.pairing.pairings import Pairings
 from extension.server.pairing.prompt import Prompt
 from extension.server.replies import json_errors
 from extension.server.results import add_results_routes
@@ -50,10 +50,10 @@ def make_app(
     app[TABS] = TabClassifier(model, store)
     app[teaching.TEACHER] = teaching.Teacher(app[TABS], can_teach=model_source == "taught")
     app[crawling.CRAWLS] = Supervisor(store, model_source)
-    app[pairing.DESK] = Desk(token)
+    app[pairing.PAIRINGS] = Pairings(token)
     app.add_routes([*routes, *pairing.routes, *teaching.routes, *crawling.routes])
     add_results_routes(app, store)
-    app.cleanup_ctx.append(Prompt(app[pairing.DESK], say).attend)
+    app.cleanup_ctx.append(Prompt(app[pairing.PAIRINGS], say).attend)
     app.on_cleanup.append(_stop_workers)
     return app
 

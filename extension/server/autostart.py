@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from classifier.errors import InputError, SkimhoundError
-from crawler.workers.leash import PYTHON
+from classifier.processes import PYTHON
 from extension.server.pairing.private_files import write_private
 from storage.personal import user_folder
 

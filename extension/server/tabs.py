@@ -14,7 +14,7 @@ from crawler.web.addresses import AddressPolicy
 from crawler.web.fetcher import Fetcher
 from crawler.web.probing import probe, probe_candidates
 from crawler.web.visits import Visits
-from extension.server.parsing.pool import LinksNeededError, ParserPool
+from extension.server.parsing import LinksNeededError, ParserPool
 from storage.queries.lookup import stored_summaries
 from storage.store import Store
 

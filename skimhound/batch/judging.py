@@ -34,31 +34,31 @@ class ThinPage(NamedTuple):
 Task = AnyRow | ThinPage
 
 
-class Outcome(NamedTuple):
+class TaskResult(NamedTuple):
     answer: Answer | ThinPage | None
     """None for what proved to be no row."""
     summary: Summary | None = None
     """For the thin pages of the same file."""
 
 
-def judge(model: Model, task: Task) -> Outcome:
+def judge(model: Model, task: Task) -> TaskResult:
     if isinstance(task, ThinPage):
         page = Page.from_record(task.record).with_links(task.links)
-        return Outcome(_final(model.refine(page, task.summaries), task.row))
+        return TaskResult(_final(model.refine(page, task.summaries), task.row))
     row = task.decoded()
     if row is None or row.needs_fetch:
-        return Outcome(row)
+        return TaskResult(row)
     try:
         page = row.page()
         is_neighbour = row.url and row.file and not row.is_saved_page
-        return Outcome(_answer(model, row, page), page.summary(row.address) if is_neighbour else None)
+        return TaskResult(_answer(model, row, page), page.summary(row.address) if is_neighbour else None)
     except SkimhoundError as error:
-        return Outcome(problem_with(row, str(error)))
+        return TaskResult(problem_with(row, str(error)))
 
 
-def failed(task: Task, reason: str) -> Outcome:
+def failed(task: Task, reason: str) -> TaskResult:
     row = task.row if isinstance(task, ThinPage) else task.decoded()
-    return Outcome(row and problem_with(row, reason, exit_status=1))
+    return TaskResult(row and problem_with(row, reason, exit_status=1))
 
 
 def _answer(model: Model, row: Row, page: Page) -> Verdict | ThinPage:

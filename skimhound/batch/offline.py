@@ -10,12 +10,12 @@ from typing import cast
 
 from classifier.errors import SkimhoundError
 from classifier.model import Model
-from skimhound.batch.judging import Answer, Outcome, ThinPage, judge
-from skimhound.batch.spreading.batches import Judges, judge_in_order
+from skimhound.batch.judging import Answer, TaskResult, ThinPage, judge
+from skimhound.batch.parallel.batches import Judges, judge_in_order
 from storage.files.neighbours import Neighbours
 from storage.files.rows import AnyRow
 
-_HELD_IN_MEMORY_BYTES = 4 << 20
+HELD_IN_MEMORY_BYTES = 4 << 20
 
 
 def answer_pipe(rows: Iterable[AnyRow], model: Model) -> Iterator[Answer]:
@@ -28,18 +28,18 @@ def answer_files(rows: Iterable[AnyRow], judges: Judges) -> Iterator[Answer]:
     limit = judges.model.fallback.max_summaries
     by_file = groupby(judge_in_order(((row.file, row) for row in rows), judges), lambda pair: pair[0])
     answers = chain.from_iterable(
-        _with_neighbours((cast(Outcome, outcome) for _, outcome in judged), limit) for _, judged in by_file
+        _with_neighbours((cast(TaskResult, result) for _, result in judged), limit) for _, judged in by_file
     )
     pairs = ((None, answer) if isinstance(answer, ThinPage) else (answer, None) for answer in answers)
     for finished, refined in judge_in_order(pairs, judges):
         yield cast(Answer, refined.answer if refined else finished)
 
 
-def _with_neighbours(outcomes: Iterable[Outcome], limit: int | None) -> Iterator[Answer | ThinPage]:
+def _with_neighbours(results: Iterable[TaskResult], limit: int | None) -> Iterator[Answer | ThinPage]:
     """A thin page may link to the last row of its file, so it and all that follow are held until then."""
     held_count = 0
-    with _on_disk(), closing(Neighbours()) as neighbours, SpooledTemporaryFile(_HELD_IN_MEMORY_BYTES) as held:
-        for answer, summary in outcomes:
+    with _on_disk(), closing(Neighbours()) as neighbours, SpooledTemporaryFile(HELD_IN_MEMORY_BYTES) as held:
+        for answer, summary in results:
             if summary:
                 neighbours.add(summary)
             if answer and (held_count or isinstance(answer, ThinPage)):

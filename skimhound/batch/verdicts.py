@@ -15,17 +15,17 @@ from classifier.verdict import Verdict
 from skimhound.batch.judging import Answer
 from skimhound.batch.offline import answer_files, answer_pipe
 from skimhound.batch.ordering import fetch_in_order
+from skimhound.batch.parallel.batches import Judges
+from skimhound.batch.parallel.packed_model import open_and_pack
+from skimhound.batch.parallel.pool import Pool, default_worker_count
 from skimhound.batch.problems import Problem
-from skimhound.batch.spreading.batches import Judges
-from skimhound.batch.spreading.packed_model import open_and_pack
-from skimhound.batch.spreading.pool import Pool, default_worker_count
 from storage.files.layout import Layout
 from storage.files.rows import AnyRow, Row
 from storage.files.sources import is_pipe, open_source
 
 if TYPE_CHECKING:
     from crawler.web.fetcher import Fetcher
-    from skimhound.batch.spreading.scheduler import Scheduler
+    from skimhound.batch.parallel.scheduler import Scheduler
 
 
 class _Source(NamedTuple):
@@ -53,7 +53,7 @@ def classifying(
     with ExitStack() as stack:
         judges, scheduler = Judges(model), None
         if address is not None:
-            from skimhound.batch.spreading.scheduler import Scheduler
+            from skimhound.batch.parallel.scheduler import Scheduler
 
             scheduler = stack.enter_context(closing(Scheduler(address, packed, layout)))
         elif (count := workers or default_worker_count()) > 1:

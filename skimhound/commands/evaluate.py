@@ -14,7 +14,7 @@ from skimhound.terminal import printable, say
 from storage.files.layout import Layout
 
 if TYPE_CHECKING:
-    from skimhound.evaluation.outcome import Outcome
+    from skimhound.evaluation.results import Evaluation
 
 
 @click.command()
@@ -73,27 +73,27 @@ def evaluate(
     if report_path is not None:
         check_not_a_source(report_path, [*sources, *tests, model_path or ""], [*examples, *held_out])
     if model:
-        outcome = try_model(model, examples)
+        evaluation = try_model(model, examples)
     elif tests:
-        outcome = hold_out(examples, held_out, recipe)
+        evaluation = hold_out(examples, held_out, recipe)
     else:
-        outcome = cross_validate(examples, recipe, split or "auto", folds)
+        evaluation = cross_validate(examples, recipe, split or "auto", folds)
 
     if as_json:
-        write_json_lines([outcome.to_dict()])
+        write_json_lines([evaluation.to_dict()])
     else:
-        _write_summary(outcome)
-    for warning in outcome.warnings:
+        _write_summary(evaluation)
+    for warning in evaluation.warnings:
         say(f"Warning: {warning}")
     if report_path is not None:
-        write_atomically(report_path, report_html(outcome).encode())
+        write_atomically(report_path, report_html(evaluation).encode())
         say(f'The report is in "{report_path}".')
     click.get_current_context().exit(problems.exit_status)
 
 
-def _write_summary(outcome: Outcome) -> None:
-    print(printable(outcome.description), end="\n\n")
-    write_table(("category", "pages", "precision", "recall", "F1"), outcome.categories)
+def _write_summary(evaluation: Evaluation) -> None:
+    print(printable(evaluation.description), end="\n\n")
+    write_table(("category", "pages", "precision", "recall", "F1"), evaluation.categories)
     print()
-    for name, value, meaning in outcome.headlines():
+    for name, value, meaning in evaluation.headlines():
         print(f"{name:<17}  {value:>6}  {meaning}", flush=True)

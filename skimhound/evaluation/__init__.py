@@ -1,1 +1,1 @@
-"""What `skimhound evaluate` runs, and how its outcome is shown."""
+"""What `skimhound evaluate` runs, and how its results are shown."""

@@ -14,7 +14,7 @@ from classifier.urls import normalize_url
 from classifier.verdict import Verdict
 from crawler.web.scope import Scope, ScopeKind
 from skimhound.batch.pages import LabelledPage, label_key
-from skimhound.evaluation.outcome import Outcome
+from skimhound.evaluation.results import Evaluation
 from skimhound.output import counted
 from skimhound.terminal import say
 
@@ -24,7 +24,7 @@ _SITE_KINDS: tuple[ScopeKind, ...] = ("domain", "site")
 _NAMES_SHOWN = 5
 
 
-def cross_validate(examples: Examples, recipe: Recipe, kind: str, folds: int | None) -> Outcome:
+def cross_validate(examples: Examples, recipe: Recipe, kind: str, folds: int | None) -> Evaluation:
     labels = [example.label for example in examples]
     sitings = [[_site(example, scope) for example in examples] for scope in _SITE_KINDS]
     split = choose_split(labels, list(map(_content, examples)), sitings, kind, folds)
@@ -49,7 +49,7 @@ def cross_validate(examples: Examples, recipe: Recipe, kind: str, folds: int | N
         f"split by {split.kind}, as {split.reason}."
     )
     in_order = [verdicts[row] for row in range(len(examples))]
-    return Outcome(
+    return Evaluation(
         in_order,
         labels,
         split.groups,
@@ -61,10 +61,10 @@ def cross_validate(examples: Examples, recipe: Recipe, kind: str, folds: int | N
     )
 
 
-def hold_out(training: Examples, tests: Examples, recipe: Recipe) -> Outcome:
+def hold_out(training: Examples, tests: Examples, recipe: Recipe) -> Evaluation:
     _labels_as_spelt(sorted({example.label for example in training}), tests)  # Refuse before the long part.
-    outcome = _apply(_train(training, recipe), tests, training)
-    warnings = list(outcome.warnings)
+    evaluation = _apply(_train(training, recipe), tests, training)
+    warnings = list(evaluation.warnings)
     contents, sites = set(map(_content, training)), {_site(example) for example in training} - {None}
     if copies := sum(_content(example) in contents for example in tests):
         warnings.append(f"The figures are too good: training had copies of {counted(copies, 'test page')}.")
@@ -73,18 +73,18 @@ def hold_out(training: Examples, tests: Examples, recipe: Recipe) -> Outcome:
             f"Training saw the sites of {counted(related, 'test page')}, so pages of new sites may do worse."
         )
     description = f"Trained on {counted(len(training), 'page')}, and tested on {counted(len(tests), 'page')}."
-    return replace(outcome, method="held-out", description=description, warnings=warnings)
+    return replace(evaluation, method="held-out", description=description, warnings=warnings)
 
 
-def try_model(model: Model, tests: Examples) -> Outcome:
+def try_model(model: Model, tests: Examples) -> Evaluation:
     return _apply(model, tests, ())
 
 
-def _apply(model: Model, tests: Examples, others: Examples) -> Outcome:
+def _apply(model: Model, tests: Examples, others: Examples) -> Evaluation:
     labels = _labels_as_spelt(model.categories, tests)
     summaries = _summaries([*tests, *others])
     unknown = sorted(set(labels) - set(model.categories))
-    return Outcome(
+    return Evaluation(
         verdicts=[_verdict(model, example, summaries) for example in tests],
         labels=labels,
         groups=[_site(example) or _content(example) for example in tests],

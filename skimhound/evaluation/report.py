@@ -1,4 +1,4 @@
-"""An outcome as one HTML page that needs no script and no other file."""
+"""An evaluation as one HTML page that needs no script and no other file."""
 
 from collections.abc import Iterable, Sequence
 from html import escape
@@ -7,19 +7,19 @@ from math import sqrt
 
 from classifier.evaluation.metrics import CalibrationBin, confusion
 from classifier.urls import normalize_url
-from skimhound.evaluation.outcome import Mistake, Outcome
+from skimhound.evaluation.results import Evaluation, Mistake
 from skimhound.output import counted, shortened
 from skimhound.terminal import printable
 
 _PLOT_SIZE = 300
 
 
-def report_html(outcome: Outcome) -> str:
+def report_html(evaluation: Evaluation) -> str:
     style = (resources.files(__package__) / "report.css").read_text("utf-8")
-    warnings = "".join(f'<p class="warning">{_text(warning)}</p>' for warning in outcome.warnings)
+    warnings = "".join(f'<p class="warning">{_text(warning)}</p>' for warning in evaluation.warnings)
     headlines = "".join(
         f"<div><dt>{name}</dt><dd><b>{value}</b>{_text(meaning)}</dd></div>"
-        for name, value, meaning in outcome.headlines()
+        for name, value, meaning in evaluation.headlines()
     )
     return f"""<!doctype html>
 <html lang="en">
@@ -32,40 +32,40 @@ def report_html(outcome: Outcome) -> str:
 </head>
 <body>
 <h1>Skimhound evaluation</h1>
-<p>{_text(outcome.description)}</p>
+<p>{_text(evaluation.description)}</p>
 {warnings}
 <dl>{headlines}</dl>
 <div class="pair">
 <section><h2>Categories</h2>
 <p>Precision is the share of a category's guesses that were right. Recall is the share of its pages found.</p>
-{_categories(outcome)}</section>
+{_categories(evaluation)}</section>
 <section><h2>Calibration</h2>
 <p>On the dashed line, a score of 0.8 is right 8 times in 10. Below it, the model is too sure.
 Larger dots hold more pages.</p>
-{_curve(outcome.calibration)}</section>
+{_curve(evaluation.calibration)}</section>
 </div>
 <section><h2>Confusion matrix</h2>
 <p>A row for each label, and a column for each best guess. Shading is the share of the row.</p>
-{_matrix(outcome)}</section>
+{_matrix(evaluation)}</section>
 <section><h2>Worst mistakes</h2>
-{_mistakes(outcome.mistakes)}</section>
+{_mistakes(evaluation.mistakes)}</section>
 </body>
 </html>
 """
 
 
-def _categories(outcome: Outcome) -> str:
+def _categories(evaluation: Evaluation) -> str:
     rows = (
         f'<th scope="row">{_text(name)}</th><td>{pages:,}</td><td>{precision:.2f}</td><td>{recall:.2f}</td>'
         f'<td>{f1:.2f}<span class="bar"><i style="width:{f1:.0%}"></i></span></td>'
-        for name, pages, precision, recall, f1 in outcome.categories
+        for name, pages, precision, recall, f1 in evaluation.categories
     )
     return _table("categories", ("Category", "Pages", "Precision", "Recall", "F1"), rows)
 
 
-def _matrix(outcome: Outcome) -> str:
-    pairs = confusion(outcome.verdicts, outcome.labels)
-    labels = [category.category for category in outcome.categories]
+def _matrix(evaluation: Evaluation) -> str:
+    pairs = confusion(evaluation.verdicts, evaluation.labels)
+    labels = [category.category for category in evaluation.categories]
     others = {guess for _, guess in pairs}.difference(labels)
     columns = [*labels, *sorted(others, key=lambda guess: (guess is None, guess))]
     names = {guess: _text(shortened(guess or "(no guess)")) for guess in columns}
@@ -81,7 +81,7 @@ def _matrix(outcome: Outcome) -> str:
 
     rows = (
         f'<th scope="row">{names[label]}</th>' + "".join(cell(label, guess, pages) for guess in columns)
-        for label, pages, *_ in outcome.categories
+        for label, pages, *_ in evaluation.categories
     )
     return _table("matrix", ["", *(f"<span>{name}</span>" for name in names.values())], rows)
 

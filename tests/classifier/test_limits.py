@@ -75,11 +75,10 @@ def test_an_odd_page_within_the_limits_is_read(name):
 
 
 @pytest.mark.usefixtures("corpora")
-def test_no_modern_page_is_refused_and_few_need_a_trial(monkeypatch):
-    trials, parse_on_trial = [], limits._parse_on_trial
-    monkeypatch.setattr(limits, "_parse_on_trial", lambda data: trials.append(parse_on_trial(data)))
-    assert len([parse_html(row["html"]).title for row in read_rows("modern")]) == 400
-    assert len(trials) <= 2
+def test_no_modern_page_is_refused_and_few_need_a_trial():
+    pages = [row["html"] for row in read_rows("modern")]
+    assert len([parse_html(html).title for html in pages]) == 400
+    assert sum(limits.needs_trial(html.encode()) for html in pages) <= 2
 
 
 @pytest.mark.parametrize(
@@ -89,8 +88,8 @@ def test_no_modern_page_is_refused_and_few_need_a_trial(monkeypatch):
         '<i class="n#"><svg role="img"><title>Icon</title><use href="/i"></use></svg></i>word',
     ],
 )
-def test_closed_code_and_icons_need_no_trial(closed, monkeypatch):
-    monkeypatch.setattr(limits, "_parse_on_trial", lambda data: pytest.fail("It was parsed on trial."))
+def test_closed_code_and_icons_need_no_trial(closed):
+    assert not limits.needs_trial(times(closed, 1000).encode())
     assert parse_html(times(closed, 1000)).text.count("word") == 1000
 
 

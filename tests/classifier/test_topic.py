@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -71,8 +72,12 @@ def test_links_are_ranked_by_meaning_as_well_as_by_words(built_in):
 
 def test_experience_moves_links_like_those_that_kept_or_broke_their_promise():
     experience = Experience()
-    experience.learn([Observation(("http://a.test/birds/1", "sparrows"), logit=-1.4, relevance=1.0)])
-    experience.learn([Observation(("http://a.test/world/2", "France"), logit=1.4, relevance=0.0)])
+    experience = experience.after(
+        [Observation(("http://a.test/birds/1", "sparrows"), logit=-1.4, relevance=1.0)]
+    )
+    experience = experience.after(
+        [Observation(("http://a.test/world/2", "France"), logit=1.4, relevance=0.0)]
+    )
     restored = Experience.from_dict(json.loads(json.dumps(experience.to_dict())))
     targets = [("http://b.test/3", "finches"), ("http://a.test/birds/4", ""), ("http://b.test/5", "Germany")]
     by_meaning, by_folder, disappointing = restored.corrections(targets)
@@ -85,3 +90,15 @@ def test_features_that_are_passed_along_are_used_in_place_of_the_text(small_mode
     assert small_model.classify_page(SAUCE, features).scores == verdict.scores
     assert small_model.refine(SAUCE, [], features).scores == verdict.scores
     assert topic.relevance(SAUCE, verdict, features=features) == topic.relevance(HERON, verdict)
+
+
+def test_one_model_and_topic_serve_many_threads(built_in):
+    topic = build_topic(built_in, about="birds", examples=[HERON])
+
+    def assess(page):
+        features = built_in.features(page)
+        verdict = built_in.classify_page(page, features)
+        return verdict.scores, topic.relevance(page, verdict, features=features)
+
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(assess, [HERON, SAUCE] * 50)) == [assess(HERON), assess(SAUCE)] * 50

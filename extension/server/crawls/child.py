@@ -1,20 +1,24 @@
-"""`python -m skimhound`, on a leash. Its orders are the seeds, and what it is to read as standard input."""
+"""What a crawl's helper process runs."""
 
 import io
-import runpy
 import sys
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Any
 
-from crawler.workers.leash import put_on_leash
+from classifier.processes import interrupt_on_stop
+from crawler.workers.tuning import collecting_rarely, keep_numpy_to_one_thread
 
 _SECONDS_AFTER_EACH_INTERRUPT = 2
 
 
-def main() -> None:
-    if orders := put_on_leash(_SECONDS_AFTER_EACH_INTERRUPT):
-        sys.argv += ["--", *orders["seeds"]]
-        sys.stdin = io.TextIOWrapper(io.BytesIO(orders["input"].encode()), "utf-8")
-        runpy.run_module("skimhound", run_name="__main__")
+def crawl(options: Mapping[str, Any], examples: str) -> None:
+    """The `examples` are read as standard input, so that what a tab showed is in no file."""
+    keep_numpy_to_one_thread()
+    with collecting_rarely():
+        from crawler.options import CrawlOptions
 
-
-if __name__ == "__main__":
-    main()
+        launch = import_module("crawler.spiders.launch")  # By name, as the server must not depend on Scrapy.
+    sys.stdin = io.TextIOWrapper(io.BytesIO(examples.encode()), "utf-8")
+    interrupt_on_stop(_SECONDS_AFTER_EACH_INTERRUPT)
+    launch.run_crawl(CrawlOptions(**options, like=("-",) if examples else ()))

@@ -1,4 +1,4 @@
-"""What the browser asks of a crawl, checked and made ready for the command line."""
+"""What the browser asks of a crawl, checked."""
 
 import json
 import secrets
@@ -9,7 +9,7 @@ from classifier.page import Page
 from classifier.urls import host_of, normalize_url, origin_of
 from crawler.web.scope import ScopeKind
 from extension.server.bodies import field, without_secrets
-from extension.server.parsing.pool import ParserPool
+from extension.server.parsing import ParserPool
 from extension.server.replies import ApiError
 
 MAX_TABS = 100

@@ -11,12 +11,12 @@ from contextlib import suppress
 
 from aiohttp import web
 
-from extension.server.pairing.desk import Desk, Pairing
+from extension.server.pairing.pairings import Pairing, Pairings
 
 
 class Prompt:
-    def __init__(self, desk: Desk, say: Callable[[str], None]) -> None:
-        self._desk = desk
+    def __init__(self, pairings: Pairings, say: Callable[[str], None]) -> None:
+        self._pairings = pairings
         self._say = say
         self._asked: Pairing | None = None
 
@@ -26,13 +26,13 @@ class Prompt:
             if sys.platform != "win32":
                 # Or a server in the background would be suspended for reading.
                 signal.signal(signal.SIGTTIN, signal.SIG_IGN)
-            self._desk.on_change = self._ask
+            self._pairings.on_change = self._ask
             threading.Thread(target=self._listen, args=(asyncio.get_running_loop(),), daemon=True).start()
         yield
 
     def _ask(self) -> None:
         """One question at a time, so that a newcomer cannot take a "yes" that was meant for another."""
-        waiting = self._desk.waiting()
+        waiting = self._pairings.waiting()
         if self._asked not in waiting:
             self._asked = waiting[0] if waiting else None
             if self._asked:
@@ -43,9 +43,9 @@ class Prompt:
         if self._asked is None or not line.strip():
             return
         code, approve = self._asked.code, line.strip().lower() in (b"y", b"yes")
-        if any(pairing.code == code for pairing in self._desk.waiting()):
+        if any(pairing.code == code for pairing in self._pairings.waiting()):
             self._say("Paired." if approve else "Refused.")
-            self._desk.answer(code, approve=approve)
+            self._pairings.answer(code, approve=approve)
         else:
             self._say("That request has expired. Ask again in the extension's popup.")
             self._ask()

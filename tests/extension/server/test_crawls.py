@@ -4,6 +4,7 @@ import time
 from pathlib import Path
 from threading import Event
 
+import psutil
 import pytest
 
 from extension.server.crawls.progress import read_progress
@@ -90,6 +91,16 @@ def test_a_failure_gives_its_cause(server, site):
     status = ending(server, start(server, {"url": site.url("/--help")}).body["name"])
     assert status["state"] == "failed"
     assert status["message"].endswith("/--help: the site's robots.txt forbids it.")
+
+
+def test_a_crawl_whose_process_is_killed_says_so(server, site, hanging):
+    # With a larger budget, a second process would try the spare seeds.
+    name = start(server, {"url": site.url("/article")}, max_pages=1).body["name"]
+    assert hanging.wait(120)
+    for child in psutil.Process(server.process.pid).children(recursive=True):
+        if "extension.server.crawls.child" in child.cmdline() and not child.children():
+            child.kill()
+    assert "ended from outside" in ending(server, name)["message"]
 
 
 def test_only_a_few_run_at_once_and_they_can_be_stopped_while_they_start(server, site, hanging):

@@ -4,7 +4,7 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from extension.server.pairing.desk import LIFE_SECONDS, MAX_WAITING, Desk
+from extension.server.pairing.pairings import LIFE_SECONDS, MAX_WAITING, Pairings
 from extension.server.replies import ApiError
 from skimhound.cli import cli
 from tests.support.server import running_server
@@ -60,17 +60,17 @@ def test_only_an_extension_can_ask(server):
 
 def test_requests_are_bounded_and_expire():
     now = [0]
-    desk = Desk("token", lambda: now[0])
-    replaced, approved = desk.ask(OURS), desk.ask(OURS)
-    assert desk.collect(replaced.id, OURS) == {"state": "expired"}
-    desk.answer(approved.code, approve=True)
-    waiting = [desk.ask(f"{OTHER}{n}") for n in range(MAX_WAITING)]
+    pairings = Pairings("token", lambda: now[0])
+    replaced, approved = pairings.ask(OURS), pairings.ask(OURS)
+    assert pairings.collect(replaced.id, OURS) == {"state": "expired"}
+    pairings.answer(approved.code, approve=True)
+    waiting = [pairings.ask(f"{OTHER}{n}") for n in range(MAX_WAITING)]
     with pytest.raises(ApiError):
-        desk.ask(OTHER)
+        pairings.ask(OTHER)
     now[0] = LIFE_SECONDS
-    assert not desk.answer(waiting[0].code, approve=True)
-    assert desk.collect(approved.id, OURS) == {"state": "expired"}
-    assert [desk.ask(OTHER)] == desk.waiting()
+    assert not pairings.answer(waiting[0].code, approve=True)
+    assert pairings.collect(approved.id, OURS) == {"state": "expired"}
+    assert [pairings.ask(OTHER)] == pairings.waiting()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

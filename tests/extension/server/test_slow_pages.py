@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 from classifier.errors import PageRefusedError
-from extension.server.parsing.pool import LinksNeededError, ParserPool
+from extension.server.parsing import LinksNeededError, ParserPool
 from tests.support.health_site import ARTICLE
 
 # Small enough to pass for an ordinary tab, and as slow to parse as a page may be.
@@ -42,14 +42,12 @@ def test_links_are_found_only_for_a_verdict_that_needs_them(server):
     assert server.classify(long_but_thin).headers["Skimhound-Could-Probe"] == "true"
 
 
-def test_a_page_that_runs_out_of_time_is_refused_and_the_pool_goes_on(monkeypatch):
+def test_a_page_that_runs_out_of_time_is_refused_and_the_pool_goes_on():
     async def parse_both():
         pool = ParserPool()
         try:
-            with monkeypatch.context() as patch, pytest.raises(PageRefusedError, match="tangled"):
-                for limit in ("_FIRST_TRY_SECONDS", "_LAST_TRY_SECONDS"):
-                    patch.setattr(f"extension.server.parsing.pool.{limit}", -1)
-                await pool.parse("", TANGLED)
+            with pytest.raises(PageRefusedError, match="tangled"):
+                await pool.parse("", TANGLED, seconds=(-1, -1))
             return await pool.parse("", ARTICLE)
         finally:
             await pool.close()

@@ -36,7 +36,7 @@ def outcome(*arguments, stdin=None):
 def test_the_output_is_that_of_a_local_run(client, mixed_sources, monkeypatch, tmp_path):
     folder, names = mixed_sources
     monkeypatch.chdir(folder)  # Not the workers' folder.
-    monkeypatch.setattr("skimhound.batch.spreading.scheduler._PART_FILES", 8)
+    monkeypatch.setattr("skimhound.batch.parallel.scheduler.PART_FILES", 8)
     with Site(demo_pages()) as site:
         urls = write_json_lines(tmp_path / "urls.jsonl", [{"url": site.url()}, {"url": site.url("/gone")}])
         arguments = [*names, "-", urls, site.url("/gallery.html"), "--delay", 0]
@@ -61,14 +61,14 @@ def sabotage(client, harm):
     """Has each worker call `harm(path)` before it reads a file."""
 
     def install():
-        from skimhound.batch.spreading import remote
+        from skimhound.batch.parallel import remote
 
         def answers(file, *others):
             harm(Path(file.path))
             return original(file, *others)
 
-        original = vars(remote).setdefault("unharmed", remote._answers)
-        remote._answers = answers
+        original = vars(remote).setdefault("unharmed", remote.answer_file)
+        remote.answer_file = answers
 
     client.wait_for_workers(2)
     client.run(install)
@@ -99,14 +99,14 @@ def test_a_worker_killed_in_mid_run_loses_nothing(client, mixed_sources, tmp_pat
 
 
 def test_another_version_on_the_workers_is_refused(client, monkeypatch):
-    monkeypatch.setattr("skimhound.batch.spreading.scheduler.VERSION", "0.0.1")
+    monkeypatch.setattr("skimhound.batch.parallel.scheduler.VERSION", "0.0.1")
     assert_refused(run("classify", SOUP, "--scheduler", client.scheduler.address), "0.0.1", exit_status=1)
 
 
 def test_a_scheduler_that_goes_away_is_named(monkeypatch):
     with distributed.LocalCluster(n_workers=0, silence_logs=logging.CRITICAL, **LOOPBACK) as cluster:
         # It is told that there are no workers yet.
-        monkeypatch.setattr("skimhound.batch.spreading.scheduler.say", lambda _: cluster.close())
+        monkeypatch.setattr("skimhound.batch.parallel.scheduler.say", lambda _: cluster.close())
         result = run("classify", SOUP, "--scheduler", cluster.scheduler_address)
     assert_refused(result, "has gone", exit_status=1)
 

@@ -12,9 +12,9 @@ import pytest
 
 from classifier.html.parsing import parse_html
 from skimhound.batch.offline import answer_files
-from skimhound.batch.spreading import pool
-from skimhound.batch.spreading.batches import Judges
-from skimhound.batch.spreading.packed_model import open_and_pack
+from skimhound.batch.parallel import pool
+from skimhound.batch.parallel.batches import Judges
+from skimhound.batch.parallel.packed_model import open_and_pack
 from storage.files import rows as rows_module
 from storage.files.rows import Place, Row
 from storage.files.sources import open_source
@@ -29,8 +29,8 @@ CLASSIFY = [sys.executable, "-m", "skimhound", "classify", "--json"]
 @pytest.fixture
 def workers_do_all(monkeypatch):
     """However small the input is."""
-    monkeypatch.setattr(pool, "_SECONDS_ALONE", 0)
-    monkeypatch.setattr(pool.Pool, "_is_ready", lambda self: self._has_a_worker.wait(60))
+    monkeypatch.setattr(pool, "SECONDS_ALONE", 0)
+    monkeypatch.setattr(pool, "SECONDS_OF_WAITING", 60)
 
 
 @pytest.fixture
@@ -40,9 +40,9 @@ def unread(tmp_path):
         pytest.skip("on Windows, a venv's launchers stand between a process and its children")
     rows = ({"url": f"{number} {'x' * 200}", "html": ARTICLE} for number in range(1500))
     source = write_json_lines(tmp_path / "a.jsonl", rows)
-    at_once = "import skimhound.batch.spreading.pool as p, skimhound.cli as c; p._SECONDS_ALONE = 0;"
+    at_once = "import skimhound.batch.parallel.pool as p, skimhound.cli as c; p.SECONDS_ALONE = 0;"
     at_once += "import signal; signal.signal(signal.SIGINT, signal.default_int_handler);"  # A shell may not.
-    at_once += "p.Pool._is_ready = lambda self: self._has_a_worker.wait(60); c.main()"
+    at_once += "p.SECONDS_OF_WAITING = 60; c.main()"
     command = [sys.executable, "-c", at_once, "classify", "--json", source, "--workers", "2"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(command, bufsize=0, start_new_session=True, **pipes) as process:
@@ -93,7 +93,7 @@ def test_a_file_with_thin_pages_is_parsed_once(mixed_sources, monkeypatch):
 
 
 def test_a_small_input_starts_no_process(monkeypatch):
-    monkeypatch.setattr(pool.Pool, "_grow", lambda _: pytest.fail("a worker was started"))
+    monkeypatch.setattr(pool.Pool, "grow", lambda _: pytest.fail("a worker was started"))
     assert run("classify", DEMO_SITE / "kitchen", "--workers", 4).exit_code == 0
 
 
@@ -131,8 +131,8 @@ def test_a_page_that_kills_its_worker_costs_no_other_row(workers_do_all):
 
 
 def test_the_work_goes_on_if_no_worker_starts(monkeypatch, capsys):
-    monkeypatch.setattr(pool, "_SECONDS_ALONE", 0)
-    monkeypatch.setattr("skimhound.batch.spreading.worker.PYTHON", ("no-such-python",))
+    monkeypatch.setattr(pool, "SECONDS_ALONE", 0)
+    monkeypatch.setattr("classifier.processes.PYTHON", ("no-such-python",))
     rows = [Row(Place("a.jsonl", 1), html=ARTICLE)]
     with closing(pool.Pool(*open_and_pack(None), 2)) as judges:
         assert [answer.category for answer in answer_files(rows, judges)] == ["Health"]
@@ -178,6 +178,6 @@ def test_standard_input_is_answered_row_by_row():
 
 
 def test_a_temporary_file_that_cannot_be_written_is_named(mixed_sources, monkeypatch, tmp_path):
-    monkeypatch.setattr("skimhound.batch.offline._HELD_IN_MEMORY_BYTES", 1)
+    monkeypatch.setattr("skimhound.batch.offline.HELD_IN_MEMORY_BYTES", 1)
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "missing"))
     assert_refused(run("classify", mixed_sources[0] / "alone.jsonl"), "temporary file", exit_status=1)

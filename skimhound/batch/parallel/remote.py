@@ -14,9 +14,9 @@ from classifier.model import Model
 from crawler.web.identity import VERSION
 from skimhound.batch.judging import Answer
 from skimhound.batch.offline import answer_files
+from skimhound.batch.parallel.batches import Judges
+from skimhound.batch.parallel.packed_model import PackedModel
 from skimhound.batch.problems import Problem
-from skimhound.batch.spreading.batches import Judges
-from skimhound.batch.spreading.packed_model import PackedModel
 from storage.files.layout import Layout
 from storage.files.sources import read_file
 
@@ -58,13 +58,13 @@ def classify_files(settings: Settings, files: Sequence[SharedFile]) -> Report:
     report = Report([], [])
     layout = Layout(settings.encoding, settings.columns, report.warnings.append)
     judges = Judges(_opened(settings.model))
-    answers = (answer for file in files for answer in _answers(file, layout, judges))
+    answers = (answer for file in files for answer in answer_file(file, layout, judges))
     while chunk := list(islice(answers, _ANSWERS_IN_A_CHUNK)):
         report.chunks.append(zlib.compress(pickle.dumps(chunk)))
     return report
 
 
-def _answers(file: SharedFile, layout: Layout, judges: Judges) -> Iterator[Answer]:
+def answer_file(file: SharedFile, layout: Layout, judges: Judges) -> Iterator[Answer]:
     path = Path(file.path)
     try:
         # A file may grow meanwhile, as an archive does during its crawl.

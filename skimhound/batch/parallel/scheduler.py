@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 from classifier.errors import InputError, MissingExtraError, SkimhoundError
 from crawler.web.identity import VERSION
 from skimhound.batch.judging import Answer
+from skimhound.batch.parallel.packed_model import PackedModel
+from skimhound.batch.parallel.remote import Report, Settings, SharedFile, classify_files
 from skimhound.batch.problems import problem_with
-from skimhound.batch.spreading.packed_model import PackedModel
-from skimhound.batch.spreading.remote import Report, Settings, SharedFile, classify_files
 from skimhound.terminal import say
 from storage.files.folders import labelled_files
 from storage.files.layout import Layout
@@ -24,7 +24,7 @@ from storage.files.rows import Row
 from storage.files.sources import no_pages_in, unreadable_folder
 
 # The small files of a folder travel together.
-_PART_FILES, _PART_BYTES = 200, 8 << 20
+PART_FILES, _PART_BYTES = 200, 8 << 20
 _PARTS_FOR_A_THREAD = 2
 _NO_ADDRESS = "--scheduler must be an address with a port, such as tcp://10.0.0.5:8786."
 
@@ -144,7 +144,7 @@ def _parts(source: str) -> Iterator[_Part]:
     try:
         for path, _ in labelled_files(Path(source)):
             files.append(_shared(path))
-            if len(files) >= _PART_FILES or sum(file.size for file in files) >= _PART_BYTES:
+            if len(files) >= PART_FILES or sum(file.size for file in files) >= _PART_BYTES:
                 yield _Part(source, files, is_last=False)
                 files = []
     except OSError as error:

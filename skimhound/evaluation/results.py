@@ -22,7 +22,7 @@ class Mistake(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Evaluation:
     verdicts: Sequence[Verdict]
     labels: Sequence[str]
     groups: Sequence[Hashable]

@@ -27,7 +27,7 @@ class Pairing:
     state: State = "pending"
 
 
-class Desk:
+class Pairings:
     def __init__(self, token: str, clock: Callable[[], float] = time.monotonic) -> None:
         self._token = token
         self._clock = clock

@@ -1,4 +1,4 @@
-"""Hands tasks out in batches, a bounded number ahead, and gives the outcomes in the order of the tasks."""
+"""Hands tasks out in batches, a bounded number ahead, and gives the results in the order of the tasks."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from typing import TypeVar
 
 from classifier.model import Model
-from skimhound.batch.judging import Outcome, Task, judge
+from skimhound.batch.judging import Task, TaskResult, judge
 
 T = TypeVar("T")
 
@@ -25,22 +25,22 @@ class Judges:
     def batches_ahead(self) -> int:
         return 0
 
-    def submit(self, tasks: Sequence[Task]) -> Future[list[Outcome]]:
-        done: Future[list[Outcome]] = Future()
+    def submit(self, tasks: Sequence[Task]) -> Future[list[TaskResult]]:
+        done: Future[list[TaskResult]] = Future()
         done.set_result([judge(self.model, task) for task in tasks])
         return done
 
 
 def judge_in_order(
     items: Iterable[tuple[T, Task | None]], judges: Judges
-) -> Iterator[tuple[T, Outcome | None]]:
-    """Each item comes back with the outcome of its task, if it has one."""
-    waiting: deque[tuple[list[tuple[T, bool]], Future[list[Outcome]] | None]] = deque()
+) -> Iterator[tuple[T, TaskResult | None]]:
+    """Each item comes back with the result of its task, if it has one."""
+    waiting: deque[tuple[list[tuple[T, bool]], Future[list[TaskResult]] | None]] = deque()
 
-    def take_first() -> Iterator[tuple[T, Outcome | None]]:
+    def take_first() -> Iterator[tuple[T, TaskResult | None]]:
         batch, future = waiting.popleft()
-        outcomes = iter(future.result() if future else ())
-        return ((item, next(outcomes) if has_task else None) for item, has_task in batch)
+        results = iter(future.result() if future else ())
+        return ((item, next(results) if has_task else None) for item, has_task in batch)
 
     def may_take_first() -> bool:
         future = waiting[0][1]

@@ -7,18 +7,21 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from queue import SimpleQueue
 
-from classifier.errors import SkimhoundError
+from classifier.errors import HelperDiedError, HelperStartError, SkimhoundError
 from classifier.model import Model
-from skimhound.batch.judging import Outcome, Task, failed
-from skimhound.batch.spreading.batches import Judges
-from skimhound.batch.spreading.packed_model import PackedModel
-from skimhound.batch.spreading.worker import Worker, WorkerGoneError
+from classifier.processes import Helper
+from skimhound.batch.judging import Task, TaskResult, failed, judge
+from skimhound.batch.parallel.batches import Judges
+from skimhound.batch.parallel.packed_model import PackedModel
 from skimhound.terminal import say
+
+SECONDS_ALONE = 0.2
+"""The work that is done before any worker is started. It is about what starting one costs."""
+SECONDS_OF_WAITING = 0.0
+"""How long a batch waits for the first worker, before the caller does it."""
 
 # One process reads the input, and it cannot keep more than these busy.
 _MOST_BY_DEFAULT = 16
-# About what it costs to start a worker.
-_SECONDS_ALONE = 0.2
 _STARTS = 3
 _DEADLY = "The process that worked on this page died twice, perhaps for lack of memory."
 
@@ -35,11 +38,11 @@ class Pool(Judges):
         super().__init__(model)
         self._packed, self._size = packed, size
         self._seconds_alone = 0.0
-        self._jobs: SimpleQueue[tuple[Sequence[Task], Future[list[Outcome]]] | None] = SimpleQueue()
+        self._jobs: SimpleQueue[tuple[Sequence[Task], Future[list[TaskResult]]] | None] = SimpleQueue()
         self._threads: list[threading.Thread] = []
         self._has_a_worker = threading.Event()
         self._lock = threading.Lock()
-        self._workers: set[Worker] = set()
+        self._workers: set[Helper] = set()
         self._is_closed = False
 
     @property
@@ -47,11 +50,11 @@ class Pool(Judges):
         """Enough that the others go on while one is on a slow page."""
         return 4 * len(self._threads)
 
-    def submit(self, tasks: Sequence[Task]) -> Future[list[Outcome]]:
-        if self._seconds_alone >= _SECONDS_ALONE:
-            self._grow()
-        if self._is_ready():
-            future: Future[list[Outcome]] = Future()
+    def submit(self, tasks: Sequence[Task]) -> Future[list[TaskResult]]:
+        if self._seconds_alone >= SECONDS_ALONE:
+            self.grow()
+        if self._has_a_worker.wait(SECONDS_OF_WAITING):
+            future: Future[list[TaskResult]] = Future()
             self._jobs.put((tasks, future))
             return future
         start = time.thread_time()
@@ -69,10 +72,7 @@ class Pool(Judges):
         for thread in self._threads:
             thread.join()
 
-    def _is_ready(self) -> bool:
-        return self._has_a_worker.is_set()
-
-    def _grow(self) -> None:
+    def grow(self) -> None:
         """By one for each batch, so that a middling input does not start them all."""
         if len(self._threads) < self._size:
             thread = threading.Thread(target=self._feed, daemon=True)
@@ -89,48 +89,48 @@ class Pool(Judges):
         while (job := self._jobs.get()) and not self._is_closed:
             tasks, future = job
             try:
-                outcomes, worker = self._judge(tasks, worker)
-                future.set_result(outcomes)
+                results, worker = self._judge(tasks, worker)
+                future.set_result(results)
             except Exception as error:
                 future.set_exception(error)
         self._dismiss(worker)
 
-    def _judge(self, tasks: Sequence[Task], worker: Worker) -> tuple[list[Outcome], Worker]:
+    def _judge(self, tasks: Sequence[Task], worker: Helper) -> tuple[list[TaskResult], Helper]:
         """If the worker dies, a new one takes the tasks singly, which shows whether one is to blame."""
         try:
-            return worker.judge(tasks), worker
-        except WorkerGoneError:
+            return worker.call(_judge_all, tasks), worker
+        except HelperDiedError:
             self._warn("A worker process died. Its pages go to a new one.")
             worker = self._replace(worker)
-        outcomes = []
+        results = []
         for task in tasks:
             try:
-                outcomes += worker.judge([task])
-            except WorkerGoneError:
+                results += worker.call(_judge_all, [task])
+            except HelperDiedError:
                 worker = self._replace(worker)
-                outcomes.append(failed(task, _DEADLY))
-        return outcomes, worker
+                results.append(failed(task, _DEADLY))
+        return results, worker
 
-    def _replace(self, worker: Worker) -> Worker:
+    def _replace(self, worker: Helper) -> Helper:
         self._dismiss(worker)
         return self._start_worker()
 
-    def _start_worker(self) -> Worker:
+    def _start_worker(self) -> Helper:
         for _ in range(_STARTS):
             worker = None
             try:
                 with self._lock:
                     if self._is_closed:
                         break
-                    self._workers.add(worker := Worker())
-                worker.load(self._packed)
+                    self._workers.add(worker := Helper(__name__))
+                worker.call(_open_model, self._packed)
                 return worker
-            except WorkerGoneError:
+            except (HelperStartError, HelperDiedError):
                 if worker:
                     self._dismiss(worker)
         raise SkimhoundError("A worker process could not be started.")
 
-    def _dismiss(self, worker: Worker) -> None:
+    def _dismiss(self, worker: Helper) -> None:
         with self._lock:
             self._workers.discard(worker)
         worker.close()
@@ -138,3 +138,17 @@ class Pool(Judges):
     def _warn(self, message: str) -> None:
         if not self._is_closed:
             say(f"Warning: {message}")
+
+
+# The rest runs in the workers.
+
+_model: Model
+
+
+def _open_model(packed: PackedModel) -> None:
+    global _model
+    _model = packed.open()
+
+
+def _judge_all(tasks: Sequence[Task]) -> list[TaskResult]:
+    return [judge(_model, task) for task in tasks]

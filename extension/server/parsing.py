@@ -1,0 +1,104 @@
+"""Parses tabs in helper processes, as a parse cannot be interrupted but a process can be ended.
+
+They are shared out so that large pages and slow ones hold up only their own kind.
+"""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple, NoReturn
+
+from selectolax.lexbor import LexborHTMLParser
+
+from classifier.errors import HelperDiedError, PageRefusedError
+from classifier.html.limits import encode_within_limits
+from classifier.html.parsing import parse_html
+from classifier.page import Page
+from classifier.processes import HelperPool
+
+_LARGE_TAB_CHARACTERS = 500_000
+_CHARACTERS_A_SECOND = 1_000_000
+# Some kilobytes of unclosed tags can ask for gigabytes.
+_MAX_MEMORY_BYTES = 2 << 30
+_MAX_LINK_CHARACTERS = 1 << 28
+# Finding links can cost as much as the parse, and a page with more text is hardly ever judged by them.
+_SHORT_TEXT_CHARACTERS = 1000
+_TOO_TANGLED = "The page's markup is too tangled: parsing it takes too much time or memory."
+_FIELDS = ", ".join(
+    [
+        "textarea, select, datalist, output, template",
+        '[contenteditable]:not([contenteditable="false" i])',
+        *(f'[role~="{role}" i]' for role in ("combobox", "searchbox", "spinbutton", "textbox")),
+    ]
+)
+
+
+class LinksNeededError(Exception):
+    """From `page.links`, where they were left out. Parse the page again, and ask for them."""
+
+
+class Parsed(NamedTuple):
+    page: Page
+    html: str
+    """Without form values. It is given only for a page that is to be kept."""
+
+
+class ParserPool:
+    def __init__(self) -> None:
+        self._small_lane = asyncio.Semaphore(3)
+        self._large_lane = asyncio.Semaphore(2)
+        self._slow_lane = asyncio.Semaphore(2)
+        self._helpers = HelperPool(__name__, max_idle=3)
+
+    async def parse(
+        self,
+        url: str,
+        html: str,
+        *,
+        to_keep: bool = False,
+        needs_links: bool = True,
+        seconds: tuple[float, float] = (0.5, 20.0),
+    ) -> Parsed:
+        """A page's size does not tell its cost, so one that proves slow is moved to a lane of its own.
+
+        `seconds` are for the first try and for the second. A large page gets more.
+        """
+        # JavaScript strings, and so JSON, can hold half of a surrogate pair.
+        job = url.encode(errors="replace").decode(), html.encode(errors="replace"), to_keep, needs_links
+        first_lane = self._large_lane if len(html) > _LARGE_TAB_CHARACTERS else self._small_lane
+        for lane, limit in zip((first_lane, self._slow_lane), seconds, strict=True):
+            limit += len(html) / _CHARACTERS_A_SECOND
+            async with lane:
+                with suppress(HelperDiedError), self._helpers.borrow() as helper:
+                    return await helper.call_async(_parse, *job, seconds=limit, max_bytes=_MAX_MEMORY_BYTES)
+        raise PageRefusedError(_TOO_TANGLED)
+
+    async def close(self) -> None:
+        self._helpers.close()
+
+
+def without_form_values(html: str) -> str:
+    """Takes out of a page whatever may have been typed into it, in case the caller has not."""
+    tree = LexborHTMLParser(encode_within_limits(html))
+    for node in tree.css("input[value]"):
+        del node.attrs["value"]
+    for node in tree.css(_FIELDS):
+        if node.tag == "html":
+            return ""
+        node.decompose(recursive=False)
+    return tree.html or ""
+
+
+def _parse(url: str, content: bytes, to_keep: bool, needs_links: bool) -> Parsed:
+    html = without_form_values(content.decode()) if to_keep else content.decode()
+    page, kept = parse_html(html, url), html if to_keep else ""
+    if not needs_links and len(page.text) >= _SHORT_TEXT_CHARACTERS:
+        return Parsed(replace(page, find_links=_ask_for_links), kept)
+    if sum(len(link.url) for link in page.links) > _MAX_LINK_CHARACTERS:
+        raise PageRefusedError(_TOO_TANGLED)
+    return Parsed(replace(page, find_links=partial(tuple, page.links)), kept)
+
+
+def _ask_for_links() -> NoReturn:
+    raise LinksNeededError

@@ -1,0 +1,1 @@
+"""Shares the work of `classify` among this machine's cores, or a Dask cluster's."""

@@ -1,1 +1,0 @@
-"""Spreads the work of `classify` over this machine's cores, or over a Dask cluster."""
