@@ -83,14 +83,17 @@ def open_store_untouched(db: str | Path, *, to_search: bool = False) -> Store:
     If it must first be migrated, or indexed for a search, that is done to a temporary copy.
     """
     db, path = str(db), _checked_path(str(db), create=False)
-    if not has_unreadable_log(path):
-        store = Store(db, ReadOnlySQLite(path))
-        with _opening(store) as connection:
-            is_current = _revision(store, connection, create=False) == migrations.REVISIONS[-1]
-            if is_current and not (to_search and connection.execute(select(unindexed)).first()):
-                return store
-        store.close()
-    return _prepared(Store(db, TemporaryCopy(path)), create=False)
+    try:
+        if not has_unreadable_log(path):
+            store = Store(db, ReadOnlySQLite(path))
+            with _opening(store) as connection:
+                is_current = _revision(store, connection, create=False) == migrations.REVISIONS[-1]
+                if is_current and not (to_search and connection.execute(select(unindexed)).first()):
+                    return store
+            store.close()
+        return _prepared(Store(db, TemporaryCopy(path)), create=False)
+    except SkimhoundError as error:
+        raise InputError(str(error)) from error
 
 
 def _postgresql(url: str) -> Dialect:

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 import pytest
 from sqlalchemy import URL, create_engine
 
-from classifier.errors import InputError
+from classifier.errors import InputError, SkimhoundError
 from classifier.html.parsing import parse_html
 from classifier.verdict import Verdict
 from storage import migrations
@@ -59,6 +59,13 @@ def test_making_and_reading_a_store_imports_neither_alembic_nor_another_dialect(
 s.open_store(sys.argv[1], create=True); s.open_store(sys.argv[1])
 sys.exit('alembic' in sys.modules or 'sqlalchemy.dialects.postgresql' in sys.modules)"""
     assert subprocess.run([sys.executable, "-c", code, db]).returncode == 0
+
+
+def test_an_older_sqlite_is_told_which_version_is_needed(db, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
+    with pytest.raises(SkimhoundError, match=r"needs SQLite 3\.34 or later, and this Python has 3\.31\.1"):
+        open_store(db, create=True)
+    assert not db.exists()
 
 
 def test_a_missing_store_is_not_made_by_reading(db):

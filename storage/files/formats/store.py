@@ -38,11 +38,7 @@ def read_store(path: Path | None, name: str) -> Iterator[Row]:
 
     if path is None or not _is_plain_file(path):
         raise InputError(f"{name}: a store cannot be read from a pipe or an archive. Give its own path.")
-    try:
-        store = open_store_untouched(path)
-    except SkimhoundError as error:
-        raise InputError(str(error)) from error
-    with store:
+    with open_store_untouched(path) as store:
         try:
             with store.session() as session:
                 for number, found in enumerate(_latest_pages(session), 1):
