@@ -1,23 +1,25 @@
 """Kills, outages, a full disk and a locked store."""
 
+import itertools
 import math
 import random
 import sqlite3
 import subprocess
 import sys
-import threading
-import time
 from collections import Counter
 from contextlib import closing
 
 import pytest
+from sqlalchemy import Engine, event
 
 from classifier.errors import SkimhoundError
 from crawler.hosts import outages
 from storage.dialects import sqlite
 from tests.support.commands import run
 from tests.support.crawling import closed_url, crawl, gallery, health, query, results, sport
+from tests.support.gate import Gate
 from tests.support.site import Reply, Site, redirect
+from tests.support.waiting import eventually
 
 CUT_SHORT = Reply("<p>", headers={"Content-Length": 999, "Connection": "close"})
 UNAVAILABLE = Reply(status=503)
@@ -71,29 +73,36 @@ class Outage:
         return serve
 
 
-def test_a_crawl_killed_at_seeded_moments_ends_with_the_same_pages(db, site, tmp_path):
+def kill_at_request(count, arguments, site, pages):
+    """That request is held at the server, as are any after it, so the crawl cannot run on meanwhile."""
+    numbers, gate = itertools.count(1), Gate()
+
+    def serve(hit):
+        page = pages[hit.path]
+        return page if next(numbers) < count else gate.before(page)(hit)
+
+    site.pages = dict.fromkeys(pages, serve)
+    with gate, subprocess.Popen([sys.executable, "-m", "skimhound", *arguments]) as process:
+        try:
+            eventually(lambda: gate.held or process.poll() is not None)
+            assert process.poll() is None
+        finally:
+            process.kill()
+
+
+def test_a_crawl_killed_at_given_requests_ends_with_the_same_pages(db, site, tmp_path):
     pages = site.pages = tangled_pages(45)
     run(*command(tmp_path / "unbroken.db", site))
     expected = Counter(site.paths)
     assert len(expected) > 25
     site.hits.clear()
-    requests = threading.Semaphore(0)
-    site.pages = {path: lambda _, page=page: requests.release() or page for path, page in pages.items()}
-    chance, kills, in_flight = random.Random(1), 3, 4
-    for _ in range(kills):
-        while requests.acquire(blocking=False):
-            pass
-        with subprocess.Popen([sys.executable, "-m", "skimhound", *command(db, site)]) as process:
-            try:
-                for _ in range(chance.randint(2, 7)):
-                    while not requests.acquire(timeout=0.2):
-                        assert process.poll() is None
-                time.sleep(chance.random() / 100)
-            finally:
-                process.kill()
+    counts, in_flight = (2, 7, 4), 4
+    for count in counts:
+        kill_at_request(count, command(db, site), site, pages)
+    site.pages = pages
     assert run(*command(db, site)).exit_code == 0
     assert verdicts(db) == verdicts(tmp_path / "unbroken.db")
-    assert (Counter(site.paths) - expected).total() <= kills * in_flight
+    assert (Counter(site.paths) - expected).total() <= len(counts) * in_flight
     assert query(db, "PRAGMA integrity_check") == [{"integrity_check": "ok"}]
 
 
@@ -163,19 +172,20 @@ def test_a_locked_store_is_named_and_the_crawl_goes_on_later(db, site, monkeypat
     assert crawl(db, site.url()).on_topic == 2
 
 
-def test_a_full_disk_is_named_and_the_store_stays_sound(db, site, monkeypatch):
+def test_a_full_disk_is_named_and_the_store_stays_sound(db, site):
     links = [f"/{chr(97 + n) * 300}" for n in range(20)]
     site.pages = {"/": health(*links)} | {path: health() for path in links}
     crawl(db, site.url(), max_pages=1)
-    most, configure = query(db, "PRAGMA page_count")[0]["page_count"] + 3, sqlite._configure
+    most = query(db, "PRAGMA page_count")[0]["page_count"] + 3
 
-    def with_little_room(connection, record):
-        configure(connection, record)
+    def with_little_room(connection, _):
         connection.execute(f"PRAGMA max_page_count = {most}")
 
-    with monkeypatch.context() as patch:
-        patch.setattr(sqlite, "_configure", with_little_room)
+    event.listen(Engine, "connect", with_little_room)
+    try:
         done = run(*command(db, site))
+    finally:
+        event.remove(Engine, "connect", with_little_room)
     assert done.exit_code == 1
     assert "the disk is full" in done.stderr.splitlines()[-1]
     assert query(db, "PRAGMA integrity_check") == [{"integrity_check": "ok"}]

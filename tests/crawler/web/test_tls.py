@@ -2,6 +2,7 @@ import asyncio
 import ssl
 from datetime import UTC, datetime, timedelta
 
+import certifi
 import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
@@ -60,6 +61,8 @@ def test_a_bad_override_is_an_error(tmp_path, monkeypatch, text):
         tls.trusted_roots()
 
 
-def test_certifi_stands_in_for_a_system_without_roots(monkeypatch):
-    monkeypatch.setattr(tls, "_system_roots", tuple)
-    assert len(tls._roots.__wrapped__(None)) > 50
+def test_certifi_stands_in_for_a_system_without_roots(tmp_path, monkeypatch):
+    monkeypatch.setattr(ssl.SSLContext, "get_ca_certs", lambda *_, **__: [])
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))
+    monkeypatch.setenv("SSL_CERT_FILE", "")  # Empty and not unset, for which the roots may be remembered.
+    assert len(tls.trusted_roots()) == certifi.contents().count("BEGIN CERTIFICATE") > 50
