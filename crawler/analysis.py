@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from classifier.errors import PageRefusedError
 from classifier.html.decoding import decode_html, is_html
+from classifier.html.limits import QUICK_BYTES, SlowPageError
 from classifier.html.parsing import parse_html
 from classifier.model import Model
 from classifier.page import Page, Summary
@@ -49,8 +50,13 @@ Content = Analysis | Sitemap | str | None
 
 
 def analyse_replies(
-    arrivals: Sequence[Arrival], model: Model, topic: Topic | None, *, keeps_records: bool
-) -> list[Content]:
+    arrivals: Sequence[Arrival],
+    model: Model,
+    topic: Topic | None,
+    *,
+    keeps_records: bool,
+    only_if_quick: bool,
+) -> list[Content | SlowPageError]:
     """Each stage takes all the pages in turn, which keeps its code and data in the processor's cache."""
 
     def with_assessment(analysis: Analysis) -> Analysis:
@@ -61,7 +67,7 @@ def analyse_replies(
         return analysis._replace(fingerprint=Fingerprint(analysis.page))
 
     stages: tuple[tuple[type, Callable[[Any], Any]], ...] = (
-        (Arrival, _parse),
+        (Arrival, lambda arrival: _parse(arrival, only_if_quick)),
         (Page, lambda page: analyse_page(model, page)),
         (Analysis, with_assessment),
         (Analysis, with_fingerprint),
@@ -100,6 +106,8 @@ def assess(
 def _guarded(stage: Callable[[Any], Any], item: object, url: str) -> Any:
     try:
         return stage(item)
+    except SlowPageError as error:
+        return error
     except PageRefusedError as error:
         return str(error)
     except Exception as error:
@@ -108,18 +116,20 @@ def _guarded(stage: Callable[[Any], Any], item: object, url: str) -> Any:
         return f"Skimhound failed on this page ({type(error).__name__})."
 
 
-def _parse(arrival: Arrival) -> Page | Content:
+def _parse(arrival: Arrival, only_if_quick: bool) -> Page | Content:
     task, reply, _ = arrival
     if reply.status is None:
         return None
     if not 200 <= reply.status < 300:
         return f"The site answered HTTP {reply.status}."
+    if only_if_quick and (task.is_sitemap or len(reply.body) > QUICK_BYTES):
+        raise SlowPageError
     if task.is_sitemap:
         return parse_sitemap(reply.body, task.url)
     content_type = reply.headers.get("content-type")
     if not is_html(content_type, reply.body[:1024]):
         return f"It is {NOT_HTML}."
-    page = parse_html(decode_html(reply.body, content_type), task.url)
+    page = parse_html(decode_html(reply.body, content_type), task.url, only_if_quick=only_if_quick)
     if says_nofollow(reply.headers.get("x-robots-tag", "")):
         page = replace(page, nofollow=True)
     return page.with_links(page.links)

@@ -1,6 +1,7 @@
 """One worker's crawl: lease → analyse → decide → commit.
 
-`next_tasks` leases requests, and `receive` takes their replies. Whoever calls them does the fetching.
+`receive` analyses replies. `next_tasks` then decides on them, commits, and leases the next requests.
+Whoever calls the two does the fetching.
 No transaction changes the engine: what it means for memory is taken over after the commit.
 """
 
@@ -12,7 +13,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-from classifier.html.limits import may_be_slow
+from classifier.html.limits import SlowPageError
 from classifier.urls import origin_of
 from crawler import facts
 from crawler.analysis import Content, analyse_replies
@@ -146,10 +147,10 @@ class Engine:
         """For the downloader, which checks what each name resolves to."""
         # A task is in one of these from its lease until its reply is committed.
         self._open: set[Task] = set()
-        self._analysing: dict[Future[list[Content]], Arrival] = {}
+        self._analysing: dict[Future[Any], Arrival] = {}
         self._analysed: list[tuple[Arrival, Content]] = []
-        self._redirected: list[Task] = []
-        """Open requests for a robots.txt that are still to be handed out."""
+        self._unsent: list[Task] = []
+        """Open requests that are still to be handed out."""
         self._site_news: Changes | None = None
         """What replies have said of their sites since the last commit."""
         self._threads = ThreadPoolExecutor(_SLOW_PAGES_AT_ONCE, "analysis")
@@ -166,45 +167,56 @@ class Engine:
     def in_flight(self) -> int:
         return len(self._open)
 
+    def receive(self, arrivals: Sequence[Arrival]) -> None:
+        """Note what the replies say of their sites, and analyse them. It needs no store."""
+        context, pages = self._context, []
+        self._site_news = self._site_news or Changes()
+        for arrival in arrivals:
+            self._open.discard(arrival.task)
+            if redirected := self._health.observe(arrival, context.plan.delay, self._site_news):
+                self._open.add(redirected)
+                self._unsent.append(redirected)
+            elif not arrival.task.robots_of:
+                pages.append(arrival)
+        analyse = partial(
+            analyse_replies, model=context.model, topic=context.topic, keeps_records=bool(self._warc)
+        )
+        for arrival, content in zip(pages, analyse(pages, only_if_quick=True), strict=True):
+            if isinstance(content, SlowPageError):
+                self._analysing[self._threads.submit(analyse, [arrival], only_if_quick=False)] = arrival
+            else:
+                self._note_analysed(arrival, content)
+
     def next_tasks(self) -> list[Task]:
-        """The requests to make now."""
-        tasks, self._redirected = self._redirected, []
+        """Commit the replies so far, and give the requests to make now. Both wait for a lost database."""
         # Other workers may queue a link, free a host or die at any time.
         pause = _SECONDS_BEHIND_OTHER_WORK if self._analysing else _SECONDS_BETWEEN_LOOKS_AT_OTHERS
         self.wake_at = self._clock() + pause
         with suppress(StoreAwayError):
-            self._commit_replies()
+            self._collect_analyses()
+            is_behind = len(self._analysing) >= _MOST_SLOW_PAGES
+            # Otherwise the replies are committed together with the lease, which costs less.
+            if (
+                self._has_company
+                or self._warc
+                or is_behind
+                or self._health.outages.is_hopeless(self._clock())
+            ):
+                self._commit_all()
             if self._is_outage_hopeless():
                 self.obstacle, self.is_over = "no site has answered for some minutes", True
-            elif len(self._analysing) < _MOST_SLOW_PAGES:
+            elif not is_behind:
                 self._reclaim_from_the_dead()
-                lease = self._take(self._transact(self._lease))
-                tasks += lease.tasks
+                lease = self._take(self._commit_replies(len(self._analysed), then=self._lease))
                 if self._is_stalled(lease) and not self._transact(lambda work: work.store.are_leases_out()):
-                    tasks += self._look_again_or_end()
+                    self._look_again_or_end()
+        tasks, self._unsent = self._unsent, []
         return tasks
 
-    def receive(self, arrivals: Sequence[Arrival]) -> None:
-        """Replies are analysed outside any transaction. If the database is away, they wait in memory."""
-        context, quick = self._context, []
-        analyse = partial(
-            analyse_replies, model=context.model, topic=context.topic, keeps_records=bool(self._warc)
-        )
-        self._site_news = self._site_news or Changes()
-        for arrival in arrivals:
-            self._open.discard(arrival.task)
-            if onward := self._health.observe(arrival, context.plan.delay, self._site_news):
-                self._open.add(onward)
-                self._redirected.append(onward)
-            elif arrival.task.robots_of:
-                continue
-            elif arrival.task.is_sitemap or may_be_slow(arrival.reply.body):
-                self._analysing[self._threads.submit(analyse, [arrival])] = arrival
-            else:
-                quick.append(arrival)
-        self._note_analysed(zip(quick, analyse(quick), strict=True))
+    def commit(self) -> None:
+        """Store the replies that are analysed, and lease nothing."""
         with suppress(StoreAwayError):
-            self._commit_replies()
+            self._commit_all()
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
@@ -229,9 +241,9 @@ class Engine:
             work.take_up_waiting()
             look_ahead = min(2 * look_ahead + 1, _LONGEST_LOOK_AHEAD)
         store.flush()
-        ready_at = (
-            store.hosts.next_ready_at(load.floor(known.spent + cost), load.busy) if load.room > 0 else None
-        )
+        # With no delay, the next reply comes about as soon as any host is ready.
+        must_know = load.room > 0 and (work.context.plan.delay or not load.by_host)
+        ready_at = store.hosts.next_ready_at(load.floor(known.spent + cost), load.busy) if must_know else None
         if ready_at is not None:  # A host that is ready, and yet was not given, is locked by another worker.
             ready_at = ready_at if ready_at > store.now else store.now + _SECONDS_BEHIND_OTHER_WORK
         return lease._replace(
@@ -242,6 +254,7 @@ class Engine:
     def _take(self, lease: _Lease) -> _Lease:
         """The lease is committed."""
         self._open.update(lease.tasks)
+        self._unsent += lease.tasks
         self._health.leased(lease.tasks, lease.sites, lease.answered)
         for origin in {origin_of(task.url) for task in lease.tasks}:
             if is_loopback(origin):  # Only a seed or a page on this machine can have led there.
@@ -263,27 +276,41 @@ class Engine:
 
     # Decide and commit
 
-    def _note_analysed(self, pairs: Iterable[tuple[Arrival, Content]]) -> None:
-        for arrival, content in pairs:
-            self._site_news = self._site_news or Changes()
-            if not arrival.task.is_sitemap:
-                self._health.count_refusal(arrival, content, self._site_news)
-            self._analysed.append((arrival, content))
-
-    def _commit_replies(self) -> None:
+    def _collect_analyses(self) -> None:
         for future in [future for future in self._analysing if future.done()]:
-            self._note_analysed([(self._analysing.pop(future), future.result()[0])])
+            self._note_analysed(self._analysing.pop(future), future.result()[0])
+
+    def _note_analysed(self, arrival: Arrival, content: Content) -> None:
+        self._site_news = self._site_news or Changes()
+        if not arrival.task.is_sitemap:
+            self._health.count_refusal(arrival, content, self._site_news)
+        self._analysed.append((arrival, content))
+
+    def _commit_all(self) -> None:
         while self._analysed or self._site_news:
             # Among other writers, short transactions wait less for each other, and lose less by a conflict.
             is_crowded = self._has_company and self._transactions.run_side_by_side
-            batch = self._analysed[: 1 if is_crowded else None]
-            has_sitemap = any(arrival.task.is_sitemap for arrival, _ in batch)
-            self._transact(partial(_record, self._site_news, batch), alone=has_sitemap)
-            self._site_news = None
-            del self._analysed[: len(batch)]
-            if (warc := self._warc) and not self._analysed:
+            self._commit_replies(1 if is_crowded else len(self._analysed), then=lambda _: None)
+            if self._warc and not self._analysed:
                 # In a transaction of its own, so that verdicts are committed and workers take turns.
-                self._transact(lambda work: warc.append(work.store.pages.take_due_records()), alone=True)
+                self._transact(partial(_write_records, self._warc), alone=True)
+
+    def _commit_replies(self, count: int, then: Callable[[UnitOfWork], _T]) -> _T:
+        """One transaction decides on so many replies, and on all that follows from them."""
+        batch, site_news = self._analysed[:count], self._site_news
+
+        def record(work: UnitOfWork) -> _T:
+            if site_news:
+                work.store.apply(site_news)
+            if batch or site_news:
+                work.decide(_event(arrival, content) for arrival, content in batch)
+                work.take_up_waiting()
+            return then(work)
+
+        outcome = self._transact(record, alone=any(arrival.task.is_sitemap for arrival, _ in batch))
+        self._site_news = None
+        del self._analysed[:count]
+        return outcome
 
     def _transact(self, task: Callable[[UnitOfWork], _T], *, alone: bool = False) -> _T:
         """One transaction, which may be tried several times. `alone` keeps all other workers out."""
@@ -317,7 +344,7 @@ class Engine:
             lease.next_at - self._clock() >= _SECONDS_WORTH_A_NOTICE and lease.next_at != self._announced_at
         )
 
-    def _look_again_or_end(self) -> list[Task]:
+    def _look_again_or_end(self) -> None:
         """No worker seems to have anything to do. With the crawl to itself, this one makes sure."""
 
         def look(work: UnitOfWork) -> _Lease | None:
@@ -331,17 +358,16 @@ class Engine:
             return self._lease(work)
 
         if (lease := self._transact(look, alone=True)) is None or not self._is_stalled(self._take(lease)):
-            return lease.tasks if lease else []
+            return
         self._announced_at = ready_at = lease.next_at
         if ready_at is None:
             self.is_over = True
-            return []
+            return
         moment = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(min(ready_at, 2**32)))
         if ready_at - self._clock() > _LONGEST_WAIT_SECONDS:
             self.obstacle, self.is_over = f"no site may be asked before {moment}", True
         else:
             notices.warning("Waiting: no site may be asked before %s.", moment)
-        return []
 
     def _is_outage_hopeless(self) -> bool:
         """Whether no worker has had an answer for too long."""
@@ -351,11 +377,8 @@ class Engine:
         return outages.is_hopeless(self._clock())
 
 
-def _record(site_news: Changes | None, batch: Sequence[tuple[Arrival, Content]], work: UnitOfWork) -> None:
-    if site_news:
-        work.store.apply(site_news)
-    work.decide(_event(arrival, content) for arrival, content in batch)
-    work.take_up_waiting()
+def _write_records(warc: WarcWriter, work: UnitOfWork) -> None:
+    warc.append(work.store.pages.take_due_records())
 
 
 def _event(arrival: Arrival, content: Content) -> Event:

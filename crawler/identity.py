@@ -18,7 +18,7 @@ from crawler.messages import Pace
 from crawler.notices import notices
 from crawler.options import CrawlOptions, Plan
 from crawler.rendering.installation import find_browser
-from crawler.web.tls import trusted_roots
+from crawler.web.tls import check_roots
 from storage import workers
 from storage.crawls import CrawlRecord, find_crawl
 from storage.locations import is_url, without_password
@@ -38,7 +38,7 @@ class Identity(NamedTuple):
 
 def identify(options: CrawlOptions, pace: Pace) -> Identity:
     """It writes nothing, and raises InputError for whatever is wrong with the options."""
-    trusted_roots()
+    check_roots()
     seeds, location = read_seeds(options), without_password(options.db)
     if options.model:
         options = replace(options, model=lasting_model(options.model))

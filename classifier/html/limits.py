@@ -22,18 +22,25 @@ MAX_PARSING_BYTES = 250 << 20
 _SAFE_TAGS = 20_000
 _LONG_STRETCH = 8192
 # Within all of these, the dearest pages that we could make take about a tenth of a second.
-_QUICK_BYTES, _QUICK_TAGS, _QUICK_COPIED_BYTES = 2 << 20, 6000, 50 << 20
+QUICK_BYTES, _QUICK_TAGS, _QUICK_COPIED_BYTES = 2 << 20, 6000, 50 << 20
 _CROWDED_TAG = re.compile(
     rb"""<[a-zA-Z][^\s/>]*+(?:[\s/]*+[^\s/>=]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+){1000}"""
 )
 
 
-def encode_within_limits(html: str) -> bytes:
+class SlowPageError(Exception):
+    """The page may be slow to parse, and the caller asked for none such. It can try again in a thread."""
+
+
+def encode_within_limits(html: str, *, only_if_quick: bool = False) -> bytes:
     """The page as the parser takes it. Raises PageRefusedError if it is past a limit."""
     data = html[: MAX_PAGE_BYTES + 1].encode("utf-8", "replace")
     if len(data) > MAX_PAGE_BYTES:
         raise PageRefusedError(f"The page is larger than {MAX_PAGE_BYTES >> 20} MiB.")
-    if needs_trial(data):
+    if only_if_quick:
+        if may_be_slow(data):
+            raise SlowPageError
+    elif needs_trial(data):
         from classifier.html.trial import parse_on_trial
 
         parse_on_trial(data, MAX_PARSING_SECONDS, MAX_PARSING_BYTES)
@@ -49,17 +56,15 @@ def needs_trial(data: bytes) -> bool:
     )
 
 
-def may_be_slow(body: bytes) -> bool:
-    """Whether a page, not yet decoded, should be parsed in a thread so as not to hold an event loop."""
-    # In UTF-16 and ISO-2022-JP, the bytes do not show the tags as the parser will see them.
-    if len(body) > _QUICK_BYTES or b"\0" in body or b"\x1b" in body:
+def may_be_slow(data: bytes) -> bool:
+    """Whether parsing could hold up an event loop. A page that cannot needs no trial either."""
+    if len(data) > QUICK_BYTES:
         return True
-    starts = (np.frombuffer(body, np.uint8) == ord("<")).nonzero()[0]
+    starts = _tag_starts(data)
     return (
         len(starts) > _QUICK_TAGS
-        or not copies_fit(body, starts, _QUICK_COPIED_BYTES)
-        # A byte can become three in UTF-8.
-        or _has_crowded_tag(body, starts, _LONG_STRETCH // 3)
+        or not copies_fit(data, starts, _QUICK_COPIED_BYTES)
+        or _has_crowded_tag(data, starts)
     )
 
 
@@ -76,7 +81,7 @@ def _tag_starts(data: bytes) -> Integers:
     return starts
 
 
-def _has_crowded_tag(data: bytes, starts: Integers, stretch: int = _LONG_STRETCH) -> bool:
+def _has_crowded_tag(data: bytes, starts: Integers) -> bool:
     """Each attribute is compared with all before it. Thousands of them leave a stretch with no bracket."""
-    is_long = starts[1:] - starts[:-1] > stretch
+    is_long = starts[1:] - starts[:-1] > _LONG_STRETCH
     return any(map(_CROWDED_TAG.match, repeat(data), starts[:-1][is_long].tolist() + starts[-1:].tolist()))

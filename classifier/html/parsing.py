@@ -33,9 +33,10 @@ class _Signals:
         return one_line(next(filter(None, map(self.meta.get, names)), ""))[:_FIELD_LENGTH]
 
 
-def parse_html(html: str, url: str = "", *, base_url: str | None = None) -> Page:
+def parse_html(html: str, url: str = "", *, base_url: str | None = None, only_if_quick: bool = False) -> Page:
     """Relative links are resolved against `base_url`, which is the page's own URL unless given."""
-    tree = LexborHTMLParser(encode_within_limits(html), options=LexborDocumentOptions.WO_EVENTS)
+    data = encode_within_limits(html, only_if_quick=only_if_quick)
+    tree = LexborHTMLParser(data, options=LexborDocumentOptions.WO_EVENTS)
     content = read_content(tree.body) if tree.body is not None else Content()
     signals = _read_signals([*(tree.head.iter() if tree.head is not None else ()), *content.signals])
     own_url = base_url or url

@@ -4,7 +4,7 @@ import asyncio
 import shlex
 import sys
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import suppress
 from typing import Any, Self
 
@@ -30,8 +30,9 @@ progressed = object()
 
 _ADDON = "crawler.components.addon.FocusedAddon"
 _KEPT_HEADERS = ("content-type", "date", "location", "etag", "last-modified", "retry-after", "x-robots-tag")
-# Replies that come close together are read and stored together, which costs less for each.
-_SECONDS_TO_GATHER = 0.003
+# Replies that are analysed and stored together cost less each. So one waits for others, for about as long
+# as a batch takes.
+_LEAST_SECONDS_TO_GATHER, _MOST_SECONDS_TO_GATHER = 0.003, 0.03
 # Between batches requests must go out, or else all hosts fall into step and wait for each other.
 _LARGEST_BATCH, _SECONDS_TO_SEND = 4, 0.001
 
@@ -50,8 +51,10 @@ class FocusedSpider(Spider):
         self._news = asyncio.Event()
         self._is_closed = False
         self._arrivals: list[Arrival] = []
+        self._tasks: list[Task] = []
+        self._seconds_to_gather = _LEAST_SECONDS_TO_GATHER
         self._is_storing = False
-        self._all_arrived = asyncio.Event()
+        self._batch_is_full = asyncio.Event()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **arguments: Any) -> Self:
@@ -90,25 +93,25 @@ class FocusedSpider(Spider):
         self.run.failure = self.run.failure or error
 
     async def start(self) -> AsyncIterator[Request | Result]:
-        """Feeds the whole crawl: after each reply, and each pause, it asks the frontier for more."""
+        """Feeds the whole crawl: it sends what the engine gives after each batch of replies, or pause."""
         engine = self.run.engine
         self.logger.info("Crawl name: %s", self.progress.name)
         engine.tally.keeps_results = self.settings.getbool("SKIMHOUND_ITEMS", True)
-        while not (engine.is_over or self._is_closed or self.run.failure):
+        self._advance()
+        while not (self._is_closed or self.run.failure):
             self._news.clear()
-            try:
-                tasks = engine.next_tasks()
-            except Exception as error:
-                self.run.failure = error
-                break
+            tasks, self._tasks = self._tasks, []
             for task in tasks:
                 yield self._request(task)
             for result in engine.tally.take_results():
                 yield result
-            if not engine.is_over:
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(engine.wake_at - time.time()):
-                        await self._news.wait()
+            if engine.is_over:
+                break
+            try:
+                async with asyncio.timeout(engine.wake_at - time.time()):
+                    await self._news.wait()
+            except TimeoutError:
+                self._advance()
         if self.run.failure:
             raise CloseSpider("failed")
 
@@ -156,33 +159,46 @@ class FocusedSpider(Spider):
         """The first reply waits a moment for others, and then speaks for all."""
         engine = self.run.engine
         self._arrivals.append(Arrival(task, reply, time.time()))
-        if len(self._arrivals) >= engine.in_flight:
-            self._all_arrived.set()
+        if len(self._arrivals) >= min(engine.in_flight, _LARGEST_BATCH):
+            self._batch_is_full.set()
         if self._is_storing:
             return []
         self._is_storing = True
         try:
             with suppress(TimeoutError):
-                async with asyncio.timeout(_SECONDS_TO_GATHER):
-                    await self._all_arrived.wait()
+                async with asyncio.timeout(self._seconds_to_gather):
+                    await self._batch_is_full.wait()
             while self._store_some():
                 await asyncio.sleep(_SECONDS_TO_SEND)
         finally:
             self._is_storing = False
-            self._all_arrived.clear()
+            self._batch_is_full.clear()
         return engine.tally.take_results()
 
     def _store_some(self) -> bool:
         """Gives whether any replies are left."""
         batch, self._arrivals = self._arrivals[:_LARGEST_BATCH], self._arrivals[_LARGEST_BATCH:]
-        self._news.set()
-        if not self.run.failure:
-            try:
-                self.run.engine.receive(batch)
-                self.crawler.signals.send_catch_log(progressed)
-            except Exception as error:
-                self.run.failure = error
+        started_at = time.monotonic()
+        self._advance(batch)
+        seconds = time.monotonic() - started_at
+        self._seconds_to_gather = min(max(seconds, _LEAST_SECONDS_TO_GATHER), _MOST_SECONDS_TO_GATHER)
         return bool(self._arrivals)
+
+    def _advance(self, arrivals: Sequence[Arrival] = ()) -> None:
+        engine = self.run.engine
+        self._news.set()
+        if self.run.failure or self._is_closed:
+            return
+        try:
+            if arrivals:
+                engine.receive(arrivals)
+            if self.crawler.engine.running:  # Once it is stopping, a lease would only spend the budget.
+                self._tasks += engine.next_tasks()
+            else:
+                engine.commit()
+            self.crawler.signals.send_catch_log(progressed)
+        except Exception as error:
+            self.run.failure = error
 
 
 def _reply_of_response(response: Response) -> Reply:

@@ -20,6 +20,12 @@ def trusted_roots() -> tuple[bytes, ...]:
     return _roots(os.environ.get("SSL_CERT_FILE"))
 
 
+def check_roots() -> None:
+    """Raises InputError if `SSL_CERT_FILE` is set, and cannot be used."""
+    if os.environ.get("SSL_CERT_FILE"):
+        trusted_roots()
+
+
 def ssl_context() -> ssl.SSLContext:
     """A client context that verifies certificates and host names against the trusted authorities."""
     if sys.platform == "darwin" and not os.environ.get("SSL_CERT_FILE"):

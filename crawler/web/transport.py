@@ -16,7 +16,7 @@ from classifier.urls import resolve_url
 from crawler.web.addresses import AddressPolicy, AddressRefusedError
 from crawler.web.identity import USER_AGENT
 from crawler.web.proxies import proxy_for
-from crawler.web.tls import ssl_context
+from crawler.web.tls import check_roots, ssl_context
 
 _HEADERS = {"User-Agent": USER_AGENT, "Accept": "text/html,application/xhtml+xml;q=0.9,*/*;q=0.5"}
 PRIVATE = "it leads to a private address"
@@ -71,6 +71,7 @@ class _VettingResolver(AbstractResolver):
 
 class Transport:
     def __init__(self, policy: AddressPolicy, timeout: float, resolver: AbstractResolver | None) -> None:
+        check_roots()
         resolver = resolver or aiohttp.ThreadedResolver()
         self._policy = policy
         self._resolver = resolver
@@ -97,7 +98,11 @@ class Transport:
                 await self._vet_for_proxy(url)
             session = self._proxied if proxy else self._direct
             target = URL(url, encoded=True)
-            async with session.get(target, headers=headers, proxy=proxy, allow_redirects=False) as reply:
+            # Loading the certificate authorities takes a while, so it waits until one is needed.
+            tls = ssl_context() if target.scheme == "https" or proxy else True
+            async with session.get(
+                target, headers=headers, proxy=proxy, ssl=tls, allow_redirects=False
+            ) as reply:
                 if proxy and reply.status == 407:
                     raise FetchError(url, _PROXY_WANTS_LOGIN, may_pass=True)
                 yield reply
@@ -142,7 +147,7 @@ async def read_up_to(reply: aiohttp.ClientResponse, limit: int) -> bytes:
 
 def _session(resolver: AbstractResolver, timeout: float) -> aiohttp.ClientSession:
     return aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(resolver=resolver, ssl=ssl_context()),
+        connector=aiohttp.TCPConnector(resolver=resolver),
         cookie_jar=aiohttp.DummyCookieJar(),
         headers=_HEADERS,
         timeout=aiohttp.ClientTimeout(total=timeout),

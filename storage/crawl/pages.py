@@ -4,6 +4,7 @@ import hashlib
 import json
 import zlib
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from sqlalchemy import Boolean, bindparam, case, delete, func, insert, null, select, true, update
@@ -43,7 +44,7 @@ _MENU_LINKS = (
     .where(among(menu_links.c.id, "ids"))
 )
 _MENU_IDS = select(menu_links.c.id, *(menu_links.c[name] for name in _MENU_KEY)).where(
-    menu_links.c.host_id == bindparam("host"), among(menu_links.c.target_id, "targets")
+    among(menu_links.c.host_id, "hosts"), among(menu_links.c.target_id, "targets")
 )
 _STATUSES = (
     select(
@@ -184,6 +185,7 @@ class Pages:
         changed: list[dict[str, Any]] = []
         unchanged: list[dict[str, Any]] = []
         body_links: list[dict[str, Any]] = []
+        menus = self._menus({page_id: version.linked for page_id, version in versions.items()}, rows)
         for page_id, (linked, validators, _, has_new_text) in versions.items():
             page, ids = linked
             (changed if has_new_text else unchanged).append(
@@ -191,7 +193,7 @@ class Pages:
                     "id": page_id,
                     "title": page.title,
                     "text": page.text,
-                    "record": pack_page(page, self._menu_link_ids(rows[page_id].host_id, linked)),
+                    "record": pack_page(page, menus[page_id]),
                     "content_hash": hashlib.sha256(f"{page.title}\n{page.text}".encode()).hexdigest()[:32],
                     "changed_at": now,
                     **validators._asdict(),
@@ -216,16 +218,27 @@ class Pages:
         if body_links:
             self._session.execute(_ADD_LINKS, body_links)
 
-    def _menu_link_ids(self, host_id: int, linked: LinkedPage) -> list[int]:
-        page, ids = linked
-        keys = [(host_id, ids[link.url], link.nofollow, link.anchor) for link in page.links if link.in_menu]
+    def _menus(
+        self, linked: Mapping[int, LinkedPage], rows: Mapping[int, FrontierRow]
+    ) -> dict[int, list[int]]:
+        """For each page, the ids of its menu links."""
+        menus = {
+            page_id: [
+                (rows[page_id].host_id, ids[link.url], link.nofollow, link.anchor)
+                for link in page.links
+                if link.in_menu
+            ]
+            for page_id, (page, ids) in linked.items()
+        }
+        keys = dict.fromkeys(chain.from_iterable(menus.values()))
         found = self._menu_ids.find(keys)
-        if new := [key for key in dict.fromkeys(keys) if key not in found]:
+        if new := [key for key in keys if key not in found]:
             self._session.insert_new(menu_links, [dict(zip(_MENU_KEY, key, strict=True)) for key in new])
-            stored = self._session.execute(_MENU_IDS, {"host": host_id, "targets": [key[1] for key in new]})
-            found.update({row[1:]: row[0] for row in stored.all()})
-            self._menu_ids.add(found)
-        return [found[key] for key in keys]
+            among_new = {"hosts": {key[0] for key in new}, "targets": {key[1] for key in new}}
+            stored = {row[1:]: row[0] for row in self._session.execute(_MENU_IDS, among_new).all()}
+            self._menu_ids.add(stored)
+            found |= stored
+        return {page_id: [found[key] for key in menu] for page_id, menu in menus.items()}
 
     def _save_records(self, records: Mapping[int, Record | None], due_ids: Collection[int]) -> None:
         held = [

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from benchmarks.corpora import read_rows
+from classifier.errors import PageRefusedError
 from classifier.html import limits
 from classifier.html.parsing import parse_html
 
@@ -98,10 +99,15 @@ def test_a_page_may_end_anywhere(html):
     assert limits.encode_within_limits(html) == html.encode()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 @pytest.mark.parametrize("name", REFUSED)
-def test_an_absurd_page_is_seen_to_be_slow_before_it_is_decoded(name, encoding):
-    assert limits.may_be_slow(REFUSED[name][0]().encode(encoding))
+def test_an_absurd_page_is_not_parsed_for_a_caller_who_cannot_wait(name):
+    with pytest.raises((limits.SlowPageError, PageRefusedError)) as refusal:
+        limits.encode_within_limits(REFUSED[name][0](), only_if_quick=True)
+    assert (
+        refusal.type is limits.SlowPageError
+        or "more than" in str(refusal.value)
+        or "larger" in str(refusal.value)
+    )
 
 
 @pytest.mark.usefixtures("corpora")

@@ -51,6 +51,7 @@ class Worker:
 
     def answer(self, task, reply=None):
         self.crawl.receive([Arrival(task, reply or self._web.get(task.url, Reply(404)), self._clock())])
+        self.crawl.commit()
 
     def step(self, times=1, reply=None):
         for _ in range(times):
