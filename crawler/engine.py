@@ -58,10 +58,10 @@ STEPS: dict[type, Step] = {
     events.FollowLinks: Step(facts.for_links, links.follow, batch=8),
     # A stored page is judged, or has its links followed, once more.
     events.Recall: Step(facts.for_recalls, verdicts.recall, batch=8),
-    # Sitemaps.
-    events.RecordSitemap: Step(facts.for_sitemap_reply, sitemaps.record, batch=1),
+    # What one sitemap names is taken in before the next is recorded, as they share their site's limits.
     events.AddSitemap: Step(facts.for_new_sitemaps, sitemaps.add),
     events.FollowSitemap: Step(facts.for_listed, sitemaps.follow, batch=1),
+    events.RecordSitemap: Step(facts.for_sitemap_reply, sitemaps.record, batch=1),
     # The crawl as a whole.
     events.PlantSeeds: Step(facts.for_seeds, planning.plant_seeds),
     events.Replan: Step(facts.for_plan, planning.replan),
@@ -125,6 +125,7 @@ class _Lease(NamedTuple):
     """When there may be more, if no reply comes before. None if there is nothing to wait for."""
     sites: dict[str, Site]
     answered: dict[str, int]
+    """The hosts of some origins that have answered any worker, by which an outage can be told."""
 
 
 class Engine:
@@ -226,19 +227,20 @@ class Engine:
     def _lease(self, work: UnitOfWork) -> _Lease:
         store, lease, look_ahead = work.store, _Lease([], None, {}, {}), 0
         retry_at = store.frontier.requeue_due(store.now)
-        load = Load(work.context, self._open, (arrival.task for arrival in self._analysing.values()))
+        load = Load(work.context, self._open, [arrival.task for arrival in self._analysing.values()])
         while True:
             offer, known = facts.for_lease(store, self._health, load, look_ahead, work.context)
             decision = choose_requests(offer, known, load, work.context)
             work.decide(work.apply(decision))
             cost = sum(change.pages for change in decision.changes.hosts.values())
             store.pay(cost, work.context.budget)
+            load = load.plus(decision.tasks)
             lease.tasks.extend(decision.tasks)
             lease.sites.update(offer.sites)
-            if decision.changes.rows.keys() <= {task.row_id for task in decision.tasks}:
+            has_refusals = bool(decision.changes.rows.keys() - {task.row_id for task in decision.tasks})
+            if not has_refusals:
                 break
-            # Some rows were refused, and one may be the last seed or probe that pages waited for.
-            work.take_up_waiting()
+            work.take_up_waiting()  # What was refused may be the last seed or probe that pages waited for.
             look_ahead = min(2 * look_ahead + 1, _LONGEST_LOOK_AHEAD)
         store.flush()
         # With no delay, the next reply comes about as soon as any host is ready.
@@ -322,17 +324,23 @@ class Engine:
             outcome = task(work)
             return outcome, work.context, self.tally.prepare(store, work.results, work.context)
 
+        # Until the seeds have answered and there is a topic, one reply may change the whole crawl.
         is_shared = self._context.is_steady and not (alone or self._context.is_refresh)
-        outcome, self._context, count = self._transactions.run(attempt, self._rejoin, shared=is_shared)
-        count()
+        outcome, context, report_results = self._transactions.run(attempt, self._rejoin, shared=is_shared)
+        # It is committed, so memory may follow.
+        self._context = context
+        report_results()
         return outcome
 
     def _rejoin(self, store: Transaction) -> None:
         arrivals = (*self._analysing.values(), *(arrival for arrival, _ in self._analysed))
         tasks = [*self._open, *(arrival.task for arrival in arrivals)]
+        rows = store.frontier.rows(task.row_id for task in tasks if task.row_id)
+        # A commit that went unanswered may have stored a redirect, and leased its row for the new URL.
+        kept = [task.row_id for task in tasks if task.row_id and rows[task.row_id].request_url == task.url]
         held = {task.host_id for task in self._open if task.is_exclusive}
         resting = self._site_news.hosts if self._site_news else ()
-        store.rejoin([task.row_id for task in tasks if task.row_id], held.union(resting))
+        store.rejoin(kept, held.union(resting))
 
     # The end
 

@@ -126,7 +126,9 @@ def for_verdicts(store: Transaction, batch: Sequence[events.Judge], context: Con
         rows,
         pages=store.pages.without_links(probe_ids),
         statuses=store.pages.statuses(page_ids),
-        seed_count=store.frontier.count_seeds() if context.awaits_topic else 0,
+        seed_count=store.frontier.count_seeds(verdicts.most_sampled_seeds(context) + 1)
+        if context.awaits_topic
+        else 0,
     )
 
 
@@ -218,10 +220,12 @@ def for_plan(store: Transaction, _: Sequence[events.Replan], __: Context) -> Fac
 
 
 def for_topic(store: Transaction, batch: Sequence[events.FormTopic], _: Context) -> Facts:
-    seeds, stored = _seeds(store), store.crawl().topic
-    if stored or (batch[0].may_wait and store.frontier.has_pending_probes()):
-        return Facts(seeds, stored_topic=stored)
-    return Facts(seeds, pages=store.pages.without_links([*seeds, *store.frontier.probe_ids(seeds)]))
+    stored = store.crawl().topic
+    if not stored and batch[0].may_wait and store.frontier.has_pending_probes():
+        return Facts()
+    seeds = _seeds(store)
+    examples = {} if stored else store.pages.without_links([*seeds, *store.frontier.probe_ids(seeds)])
+    return Facts(seeds, pages=examples, stored_topic=stored)
 
 
 def _discover(

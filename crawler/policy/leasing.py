@@ -31,28 +31,26 @@ FAIR_TURN = 4
 
 
 class Load:
-    """A worker's requests: those that are open, and those whose replies are not committed yet."""
+    """A worker's requests: those that are open, and those whose replies are still being analysed."""
 
     def __init__(self, context: Context, opened: Iterable[Task] = (), answered: Iterable[Task] = ()) -> None:
-        self._context = context
-        self.by_host: Counter[int] = Counter()
-        self.busy: set[int] = set()
+        self._context, self._opened, self._answered = context, tuple(opened), tuple(answered)
+        self.room = context.pace.concurrency - len(self._opened)
+        self.by_host = Counter([task.host_id for task in self._opened])
+        most = context.pace.concurrency_per_host
+        self.busy = {
+            task.host_id for task in self._opened if task.is_exclusive or self.by_host[task.host_id] >= most
+        }
         """The hosts that can take no further request."""
-        self._floor = max([FRESH_LIFT if context.is_refresh else 0, *(task.floor for task in answered)])
-        self.room = context.pace.concurrency
-        for task in opened:
-            self.add(task)
+        floors = [task.floor for task in self._opened + self._answered]
+        self._floor = max([FRESH_LIFT if context.is_refresh else 0, *floors])
 
     @property
     def is_half_full(self) -> bool:
         return 2 * self.room <= self._context.pace.concurrency
 
-    def add(self, task: Task) -> None:
-        self.room -= 1
-        self.by_host[task.host_id] += 1
-        self._floor = max(self._floor, task.floor)
-        if task.is_exclusive or self.by_host[task.host_id] >= self._context.pace.concurrency_per_host:
-            self.busy.add(task.host_id)
+    def plus(self, tasks: Iterable[Task]) -> "Load":
+        return Load(self._context, (*self._opened, *tasks), self._answered)
 
     def floor(self, spent: int) -> float:
         """The least priority that may be leased."""
@@ -74,17 +72,17 @@ class Offer(NamedTuple):
 
 
 def choose_requests(offer: Offer, facts: Facts, load: Load, context: Context) -> Decision:
-    """The tasks are added to `load`. A row that is refused is changed, but gets no task."""
+    """A row that is refused is changed, but gets no task."""
     decision, spent, shares = Decision(facts, context), facts.spent, dict(offer.shares)
     queues = {host_id: deque(rows) for host_id, rows in offer.queues.items() if rows}
 
-    def send(task: Task, change: HostChange) -> None:
+    def send(task: Task, change: HostChange) -> Load:
         decision.tasks.append(task)
         decision.changes.change_host(task.host_id, change._replace(is_held=task.is_exclusive or None))
-        load.add(task)
+        return load.plus([task])
 
     if offer.witness:
-        send(_robots_task(*offer.witness, is_witness=True), HostChange())
+        load = send(_robots_task(*offer.witness, is_witness=True), HostChange())
     while load.room > 0:
         floor = load.floor(spent)
         best = {key: rows[0].priority for key, rows in queues.items() if key not in load.busy}
@@ -101,7 +99,7 @@ def choose_requests(offer: Offer, facts: Facts, load: Load, context: Context) ->
         if _passes(decision, row, site, shares[host_id], offer.now):
             cost = int(site.robots is not None and row.costs_budget)
             spent, shares[host_id] = spent + cost, shares[host_id] + cost
-            send(_lease(decision, row, site, offer, delay), HostChange(offer.now + delay, pages=cost))
+            load = send(_lease(decision, row, site, offer, delay), HostChange(offer.now + delay, pages=cost))
         elif not queue:  # The host may have more rows that are better than the others'.
             break
     return decision

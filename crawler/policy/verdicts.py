@@ -75,6 +75,11 @@ def choose_probes(
     return chosen
 
 
+def most_sampled_seeds(context: Context) -> int:
+    """With more seeds than this, the budget has no samples to spare for each."""
+    return context.plan.max_pages // _BUDGET_PER_SAMPLE
+
+
 def _conclude(decision: Decision, row: FrontierRow, event: Judge, probes: Mapping[int, str]) -> None:
     facts, context, analysis = decision.facts, decision.context, event.analysis
     summaries = [facts.pages[row_id].summary(url) for row_id, url in probes.items() if row_id in facts.pages]
@@ -118,7 +123,7 @@ def _send(decision: Decision, row: FrontierRow, probes: Iterable[int]) -> bool:
 def _send_for_samples(decision: Decision, seed: FrontierRow, linked: LinkedPage) -> None:
     """Queue entries from all over a seed that is a bare listing, to form the topic from."""
     plan = decision.context.plan
-    count = min(plan.max_pages // (_BUDGET_PER_SAMPLE * decision.facts.seed_count), MAX_PROBES)
+    count = min(most_sampled_seeds(decision.context) // decision.facts.seed_count, MAX_PROBES)
     if not count or plan.max_depth == 0 or not is_bare_listing(linked.page):
         return
     entries = [link for link in entries_of(linked.page) if not looks_like_navigation(link.url)]

@@ -113,8 +113,6 @@ class Frontier:
 
     def rows(self, ids: Iterable[int], *, skip_locked: bool = False) -> dict[int, FrontierRow]:
         """With the rows that redirects have joined them to."""
-        if len(self._rows) > _ROWS_KEPT:
-            self._forget_rows()
         known, rows, wanted = self._rows, {}, set(ids)
         while wanted:
             if unknown := wanted.difference(known):
@@ -148,8 +146,9 @@ class Frontier:
     def has_pending_probes(self) -> bool:
         return bool(self._read(_WAITING.where(_HAS_PENDING_PROBE).limit(1)).first())
 
-    def count_seeds(self) -> int:
-        return int(self._read(select(func.count()).where(_IN_CRAWL, _c.is_seed)).scalar_one())
+    def count_seeds(self, most: int) -> int:
+        seeds = select(_c.id).where(_IN_CRAWL, _c.is_seed).limit(most).subquery()
+        return int(self._read(select(func.count()).select_from(seeds)).scalar_one())
 
     def probe_ids(self, page_ids: Collection[int]) -> list[int]:
         theirs = select(probes.c.target_id).where(among(probes.c.page_id, "ids"))
@@ -174,6 +173,11 @@ class Frontier:
         for row_id, row in rows.items():
             self._as_stored.setdefault(row_id, self._rows[row_id])
             self._rows[row_id] = row
+
+    def trim(self) -> None:
+        """Call it between steps: rows that were read before may then have to be read again."""
+        if len(self._rows) > _ROWS_KEPT:
+            self._forget_rows()
 
     def add_probes(self, pairs: Iterable[tuple[int, int]]) -> None:
         self._session.insert_new(probes, [{"page_id": page, "target_id": target} for page, target in pairs])
@@ -228,6 +232,7 @@ class Frontier:
             self.move_all("done", "queued", *failed, tries=0, redirects=0)
         # These were judged without their probes, as the budget had run out.
         self.move_all("done", "waiting", _c.id.in_(select(probes.c.page_id)), _HAS_PENDING_PROBE)
+        self._hosts.touch_all()
 
     def requeue_turned_away(self, host_limit: int | None) -> None:
         """For a new run: queue what waited for a parked site, or for a host that now has room."""
@@ -277,7 +282,9 @@ class Frontier:
         where = _c.crawl_id == self._crawl_id, *conditions
         # SQLite has RETURNING only from 3.35.
         if host_ids := self._session.execute(select(_c.host_id).where(*where).distinct()).scalars().all():
-            self._session.execute(update(frontier).where(*where).values(values))
+            # Only on those hosts, as another worker may have changed a row of another meanwhile.
+            changes = update(frontier).where(*where, among(_c.host_id + constant(0), "hosts")).values(values)
+            self._session.execute(changes, {"hosts": host_ids})
             self._hosts.touch(host_ids)
 
     def _read(self, statement: Executable, **parameters: Any) -> CursorResult[Any]:

@@ -132,6 +132,10 @@ class Hosts:
         """Their queues have changed."""
         self._unwritten = dict.fromkeys(host_ids, HostChange()) | self._unwritten
 
+    def touch_all(self) -> None:
+        all_hosts = update(hosts).where(hosts.c.crawl_id == self._crawl_id)
+        self._session.execute(all_hosts.values(best_priority=_BEST_PRIORITY))
+
     def flush(self) -> None:
         if not self._unwritten:
             return

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any
 
 from sqlalchemy import BigInteger, bindparam, delete, select, update
@@ -100,12 +101,12 @@ class Transaction:
         self.settled = settled
         """Most links lead to rows that no further link can change. Knowing them saves reading them."""
 
-    @property
+    @cached_property
     def timestamp(self) -> str:
         return timestamp(datetime.fromtimestamp(self.now, UTC))
 
     def apply(self, changes: Changes) -> None:
-        """Each kind of change takes one statement, or a few, however many rows it has."""
+        """Each kind of change takes a statement or a few. Those of rows and hosts wait for `flush`."""
         frontier = self.frontier
         frontier.save(changes.rows)
         frontier.add_probes(changes.probes)
@@ -131,6 +132,7 @@ class Transaction:
             options = self.crawl().options | {"planned_under": changes.planned_under}
             crawls.save_options(self.session, self.crawl_id, options)
             self.forget_plan()
+        frontier.trim()
 
     def flush(self) -> None:
         self.frontier.flush()
