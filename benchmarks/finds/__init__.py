@@ -1,0 +1,1 @@
+"""Finds on real sites: the benchmark, and the tasks that the weights are fitted on."""
