@@ -33,6 +33,14 @@ def find_crawl(session: Session, name: str) -> CrawlRecord | None:
     return CrawlRecord(row.id, name, tuple(seeds), options, topic, row.topic_description)
 
 
+def named_crawl(session: Session, name: str) -> CrawlRecord:
+    """As `find_crawl`, but one that is missing is an InputError."""
+    crawl = find_crawl(session, name)
+    if crawl is None:
+        raise InputError(f"There is no crawl named {name}.")
+    return crawl
+
+
 def start_crawl(session: Session, name: str, seeds: tuple[str, ...], options: dict[str, Any]) -> int:
     """Create the crawl, or mark it as running again. Gives its id."""
     now = timestamp()

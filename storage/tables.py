@@ -26,6 +26,7 @@ from sqlalchemy import (
     Text,
     UniqueConstraint,
     and_,
+    case,
     false,
     func,
     select,
@@ -205,6 +206,61 @@ verdicts = Table(
     _required("model", Text),
     _required("alternatives", Text),  # JSON
     _required("terms", Text),  # JSON
+    Column("was_on_topic", Boolean),  # when first judged; null until a revision moves it across the line
+)
+
+marks = Table(
+    "_marks",
+    metadata,
+    _given_key(),
+    _required("crawl_id", _ID),
+    _required("is_wanted", Boolean),
+    _required("teaches", Boolean),  # an audit's answer does not, so it moves no other page
+    _required("marked_at", Text),
+)
+
+revisions = Table(
+    "_revisions",
+    metadata,
+    _given_key("crawl_id"),
+    _given_key("number", Integer),
+    _required("created_at", Text),
+    _required("vectors", Text),  # the version of the word vectors
+    _required("pages", Integer),
+    _required("state", Text),  # JSON
+)
+
+# What a revision needs of a page, so that it need not read the page again.
+sketches = Table(
+    "_sketches",
+    metadata,
+    _given_key(),
+    _required("crawl_id", _ID),
+    _required("data", LargeBinary),
+    Index("_sketches_by_crawl", "crawl_id"),
+)
+
+# This table and the next tell of a crawl's latest audit only.
+audits = Table(
+    "_audits",
+    metadata,
+    _given_key("crawl_id"),
+    _required("number", Integer),
+    _required("drawn_at", Text),
+    Column("revision", Integer),
+    _required("asked", Integer),  # the pages whose place is below this have been shown
+)
+
+# Every page that the audit may ask about, as it was judged then, in a random order.
+audit_pages = Table(
+    "_audit_pages",
+    metadata,
+    _given_key(),
+    _required("crawl_id", _ID),
+    _required("place", Integer),
+    _required("was_find", Boolean),
+    Column("answer", Text),  # wanted, unwanted or skip
+    Index("_audit_pages_in_order", "crawl_id", "place"),
 )
 
 links = Table(
@@ -312,10 +368,16 @@ replies = Table(
     Index("_replies_due", "crawl_id", "is_due"),
 )
 
-IS_FIND = func.coalesce(
-    and_(verdicts.c.on_topic, ~verdicts.c.is_listing, fetches.c.duplicate_of_id.is_(None)), false()
+# Not correlated, so that a statement reads the marks once, and not once for each page.
+_MARKED = select(marks.c.id).correlate(None)
+
+IS_FIND = case(
+    (fetches.c.id.in_(_MARKED), fetches.c.id.in_(_MARKED.where(marks.c.is_wanted))),
+    else_=func.coalesce(
+        and_(verdicts.c.on_topic, ~verdicts.c.is_listing, fetches.c.duplicate_of_id.is_(None)), false()
+    ),
 )
-"""Of a row of `fetches`, and its row of `verdicts` if it has one."""
+"""Of a row of `fetches`, and its row of `verdicts` if it has one. A mark wins, even on a listing or copy."""
 
 JUDGED = fetches.outerjoin(verdicts, verdicts.c.id == fetches.c.id)
 """Each fetch, with its verdict if it has one."""

@@ -16,7 +16,7 @@ from sqlalchemy import (
 
 from storage import tables
 from storage.sql import AnySelect, constant
-from storage.tables import crawls, fetches, frontier, hosts, links, menu_links, pages, verdicts
+from storage.tables import crawls, fetches, frontier, hosts, links, marks, menu_links, pages, verdicts
 
 NOT_HTML = "not an HTML page"
 """The `documents` view knows a fetched document by these words in its reason. Stores hold them already."""
@@ -34,6 +34,7 @@ ANCHOR_ON_PARENT = func.coalesce(
     select(func.max(menu_links.c.anchor)).where(IN_PARENTS_MENU).scalar_subquery(),
     _EMPTY,
 )
+MARK = case((marks.c.is_wanted, constant("wanted")), (~marks.c.is_wanted, constant("unwanted")))
 
 
 def results_of(fetched: FromClause) -> AnySelect:
@@ -62,12 +63,14 @@ def results_of(fetched: FromClause) -> AnySelect:
         verdicts.c.model,
         fetches.c.content_type,
         *verdicts.c["terms", "alternatives"],
+        MARK.label("mark"),
     ).select_from(
         fetched.join(crawls, crawls.c.id == fetches.c.crawl_id)
         .join(frontier, frontier.c.id == fetches.c.id)
         .join(hosts, hosts.c.id == frontier.c.host_id)
         .outerjoin(pages, pages.c.id == fetches.c.id)
         .outerjoin(verdicts, verdicts.c.id == fetches.c.id)
+        .outerjoin(marks, marks.c.id == fetches.c.id)
         .outerjoin(parent, parent.c.id == frontier.c.parent_id)
         .outerjoin(original, original.c.id == fetches.c.duplicate_of_id)
     )

@@ -25,7 +25,7 @@ MenuKey = tuple[int, int, bool, str]
 _MENU_KEY = ("host_id", "target_id", "nofollow", "anchor")
 _FETCH_CHANGES = (*Fetch._fields, "final_url", "fetched_at")
 _PAGE_CHANGES = ("title", "text", "record", "content_hash", *Validators._fields)
-_VERDICT_CHANGES = tuple(column.name for column in verdicts.c if not column.primary_key)
+_VERDICT_CHANGES = tuple(column.name for column in verdicts.c if column.name not in ("id", "was_on_topic"))
 
 _PAGES = select(pages.c.id, pages.c.title, pages.c.text, pages.c.record).where(among(pages.c.id, "ids"))
 _BODY_LINKS = (

@@ -161,7 +161,7 @@ def list_pages(store: Store, selection: Selection) -> list[dict[str, Any]]:
             row
             | {name: bool(row[name]) for name in ("on_topic", "is_listing", "is_find", "is_probe")}
             | {name: json.loads(row[name] or "[]") for name in ("terms", "alternatives")}
-            | {"excerpt": _excerpt(row["excerpt"] or "", row["title"] or "", words)}
+            | {"excerpt": excerpt_of(row["excerpt"] or "", row["title"] or "", words)}
             for row in rows
         ]
 
@@ -245,7 +245,7 @@ def _of_fetch(column: Any) -> ColumnElement[Any]:
     return select(column).where(column.table.c.id == fetches.c.id).scalar_subquery()
 
 
-def _excerpt(whole: str, title: str, words: list[str]) -> str:
+def excerpt_of(whole: str, title: str, words: list[str]) -> str:
     """From just before the first of the words, or else from the start."""
     heading, _, rest = whole.partition("\n")
     body = " ".join((rest if rest and heading in title else whole).split())

@@ -117,6 +117,16 @@ def known_spelling(session: Session, crawl_id: int, url: str) -> str | None:
     return None
 
 
+def owner_id(session: Session, crawl_id: int, known_url: str) -> int:
+    """The row that has, or would have, the URL's page: its own, or one that redirects joined it to."""
+    ids = select(frontier.c.id, frontier.c.same_as_id)
+    own = ids.where(frontier.c.url == known_url, frontier.c.crawl_id == crawl_id, is_page())
+    row = session.execute(own).one()
+    while row.same_as_id is not None:
+        row = session.execute(ids.where(frontier.c.id == row.same_as_id)).one()
+    return int(row.id)
+
+
 def crawls_that_fetched(session: Session, url: str) -> list[str]:
     names = (
         select(crawls.c.name)
@@ -128,9 +138,7 @@ def crawls_that_fetched(session: Session, url: str) -> list[str]:
 
 
 def trace(session: Session, crawl_id: int, known_url: str) -> Trail:
-    last = _step(session, _id_of(session, crawl_id, known_url))
-    while last.same_as_id is not None:
-        last = _step(session, last.same_as_id)
+    last = _step(session, owner_id(session, crawl_id, known_url))
     steps = {last.id: last}
     parent_id = last.parent_id
     # Pages that a changed plan no longer wants can be each other's parents.
