@@ -6,6 +6,7 @@ import { hideBadges, showBadges, watchTabs } from "./features/badge.js";
 import { classifyTab } from "./features/classify.js";
 import { crawlFromGroup, crawlFromTab, crawlProgress, openResults, stopCrawl } from "./features/find-more.js";
 import { groupTabs, undoGrouping } from "./features/group-tabs.js";
+import { markPage } from "./features/mark.js";
 import { awaitApproval, startPairing } from "./features/pair.js";
 import { forgetAllLessons, forgetLesson, listLessons, teach } from "./features/teach.js";
 import { dropWish, leaveWish, takeAllowedWish } from "./permissions.js";
@@ -20,6 +21,7 @@ const ACTIONS = {
   listLessons,
   forgetLesson,
   forgetAllLessons,
+  markPage,
   crawlFromTab,
   crawlProgress,
   stopCrawl,

@@ -36,19 +36,20 @@ export class ApiError extends Error {
   }
 }
 
-export async function send(path, { method = "GET", query } = {}) {
+export async function send(path, { method = "GET", query, body } = {}) {
   if (!/^[!-~]+$/.test(token)) throw new ApiError(401, "The token is wrong.");
   const reply = await fetch(query ? `${path}?${new URLSearchParams(query)}` : path, {
     method,
-    headers: { Authorization: `Bearer ${token}` },
+    headers: { Authorization: `Bearer ${token}`, ...(body && { "Content-Type": "application/json" }) },
+    body: body && JSON.stringify(body),
     // Under no-referrer a browser may send "Origin: null", which the server refuses.
     referrerPolicy: "same-origin",
   }).catch(() => {
     throw new ApiError(0, "The server does not answer.");
   });
   if (reply.ok) return reply;
-  const body = await reply.json().catch(() => ({}));
-  throw new ApiError(reply.status, body.message ?? `The server answered ${reply.status}.`);
+  const refusal = await reply.json().catch(() => ({}));
+  throw new ApiError(reply.status, refusal.message ?? `The server answered ${reply.status}.`);
 }
 
 export const call = async (path, options) => (await send(path, options)).json();

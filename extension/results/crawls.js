@@ -5,6 +5,7 @@ import { $, counted, element, moment, redraw, setText, shortUrl } from "./view.j
 
 const STOP_REASONS = {
   finished: "Finished",
+  exhausted: "Subject ran out",
   budget: "Budget spent",
   interrupted: "Stopped",
   unavailable: "Sites unavailable",

@@ -1,10 +1,13 @@
 // Keeps the page in step with the address and with the store.
 
 import { ApiError, call, crawlPath, hasToken, readAddress, writeAddress } from "./api.js";
+import { showAudit } from "./audit.js";
 import { confirmDeletion, showCrawl, showCrawls } from "./crawls.js";
 import { resetFilters } from "./filters.js";
+import { onMarked } from "./marks.js";
 import { showOverview } from "./overview.js";
-import { isWaitingForPages, loadPages, usePagesOf } from "./pages.js";
+import { isWaitingForPages, loadPages, release, usePagesOf } from "./pages.js";
+import { startReview } from "./review.js";
 import { showPlain, showState } from "./states.js";
 import { $, notify } from "./view.js";
 
@@ -60,8 +63,9 @@ async function update(isCurrent) {
   if (crawl.state !== "running") stopping = null;
   const version = JSON.stringify(crawl);
   if (version !== shownVersion || crawl.state === "running") {
-    const [overview, job] = await Promise.all([
+    const [overview, { audit }, job] = await Promise.all([
       call(crawlPath(crawl.name, "/overview")),
+      call(crawlPath(crawl.name, "/audit")),
       TROUBLES.includes(crawl.stop_reason) && call(crawlPath(crawl.name)).catch(unlessMissing),
       loadPages(),
     ]);
@@ -69,6 +73,7 @@ async function update(isCurrent) {
     showState("crawl");
     showCrawl(crawl, stopping === crawl.name);
     showOverview(crawl, overview);
+    showAudit(audit);
     notify("trouble", job?.message ?? "");
     shownVersion = version;
   } else if (isWaitingForPages()) {
@@ -106,11 +111,16 @@ async function act(button, action) {
   $("name").focus();
 }
 
+/** A mark may change pages and leave the crawl's own row as it was. */
+function reload() {
+  shownVersion = null;
+  refresh();
+}
+
 function follow() {
   wanted = readAddress();
-  shownVersion = null;
   notify("problem", "");
-  refresh();
+  reload();
 }
 
 $("stop").addEventListener("click", () =>
@@ -129,7 +139,14 @@ $("delete").addEventListener("click", () => {
     }),
   );
 });
+for (const [id, mode] of [["start-review", "teach"], ["start-audit", "audit"]]) {
+  $(id).addEventListener("click", () => {
+    release();
+    startReview(crawl.name, mode);
+  });
+}
+onMarked(reload);
 $("skip").addEventListener("click", () => $("pages-heading").focus());
 addEventListener("hashchange", follow);
-document.addEventListener("visibilitychange", () => document.hidden || refresh());
+document.addEventListener("visibilitychange", () => document.hidden || reload());
 follow();

@@ -2,6 +2,7 @@
 
 import { call, crawlPath, send } from "./api.js";
 import { currentFilters, isFiltered, onFiltersChanged } from "./filters.js";
+import { deedOf, effectOf, onPress, setMark } from "./marks.js";
 import { $, bar, counted, element, link, notify, number, percent, redraw, setText, shortUrl } from "./view.js";
 import { showWhy } from "./why.js";
 
@@ -9,18 +10,30 @@ const LIMIT = 25;
 const INDEXING_MS = 2000;
 // A running crawl is always a few pages ahead of the index, and a notice would flicker.
 const NOTABLE_BACKLOG = 50;
+const EFFECT_MS = 8000;
 
+/** The URLs whose marks are on their way. */
+const pending = new Set();
 let crawl = null;
 let offset = 0;
 let round = 0;
 let hasFailed = false;
 let timer;
+let effectTimer;
+/** The page that was marked last, as {page, place}. It keeps its place, so that it can be pressed again. */
+let held = null;
 
 export const isWaitingForPages = () => hasFailed;
 
 export function usePagesOf(name) {
   crawl = name;
   offset = 0;
+  release();
+}
+
+export function release() {
+  held = null;
+  setText("effect", "");
 }
 
 export async function loadPages() {
@@ -36,9 +49,10 @@ export async function loadPages() {
     offset = 0;
     return loadPages();
   }
-  redraw($("pages"), [pages, query.search], () => pages.map((page) => row(page, query.search)));
+  const listed = error ? [] : withHeld(pages);
+  redraw($("pages"), [crawl, listed, query.search], () => listed.map((page, place) => row(page, place, query.search)));
   const none = isFiltered() ? "No page matches." : "No pages yet.";
-  notify("no-pages", error?.message ?? (pages.length ? "" : none));
+  notify("no-pages", error?.message ?? (listed.length ? "" : none));
   const waiting = `Building the search index: ${counted(unindexed, "page")} to go. More matches may follow.`;
   notify("indexing", unindexed >= NOTABLE_BACKLOG ? waiting : "");
   if (unindexed) timer = setTimeout(loadPages, INDEXING_MS);
@@ -49,12 +63,19 @@ export async function loadPages() {
   $("next").disabled = offset + LIMIT >= total;
 }
 
+function withHeld(pages) {
+  if (!held) return pages;
+  const isHeld = ({ url }) => url === held.page.url;
+  return pages.filter((page) => !isHeld(page)).toSpliced(held.place, 0, pages.find(isHeld) ?? held.page);
+}
+
 function standing(page) {
   if (page.vanished_at) return "Vanished";
   if (page.error) return "Failed";
   if (page.status >= 400) return `HTTP ${page.status}`;
-  if (page.duplicate_of) return "Duplicate";
   if (page.is_find) return "Find";
+  if (page.duplicate_of) return "Duplicate";
+  if (page.mark === "unwanted") return "Off topic";
   if (page.relevance === null) return "Not judged";
   return page.on_topic ? "Listing" : "Off topic";
 }
@@ -67,7 +88,7 @@ function marked(text, search = "") {
   return pieces.map((piece, index) => (index % 2 ? element("mark", {}, piece) : piece));
 }
 
-function row(page, search) {
+function row(page, place, search) {
   const title = page.title || shortUrl(page.url);
   const why = element("button", { "aria-label": `Why: ${title}`, "data-key": `why ${page.url}` }, "Why?");
   why.addEventListener("click", () => showWhy(crawl, page, why.dataset.key));
@@ -88,8 +109,40 @@ function row(page, search) {
       element("span", { class: "pill standing" }, standing(page)),
     ),
     element("p", { class: "relevance", title: "Relevance to the topic" }, ...relevance(page)),
-    why,
+    element("div", { class: "actions" }, ...(page.model === null ? [] : markButtons(page, place, title)), why),
   );
+}
+
+function markButtons(page, place, title) {
+  return ["Wanted", "Unwanted"].map((label) => {
+    const mark = label.toLowerCase();
+    const names = { class: mark, "aria-label": `${label}: ${title}`, "data-key": `${mark} ${page.url}` };
+    const button = element("button", { ...names, "aria-pressed": page.mark === mark }, label);
+    onPress(button, () => pending.has(page.url) || give(page.mark === mark ? null : mark, page, place, button));
+    return button;
+  });
+}
+
+async function give(mark, page, place, button) {
+  pending.add(page.url);
+  button.ariaBusy = true;
+  notify("problem", "");
+  setText("effect", "");
+  const own = (held = { page, place });
+  try {
+    const change = await setMark(crawl, page.url, mark);
+    setText("effect", `${deedOf(mark)}. ${effectOf(change)}`);
+    clearTimeout(effectTimer);
+    effectTimer = setTimeout(setText, EFFECT_MS, "effect", "");
+    // The list may no longer have the page, so it is asked for by itself.
+    const { pages } = await call("/v1/marks", { query: { url: page.url } });
+    own.page = { ...page, ...pages.find((found) => found.crawl === page.crawl) };
+    await loadPages();
+  } catch (error) {
+    notify("problem", error.message);
+  }
+  pending.delete(page.url);
+  button.ariaBusy = false;
 }
 
 function relevance(page) {
@@ -99,6 +152,7 @@ function relevance(page) {
 
 async function turnTo(start) {
   offset = start;
+  release();
   $("pages").ariaBusy = "true";
   await loadPages();
   setText("announcement", $("no-pages").textContent || `Showing ${$("range").textContent}.`);

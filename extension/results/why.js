@@ -40,7 +40,7 @@ const sureness = ({ score }) => (score === null ? "." : `, ${percent(score)} sur
 const sentence = (text) => element("p", {}, text);
 const part = (title, ...content) => element("section", {}, element("h4", { class: "label" }, title), ...content);
 
-function words(list) {
+export function words(list) {
   const items = list.map((word) => element("li", { class: "pill", dir: "auto" }, word));
   return items.length > 0 && element("ul", { class: "words", "aria-label": "Deciding words" }, ...items);
 }

@@ -15,6 +15,8 @@ from extension.server.bodies import MAX_BODY_BYTES
 from extension.server.crawls import routes as crawling
 from extension.server.crawls.supervisor import Supervisor
 from extension.server.guard import guard
+from extension.server.marks import routes as marking
+from extension.server.marks.reviewer import Reviewer
 from extension.server.pairing import routes as pairing
 from extension.server.pairing.pairings import Pairings
 from extension.server.pairing.prompt import Prompt
@@ -50,8 +52,9 @@ def make_app(
     app[TABS] = TabClassifier(model, store)
     app[teaching.TEACHER] = teaching.Teacher(app[TABS], can_teach=model_source == "taught")
     app[crawling.CRAWLS] = Supervisor(store, model_source)
+    app[marking.REVIEWER] = Reviewer(store)
     app[pairing.PAIRINGS] = Pairings(token)
-    app.add_routes([*routes, *pairing.routes, *teaching.routes, *crawling.routes])
+    app.add_routes([*routes, *pairing.routes, *teaching.routes, *crawling.routes, *marking.routes])
     add_results_routes(app, store)
     app.cleanup_ctx.append(Prompt(app[pairing.PAIRINGS], say).attend)
     app.on_cleanup.append(_stop_workers)
@@ -77,6 +80,7 @@ def run(app: web.Application, listener: socket.socket) -> None:
 async def _stop_workers(app: web.Application) -> None:
     await app[crawling.CRAWLS].close()
     await app[TABS].close()
+    await app[marking.REVIEWER].close()
 
 
 def _silent_logger() -> logging.Logger:

@@ -2,16 +2,17 @@
 
 import { call, find } from "../server.js";
 import { isWebUrl, readIfAwake, readTab } from "../tabs.js";
+import { sightingsOf } from "./mark.js";
 
 /**
  * The verdict on what a tab shows now. With `probe`, the server may fetch a few of a thin page's links.
- * `seen` says whether a crawl has seen the page, and is null if that is not known.
+ * `seen` lists the crawls that have seen the page, and is null if that is not known.
  */
 export async function classifyTab({ tabId, probe = false }) {
   const page = await readTab(tabId);
   const [{ body, headers }, seen] = await Promise.all([
     call("POST", "/v1/classify", { ...page, probe }),
-    isWebUrl(page.url) ? storedVerdict(page.url).then(Boolean, () => null) : null,
+    isWebUrl(page.url) ? sightingsOf(page.url).catch(() => null) : null,
   ]);
   return { verdict: body, couldProbe: headers.has("Skimhound-Could-Probe"), seen };
 }

@@ -15,6 +15,7 @@ const STATES = {
 };
 const STOP_REASONS = {
   finished: "No promising links are left.",
+  exhausted: "It ended by itself, as the subject ran out.",
   budget: "The budget is used up.",
   interrupted: "It was stopped.",
   unavailable: "The site was not available.",

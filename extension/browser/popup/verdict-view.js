@@ -1,3 +1,4 @@
+import { showSightings } from "./mark-view.js";
 import { element, fill, sentence, setText, showSection } from "./view.js";
 
 const MAX_ALTERNATIVES = 3;
@@ -13,7 +14,7 @@ export function showVerdict({ verdict, couldProbe, seen = null }) {
   setText("category", known ? verdict.category : "Cannot tell");
   setText("score", known ? percent(verdict.score) : "");
   setText("explanation", known ? METHODS[verdict.method] : sentence(verdict.reason ?? ""));
-  setText("seen", seen === null ? "" : `${seen ? "A" : "No"} crawl has seen this page.`);
+  showSightings(seen);
   element("score-bar").hidden = !known;
   fill(element("score-bar"), verdict.score ?? 0);
 

@@ -8,10 +8,10 @@ from extension.server.results.reader import READER, Reader
 from extension.server.results.routes import crawl_overview, crawl_pages, crawls, delete, why
 from storage.store import Store
 
-__all__ = ["add_results_routes", "static_file"]
+__all__ = ["CRAWL", "add_results_routes", "static_file"]
 
 # The default pattern refuses braces, which a name may have.
-_CRAWL = "/v1/crawls/{name:[^/]+}"
+CRAWL = "/v1/crawls/{name:[^/]+}"
 
 
 def add_results_routes(app: web.Application, store: Store) -> None:
@@ -24,11 +24,11 @@ def add_results_routes(app: web.Application, store: Store) -> None:
             web.get("/results/", static_file),
             web.get("/results/{file}", static_file),
             web.get("/v1/crawls", crawls),
-            web.delete(_CRAWL, delete),
-            web.get(f"{_CRAWL}/overview", crawl_overview),
-            web.get(f"{_CRAWL}/pages", crawl_pages),
-            web.get(f"{_CRAWL}/why", why),
-            web.get(f"{_CRAWL}/export", export, allow_head=False),
+            web.delete(CRAWL, delete),
+            web.get(f"{CRAWL}/overview", crawl_overview),
+            web.get(f"{CRAWL}/pages", crawl_pages),
+            web.get(f"{CRAWL}/why", why),
+            web.get(f"{CRAWL}/export", export, allow_head=False),
         ]
     )
 

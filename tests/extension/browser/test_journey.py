@@ -137,12 +137,24 @@ class Journey:
 
         popup = self.browser.popup_for(self.article)
         assert popup.inner_text("#seen") == "A crawl has seen this page."
+        self.mark(popup, name)
         popup.click("#crawl-results")
         results = until(lambda: [tab for tab in self.tabs() if "/results/" in tab.get("url", "")])[0]
         assert urlsplit(results["url"]).port == self.server.port
         assert parse_qs(urlsplit(results["url"]).fragment)["crawl"] == [name]
         assert self.browser.evaluate("() => chrome.permissions.getAll()")["origins"] == ["http://127.0.0.1/*"]
         self.browser.close_tabs()
+
+    def mark(self, popup, name):
+        assert popup.evaluate("() => document.getElementById('mark-crawl').value") == name
+        lookup = f"/v1/marks?url={self.origin}/article"
+        popup.click("#unwanted")
+        shown(popup, "#mark-status", "Marked as unwanted.")
+        assert [page["mark"] for page in self.get(lookup)["pages"]] == ["unwanted"]
+        assert popup.evaluate("() => document.body.scrollWidth") == 360
+        popup.click("#unwanted[aria-pressed=true]")
+        shown(popup, "#mark-status", "Mark cleared.")
+        assert [page["mark"] for page in self.get(lookup)["pages"]] == [None]
 
     def group_and_undo(self):
         paths = ["/p/0", "/p/1", "/sport", "/p/2", "/p/3", "/asleep", "/blank", "/p/4"]

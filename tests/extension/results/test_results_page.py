@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 import pytest
 
 from tests.support.browser import find_chromium, playwright_session
-from tests.support.crawling import health
+from tests.support.crawling import health, query
 from tests.support.server import running_server
 from tests.support.site import Site
 
@@ -70,7 +70,7 @@ def test_filters_search_why_and_export(tab, crawled):
     tab.keyboard.type("zebrafish")
     expect(rows.locator("h3")).to_have_text([crawled.markup])
     expect(rows.locator("mark")).to_have_text("zebrafish")
-    why = rows.get_by_role("button")
+    why = rows.get_by_role("button", name="Why")
     why.press("Enter")
     expect(tab.locator(".trail strong")).to_have_text(["Seed", "“<i>vaccine</i> news”"])
     assert tab.locator("#pages img, #why img, i").count() == 0
@@ -101,6 +101,8 @@ def test_a_crawl_is_watched_stopped_and_deleted(tab, tmp_path):
         expect(tab.locator("#state")).to_have_text("Running")
         expect(tab.locator("#pages li").nth(tab.locator("#pages li").count())).to_be_visible()
         assert server.request("DELETE", f"/v1/crawls/{name}").status == 409
+        tab.get_by_role("button", name="Wanted: ").first.click()
+        expect(tab.locator("#pages [aria-pressed=true]")).to_have_count(1)
 
         tab.get_by_role("button", name="Stop the crawl").click()
         expect(tab.locator("#state")).to_have_text("Stopped")
@@ -111,3 +113,69 @@ def test_a_crawl_is_watched_stopped_and_deleted(tab, tmp_path):
         tab.get_by_role("button", name="Delete it").click()
         expect(tab.locator("#plain-title")).to_have_text("No crawls yet")
     expect(tab.locator("#plain-title")).to_have_text("Skimhound is not running")
+
+
+def marks(marked):
+    rows = query(marked.db, "SELECT mark FROM results WHERE crawl = ? AND mark NOTNULL", marked.name)
+    return [row["mark"] for row in rows]
+
+
+def hold(tab, key, until):
+    """The key repeats after the page has done what the first press asked for."""
+    tab.keyboard.down(key)
+    until()
+    tab.keyboard.down(key)
+    tab.keyboard.up(key)
+
+
+def test_a_row_is_marked_once_and_cleared_where_it_stands(tab, marked):
+    visit(tab, marked.server, "crawl", token=marked.server.token, crawl=marked.name)
+    tab.get_by_label("Finds only").check()
+    expect(tab.locator("#total")).to_contain_text("matching")
+    finds, row = tab.inner_text("#finds"), tab.locator("#pages li").first
+    unwanted = row.get_by_role("button", name="Unwanted")
+    unwanted.dblclick()
+    expect(tab.locator("#effect")).to_contain_text("Marked as unwanted. 0 finds gained and")
+    expect(unwanted).to_have_attribute("aria-pressed", "true")
+    expect(tab.locator("#finds")).not_to_have_text(finds)
+    expect(unwanted).to_be_focused()
+    assert marks(marked) == ["unwanted"]
+
+    hold(tab, "Enter", until=lambda: expect(unwanted).to_have_attribute("aria-pressed", "false"))
+    expect(tab.locator("#finds")).to_have_text(finds)
+    assert marks(marked) == []
+
+
+def test_a_review_and_an_audit_by_keyboard(tab, marked):
+    def ready(effect):
+        expect(tab.locator("#review-effect")).to_contain_text(effect)
+        expect(tab.locator("#review")).to_have_attribute("data-busy", "false")
+        return tab.inner_text("#question .url")
+
+    def press(key, effect):
+        tab.keyboard.press(key)
+        return ready(effect)
+
+    visit(tab, marked.server, "crawl", token=marked.server.token, crawl=marked.name)
+    review = tab.get_by_role("button", name="Review", exact=True)
+    review.press("Enter")
+    first = ready("")
+    second = press("s", "Skipped")
+    hold(tab, "y", until=lambda: ready("Marked as wanted"))
+    assert len({first, second, ready("Marked as wanted")}) == 3
+    assert marks(marked) == ["wanted"]
+    assert (press("u", "Undone"), marks(marked), press("u", "Undone")) == (second, [], first)
+    tab.keyboard.press("Escape")
+    expect(review).to_be_focused()
+
+    tab.get_by_role("button", name="Start an audit").press("Enter")
+    ready("")
+    assert tab.locator("#question .so-far, #question .words").count() == 0
+    for count in range(1, 5):
+        press("y", "Marked as wanted")
+        expect(tab.locator("#review-count")).to_contain_text(f"{count} answer")
+    assert "gained" not in tab.inner_text("#review-effect")
+    tab.keyboard.press("q")
+    expect(tab.locator("#precision")).to_have_text("100%")
+    expect(tab.locator("#audit-text")).to_contain_text("% to 100%, from 4 answers, 2 of them on finds")
+    expect(tab.get_by_role("button", name="Go on with the audit")).to_be_focused()

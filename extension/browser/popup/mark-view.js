@@ -1,0 +1,56 @@
+import { ask } from "./ask.js";
+import { failureLine } from "./failure-view.js";
+import { counted, element, say, setText } from "./view.js";
+
+const MARKS = ["wanted", "unwanted"];
+
+let sightings = [];
+let isBusy = false;
+
+const chosen = () => sightings[element("mark-crawl").selectedIndex];
+
+export function setUpMarking() {
+  element("mark-crawl").addEventListener("change", () => {
+    say("mark-status", "");
+    showMark();
+  });
+  for (const mark of MARKS) {
+    // Neither a double click nor a held key may take the mark back.
+    element(mark).addEventListener("click", ({ detail }) => detail > 1 || isBusy || toggle(mark));
+    element(mark).addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
+  }
+}
+
+/** `seen` is null if it is not known which crawls have seen the page. */
+export function showSightings(seen) {
+  const before = chosen()?.crawl;
+  sightings = seen ?? [];
+  const crawls = sightings.length > 1 ? `${sightings.length} crawls have` : `${sightings.length ? "A" : "No"} crawl has`;
+  setText("seen", seen && `${crawls} seen this page.`);
+  element("mark-crawl").replaceChildren(...sightings.map(({ crawl }) => new Option(crawl, crawl, false, crawl === before)));
+  element("marking").hidden = !sightings.length;
+  if (sightings.length) showMark();
+}
+
+function showMark() {
+  const { crawl, mark } = chosen();
+  element("mark-crawl").title = crawl;
+  for (const id of MARKS) element(id).setAttribute("aria-pressed", id === mark);
+}
+
+async function toggle(pressed) {
+  const sighting = chosen();
+  const mark = sighting.mark === pressed ? null : pressed;
+  isBusy = true;
+  say("mark-status", "Revising the topic…");
+  try {
+    const { gained, lost } = await ask("markPage", { crawl: sighting.crawl, url: sighting.url, mark });
+    sighting.mark = mark;
+    const effect = `${counted(gained.length, "find")} gained, ${lost.length.toLocaleString("en")} lost.`;
+    say("mark-status", `${mark ? `Marked as ${mark}` : "Mark cleared"}.\n${effect}`);
+    showMark();
+  } catch (error) {
+    say("mark-status", failureLine(error));
+  }
+  isBusy = false;
+}
