@@ -91,8 +91,8 @@ def next_pages(
     session: Session, crawl_id: int, count: int, may_redraw: bool, chance: random.Random
 ) -> list[int]:
     """The first pages of the sample that have no answer. Call it in a transaction."""
-    so_far = estimate_in(session, crawl_id)
-    if so_far is None or (may_redraw and so_far.is_outdated):
+    so_far = estimate_in(session, crawl_id) if may_redraw else None
+    if marks.latest_audit(session, crawl_id) is None or (so_far and so_far.is_outdated):
         marks.start_audit(session, crawl_id, _random_order(marks.unmarked_pages(session, crawl_id), chance))
     drawn = marks.read_audit_pages(session, crawl_id)
     places = list(islice((place for place, page in enumerate(drawn) if page.answer is None), count))

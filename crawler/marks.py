@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from classifier.errors import InputError
 from classifier.model import Model
@@ -15,6 +15,7 @@ from crawler.options import CrawlOptions
 from crawler.revising import Revised, Reviser
 from storage import marks
 from storage.crawls import CrawlRecord, named_crawl
+from storage.files.marks import Answer
 from storage.marks import AuditAnswer, Mark
 from storage.personal.models import open_model
 from storage.queries.results import excerpt_of
@@ -22,8 +23,7 @@ from storage.queries.trail import known_spelling, owner_id
 from storage.session import Session, timestamp
 from storage.store import Store
 
-Answer = Literal["wanted", "unwanted", "clear", "skip"]
-"""`skip` counts only in an audit, and leaves the page's mark as it is."""
+__all__ = ["Answer", "Marked", "Marker", "Question", "Written", "deciding_words"]
 
 
 class Question(NamedTuple):

@@ -8,6 +8,7 @@ from classifier.errors import InputError, SkimhoundError
 from classifier.topic import Topic, restore_topic
 from classifier.urls import host_of, user_url
 from classifier.weighting.terms import url_words
+from crawler.marks import deciding_words
 from crawler.options import CrawlOptions, Plan
 from crawler.policy.bounds import Bounds
 from crawler.web.scope import Scope
@@ -50,6 +51,9 @@ class Explanation:
     links_reason: str | None = None
     links: dict[str, int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    mark: str | None = None
+    was_on_topic: bool | None = None
+    """What it was when first judged, if it has crossed the line since."""
 
 
 def explain(store: Store, name: str, typed_url: str) -> Explanation:
@@ -89,6 +93,10 @@ def _seen(crawl: CrawlRecord, plan: Plan, topic: Topic | None, trail: Trail, not
         notes.append(f"The sitemap {step.sitemap} lists it too.")
     if step.vanished_at:
         notes.append(f"A refresh found it gone at {step.vanished_at}. Its last text and verdict are kept.")
+    if step.mark and not step.teaches:
+        notes.append("Its mark is an answer to an audit, so it teaches nothing about other pages.")
+    if step.was_on_topic is not None:
+        notes.append(_crossing(step))
     return Explanation(
         crawl=crawl.name,
         url=step.url,
@@ -99,17 +107,32 @@ def _seen(crawl: CrawlRecord, plan: Plan, topic: Topic | None, trail: Trail, not
         path=_path(trail),
         rank=None if step.is_seed else round(step.rank, 4),
         anchor=None if step.is_seed else anchor,
-        link_words=_words(topic, "" if step.is_seed else link_text),
+        link_words=deciding_words(topic, "" if step.is_seed else link_text),
         title=page.title if page else None,
         relevance=step.relevance,
         on_topic=bool(step.on_topic),
-        page_words=_words(topic, f"{page.title} {page.text}" if page else ""),
+        page_words=deciding_words(topic, f"{page.title} {page.text}" if page else ""),
         category=step.category,
         category_words=json.loads(step.terms or "[]"),
         links_reason=links.text if links else None,
         links=dict(trail.links.most_common()),
         notes=notes,
+        mark=step.mark,
+        was_on_topic=step.was_on_topic,
     )
+
+
+def _crossing(step: Step) -> str:
+    first = f"It was {'on' if step.was_on_topic else 'off'} topic when first judged"
+    since = "crossed the line and come back" if step.was_on_topic == step.on_topic else "crossed the line"
+    if step.on_topic or step.is_seed:
+        return f"{first}, and has since {since}."
+    return f"{first}, and has since {since}. Its links may have been followed under an earlier revision."
+
+
+def _has_fallen(step: Step) -> bool:
+    """Whether it is off topic, but was on topic at some time."""
+    return step.was_on_topic is not None and not step.on_topic
 
 
 def _path(trail: Trail) -> list[dict[str, Any]]:
@@ -135,12 +158,6 @@ def _state(step: Step) -> str:
     return "failed" if step.status is None or step.status >= 400 else "fetched"
 
 
-def _words(topic: Topic | None, text: str) -> list[str]:
-    """One spelling of each."""
-    words = topic.deciding_words(text) if topic and text else []
-    return list({word.casefold(): word for word in words}.values())
-
-
 def _fetch_reason(trail: Trail, plan: Plan, seeds: tuple[str, ...]) -> Reason:
     step = trail.steps[-1]
     if step.state in ("done", "waiting"):
@@ -151,7 +168,12 @@ def _fetch_reason(trail: Trail, plan: Plan, seeds: tuple[str, ...]) -> Reason:
         return Reason(f"Try {step.tries} failed in a way that may pass, so it will be tried again.", ())
     spent = trail.budget_spent
     budget = ("--max-pages", str(2 * spent)) if spent >= plan.max_pages else ()
-    if step.held_for is None:
+    if step.held_for is None and trail.stop_reason == "exhausted":
+        stop = "The crawl ended before it, as the subject seemed exhausted."
+        text, remedy = Reason(
+            f"It is queued, with {trail.queued_ahead:,} ranked ahead of it. {stop}", ("--keep-going",)
+        )
+    elif step.held_for is None:
         stop = (
             f"The budget of {plan.max_pages:,} is spent." if budget else "The crawl has not come to it yet."
         )
@@ -176,7 +198,7 @@ def _links_reason(trail: Trail, plan: Plan) -> Reason | None:
         return Reason("Not followed: the page says nofollow, in a meta tag or a header.")
     if not step.expanded:
         text, remedy = _not_expanded(step)
-        return Reason(f"Not followed: it {text}.", remedy)
+        return Reason(f"Not followed{' any more' * _has_fallen(step)}: it {text}.", remedy)
     if plan.max_depth is not None and step.depth >= plan.max_depth:
         return Reason(
             f"Not followed: it is at the greatest depth, {plan.max_depth}.",
@@ -186,6 +208,8 @@ def _links_reason(trail: Trail, plan: Plan) -> Reason | None:
         return Reason(f"Followed, as it is {'a seed' if step.is_seed else 'on topic'}.")
     allowance = "--follow all" if plan.follow == "all" else f"--tunnel {plan.tunnel}"
     if plan.follow != "all" and not plan.tunnel:
+        if _has_fallen(step):
+            return Reason("Followed under an earlier revision, by which it was on topic.")
         return Reason("Followed in part, as it continues a listing that is on topic.")
     return Reason(f"Followed although it is off topic, under {allowance}.")
 
@@ -207,7 +231,10 @@ def _held(held_for: HeldFor, trail: Trail, plan: Plan, seeds: tuple[str, ...]) -
             if not before or (before[-1].expanded and (before[-1].on_topic or before[-1].is_seed)):
                 return Reason("No page whose links are followed leads to it.", (url,))
             text, remedy = _not_expanded(before[-1])
-            return Reason(f"No page whose links are followed leads to it: {before[-1].url} {text}.", remedy)
+            text = f"No page whose links are followed leads to it: {before[-1].url} {text}."
+            if _has_fallen(before[-1]):
+                text += " That page was on topic earlier, so this link may have been queued and held again."
+            return Reason(text, remedy)
         case "scope":
             text = f"It is outside the crawl's scope, which is the seeds' {plan.scope}."
             if not before or before[-1].expanded or step.is_from_sitemap:
@@ -270,7 +297,12 @@ def _not_expanded(step: Step) -> Reason:
     if step.on_topic or step.is_seed:
         return Reason("has not had its links weighed yet", ())
     tunnel = max(step.detour, 0) + 1
-    return Reason(f"is off topic (relevance {step.relevance or 0:.2f})", ("--tunnel", str(tunnel)))
+    text = (
+        "is marked unwanted"
+        if step.mark == "unwanted"
+        else f"is off topic (relevance {step.relevance or 0:.2f})"
+    )
+    return Reason(text, ("--tunnel", str(tunnel)))
 
 
 def _why_requested(step: Step) -> str:
@@ -284,6 +316,8 @@ def _why_requested(step: Step) -> str:
 
 
 def _outcome(step: Step) -> str:
+    if step.mark:
+        return f"You marked it {step.mark}, so it is {'a' if step.mark == 'wanted' else 'no'} find."
     if step.error:
         return f"The request failed: {step.error.rstrip('.')}."
     if step.skipped_for:

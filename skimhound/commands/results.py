@@ -1,6 +1,6 @@
 import math
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -16,8 +16,11 @@ from skimhound.destination import (
 )
 from skimhound.moments import parse_moment
 from skimhound.output import shortened, write_bookmarks, write_table
-from skimhound.shell import typed_text
+from skimhound.shell import command_for_crawl, typed_text
 from skimhound.terminal import say
+
+if TYPE_CHECKING:
+    from storage.store import Store
 
 _PAGES_THAT_TAKE_A_WHILE = 2000
 
@@ -91,6 +94,8 @@ def results(
         if category is not None:
             category = choose_category(store, crawl["name"], category)
         announce(crawl, is_latest=name is None)
+        if filters["min_relevance"] is not None:
+            _tell_how_to_move_the_line(store, crawl["name"], db, filters["min_relevance"])
         if is_search and (new_pages := count_unindexed(store, crawl["name"])) >= _PAGES_THAT_TAKE_A_WHILE:
             later = (
                 "The store is read-only, so each search must"
@@ -110,6 +115,17 @@ def results(
                 write_bookmarks(filter(_is_worth_a_bookmark, rows))
             else:
                 write_rows(rows, rows.columns, output_format, limit, write_results_table, "No page matches.")
+
+
+def _tell_how_to_move_the_line(store: "Store", name: str, db: str, least: float) -> None:
+    from crawler.report import line_of
+    from storage.crawls import named_crawl
+
+    with store.session() as session:
+        line = line_of(named_crawl(session, name).options)
+    if least < line:
+        command = command_for_crawl("rescore", name, db, "--min-relevance", f"{least:g}")
+        say(f"Here --min-relevance only narrows: finds still start at {line:g}. To move that line: {command}")
 
 
 def _is_worth_a_bookmark(row: Mapping[Any, Any]) -> bool:
@@ -135,6 +151,8 @@ def write_results_table(rows: Iterable[Mapping[Any, Any]], origin: str = "") -> 
 def _standing(row: Mapping[str, Any]) -> str:
     if row["vanished_at"]:
         return "vanished"
+    if row["mark"]:
+        return str(row["mark"])
     if row["duplicate_of"]:
         return "duplicate"
     if row["on_topic"]:

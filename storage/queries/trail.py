@@ -13,8 +13,8 @@ from storage.crawl.pages import load_page
 from storage.crawl.rows import HeldFor, State
 from storage.session import Session
 from storage.sql import AnySelect, among, constant
-from storage.tables import crawls, fetches, frontier, is_page, sitemap_links, verdicts
-from storage.views import ANCHOR_ON_PARENT, IN_PARENTS_MENU, ON_PARENT, original, parent
+from storage.tables import crawls, fetches, frontier, is_page, marks, sitemap_links, verdicts
+from storage.views import ANCHOR_ON_PARENT, IN_PARENTS_MENU, MARK, ON_PARENT, original, parent
 
 _INDEX_PAGE = re.compile(r"/(?:index|default)\.(?:html?|php|aspx?)$")
 
@@ -50,6 +50,10 @@ class Step:
     category: str | None
     relevance: float | None
     on_topic: bool | None
+    was_on_topic: bool | None
+    """When it was first judged. None unless a revision has ever moved it across the line."""
+    mark: str | None
+    teaches: bool | None
     is_listing: bool | None
     method: str | None
     reason: str | None
@@ -70,6 +74,7 @@ class Trail:
     """The page's links, by the reason for which they are held, or else by their state."""
     queued_ahead: int
     budget_spent: int
+    stop_reason: str | None
 
 
 def _select_step() -> AnySelect:
@@ -77,7 +82,8 @@ def _select_step() -> AnySelect:
     is_linked = exists().where(ON_PARENT).correlate(frontier, parent)
     is_in_menu = exists().where(IN_PARENTS_MENU).correlate(frontier, parent)
     columns = {
-        **{column.name: column for table in (verdicts, fetches, frontier) for column in table.c},
+        **{column.name: column for table in (marks, verdicts, fetches, frontier) for column in table.c},
+        "mark": MARK,
         "is_probe": frontier.c.role == "probe",
         "anchor": ANCHOR_ON_PARENT,
         "duplicate_of": original.c.url,
@@ -91,6 +97,7 @@ def _select_step() -> AnySelect:
         .outerjoin_from(frontier, parent, parent.c.id == frontier.c.parent_id)
         .outerjoin(fetches, fetches.c.id == frontier.c.id)
         .outerjoin(verdicts, verdicts.c.id == frontier.c.id)
+        .outerjoin(marks, marks.c.id == frontier.c.id)
         .outerjoin(original, original.c.id == fetches.c.duplicate_of_id)
         .outerjoin(sitemap_links, sitemap_links.c.id == frontier.c.id)
         .outerjoin(sitemap, sitemap.c.id == sitemap_links.c.sitemap_id)
@@ -146,12 +153,16 @@ def trace(session: Session, crawl_id: int, known_url: str) -> Trail:
         steps[parent_id] = _step(session, parent_id)
         parent_id = steps[parent_id].parent_id
     linked = load_page(session, last.id) if last.method else None
+    crawl = session.execute(
+        select(*crawls.c["requested", "stop_reason"]).where(crawls.c.id == crawl_id)
+    ).one()
     return Trail(
         steps=tuple(reversed(steps.values())),
         page=linked.page if linked else None,
         links=_count_fates(session, set(linked.target_ids.values()) - {last.id} if linked else set()),
         queued_ahead=_count_ahead(session, crawl_id, last.priority) if last.state == "queued" else 0,
-        budget_spent=session.execute(select(crawls.c.requested).where(crawls.c.id == crawl_id)).scalar_one(),
+        budget_spent=crawl.requested,
+        stop_reason=crawl.stop_reason,
     )
 
 

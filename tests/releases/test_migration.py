@@ -20,6 +20,7 @@ from tests.support.network import Proxy, stub_dns
 from tests.support.site import Site
 
 KILLED = Path(__file__).with_name("0.1.0-killed")
+ADDED_TABLES = ("_marks", "_revisions", "_sketches", "_audits", "_audit_pages")
 PAGES = {
     "/",
     "/both",
@@ -76,8 +77,8 @@ def change(db, script):
             connection.executescript(script)
 
 
-def contents(db):
-    names = [*tables.metadata.tables, *VIEWS]
+def contents(db, without=ADDED_TABLES):
+    names = [name for name in (*tables.metadata.tables, *VIEWS) if name not in without]
     return {
         name: sorted(query(db, f"SELECT * FROM {name}"), key=lambda row: str([*row.values()][:3]))
         for name in names
@@ -95,8 +96,10 @@ def test_every_row_is_kept_and_gets_its_role(killed_in, moment):
     for row in expected["_frontier"]:
         row["url"], _, mark = row["url"].partition("#")
         row["role"] = "probe" if row.pop("is_probe") else mark or "page"
+    for name, added in (("_verdicts", "was_on_topic"), ("results", "mark")):
+        expected[name] = [row | {added: None} for row in expected[name]]
     open_store(db).close()
-    assert contents(db) == expected
+    assert contents(db, without=()) == expected | {name: [] for name in ADDED_TABLES}
     both = query(db, "SELECT role FROM _frontier WHERE url = ? ORDER BY role", f"{ORIGIN}/both")
     assert both == [{"role": "page"}, {"role": "sitemap"}]
 

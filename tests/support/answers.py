@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 
 from tests.support.commands import json_lines, run
-from tests.support.crawling import HEALTH, gallery, health, query, sport
+from tests.support.crawling import HEALTH, gallery, health, query, results, sport
 from tests.support.health_site import ARTICLE_TEXT
 from tests.support.site import Reply, html, redirect
 
@@ -48,6 +48,10 @@ def rows(*arguments):
 
 def paths(*arguments):
     return ["/" + row["url"].split("/", 3)[3] for row in rows(*arguments)]
+
+
+def marks():
+    return {path: row["mark"] for path, row in results(DB).items() if row["mark"]}
 
 
 def why(url):

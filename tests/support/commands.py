@@ -12,9 +12,11 @@ PROJECT = Path(__file__).parents[2]
 DEMO_SITE = PROJECT / "skimhound" / "demo_site"
 
 
-def run(*arguments, stdin=None):
+def run(*arguments, stdin=None, color=False):
     """In this process, which is quick. A crawl needs a process of its own."""
-    return CliRunner().invoke(cli, list(map(str, arguments)), input=stdin, catch_exceptions=False)
+    return CliRunner().invoke(
+        cli, list(map(str, arguments)), input=stdin, catch_exceptions=False, color=color
+    )
 
 
 def json_lines(output):
