@@ -5,6 +5,7 @@ Classifying never loads them, as training folds them into the centroids.
 """
 
 import io
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -48,6 +49,12 @@ class RelatedWords:
     @cached_property
     def _rows(self) -> dict[str, int]:
         return dict(zip(self.words, range(len(self.words)), strict=True))
+
+
+@cache
+def vectors_version() -> str:
+    """It tells these vectors from any others."""
+    return f"{zlib.crc32((resources.files('classifier') / RELATED_FILE).read_bytes()):08x}"
 
 
 @cache

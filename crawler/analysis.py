@@ -12,6 +12,7 @@ from classifier.html.parsing import parse_html
 from classifier.model import Model
 from classifier.page import Page, Summary
 from classifier.topic import Topic
+from classifier.topic.sketch import Sketch, sketch_page
 from classifier.verdict import Verdict
 from classifier.weighting.vectorizer import Features
 from crawler.discovery.sitemaps import Sitemap, parse_sitemap
@@ -28,9 +29,10 @@ logger = logging.getLogger(__name__)
 class Assessment(NamedTuple):
     verdict: Verdict
     relevance: float | None
-    """None where the crawl has no topic."""
+    """By what was stated alone. None where the crawl has no topic."""
     on_topic: bool
     is_listing: bool
+    sketch: Sketch | None = None
 
 
 class Analysis(NamedTuple):
@@ -97,10 +99,16 @@ def assess(
     listing = is_listing(page)
     if topic is None:
         return Assessment(verdict, None, False, listing)
-    relevance = float(topic.relevance(page, verdict, summaries, features))
+    profile = topic.profile_of(page, features)
+    match = topic.match(page, profile, verdict, summaries)
     if listing:
-        relevance = max(relevance, topic.listing_relevance(entries_of(page), page.text))
-    return Assessment(verdict, relevance, relevance >= topic.threshold, listing)
+        match = match._replace(
+            is_listing=True, best_entry=topic.listing_relevance(entries_of(page), page.text)
+        )
+    relevance = match.relevance
+    return Assessment(
+        verdict, relevance, relevance >= topic.threshold, listing, sketch_page(page, profile, match)
+    )
 
 
 def _guarded(stage: Callable[[Any], Any], item: object, url: str) -> Any:

@@ -16,12 +16,23 @@ from typing import Any, NamedTuple, TypeVar
 from classifier.html.limits import SlowPageError
 from classifier.urls import origin_of
 from crawler import facts
-from crawler.analysis import Content, analyse_replies
+from crawler.analysis import Content, analyse_page, analyse_replies
 from crawler.discovery.sitemaps import Sitemap
 from crawler.hosts.health import Health, Site
 from crawler.messages import Arrival, Task
 from crawler.notices import notices
-from crawler.policy import duplicates, events, links, planning, ranking, replies, sitemaps, traps, verdicts
+from crawler.policy import (
+    duplicates,
+    events,
+    links,
+    planning,
+    ranking,
+    replies,
+    revising,
+    sitemaps,
+    traps,
+    verdicts,
+)
 from crawler.policy.decision import Context, Decision, Facts
 from crawler.policy.events import Event
 from crawler.policy.leasing import Load, choose_requests
@@ -54,6 +65,13 @@ STEPS: dict[type, Step] = {
     events.CompareText: Step(facts.for_texts, duplicates.compare),
     events.CheckDeadEnd: Step(facts.for_dead_ends, traps.check_dead_ends),
     events.Judge: Step(facts.for_verdicts, verdicts.judge),
+    # A revision of the topic, which judges the stored pages again.
+    events.Reassess: Step(facts.for_stored_pages, verdicts.reassess),
+    events.Revise: Step(facts.for_revision, revising.revise),
+    events.AdoptRevision: Step(facts.for_later_revision, revising.adopt),
+    events.Rejudge: Step(facts.for_rejudging, revising.rejudge, batch=1),
+    events.TakeStock: Step(facts.for_stock, revising.take_stock),
+    # The rest of a page's way.
     events.RankQueue: Step(facts.for_queue, ranking.rank_queue),
     events.FollowLinks: Step(facts.for_links, links.follow, batch=8),
     # A stored page is judged, or has its links followed, once more.
@@ -111,6 +129,12 @@ class UnitOfWork:
         self.recall_ready_pages(may_wait=may_wait)
         if self.context.is_steady and (self.context.plants_sitemaps or self.context.follows_sitemaps_again):
             self.decide([events.StartSitemaps()])
+
+    def reassess(self, page_ids: Iterable[int]) -> None:
+        """Analyse stored pages anew, with no request."""
+        for page_id in page_ids:
+            linked = self.store.pages.with_links(page_id)
+            self.decide([events.Reassess(page_id, linked, analyse_page(self.context.model, linked.page))])
 
     def recall_ready_pages(self, *, may_wait: bool = True) -> None:
         while not self.context.awaits_topic and (
@@ -207,7 +231,11 @@ class Engine:
             if self._is_outage_hopeless():
                 self.obstacle, self.is_over = "no site has answered for some minutes", True
             elif not is_behind:
-                self._reclaim_from_the_dead()
+                self._look_at_the_others()
+                if revising.is_due(self._context, len(self._analysed)):
+                    self._commit_all()
+                if revising.is_due(self._context):
+                    self._transact(_revise, alone=True)
                 lease = self._take(self._commit_replies(len(self._analysed), then=self._lease))
                 if self._is_stalled(lease) and not self._transact(lambda work: work.store.are_leases_out()):
                     self._look_again_or_end()
@@ -218,6 +246,22 @@ class Engine:
         """Store the replies that are analysed, and lease nothing."""
         with suppress(StoreAwayError):
             self._commit_all()
+
+    def revise_at_last(self) -> None:
+        """So that every page ends up judged by the latest revision, whichever worker fetched it."""
+
+        def revise_if_behind(work: UnitOfWork) -> None:
+            context = work.context
+            if context.unrevised_pages or work.store.revisions.count_sketches() != context.revised_pages:
+                _revise(work)
+
+        self._transact(lambda work: work.decide([events.AdoptRevision()]))
+        if self._context.learns or self._context.revision_number:
+            self._transact(revise_if_behind, alone=True)
+
+    @property
+    def context(self) -> Context:
+        return self._context
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
@@ -264,8 +308,11 @@ class Engine:
         self.wake_at = min(self.wake_at, lease.next_at or self.wake_at)
         return lease
 
-    def _reclaim_from_the_dead(self) -> None:
+    def _look_at_the_others(self) -> None:
+        """Take back the leases of dead workers, and learn what the living and the user's marks have done."""
+
         def reclaim(work: UnitOfWork) -> dict[str, int] | None:
+            work.decide([events.AdoptRevision()])
             has_company = work.store.reclaim(work.context.plan.delay) > 1
             return work.store.origins.refusal_streaks() if has_company else None
 
@@ -358,6 +405,9 @@ class Engine:
         def look(work: UnitOfWork) -> _Lease | None:
             if work.store.are_leases_out():
                 return None
+            if work.context.learns and work.context.unrevised_pages:  # More pages may then lead on.
+                _revise(work)
+            work.decide([events.AdoptRevision(), events.TakeStock()])
             lease = self._lease(work)  # Another worker may have queued something since the last look.
             if lease.tasks or lease.next_at is not None:
                 return lease
@@ -383,6 +433,11 @@ class Engine:
         if outages.is_hopeless(self._clock()):
             outages.count_patience_from(self._transact(lambda work: work.store.origins.last_answer_at()))
         return outages.is_hopeless(self._clock())
+
+
+def _revise(work: UnitOfWork) -> None:
+    work.decide([events.Revise()])
+    work.take_up_waiting()
 
 
 def _write_records(warc: WarcWriter, work: UnitOfWork) -> None:

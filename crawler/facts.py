@@ -12,11 +12,11 @@ from crawler.analysis import Analysis
 from crawler.hosts.health import Health
 from crawler.hosts.outages import WITNESSES_NEEDED
 from crawler.messages import Arrival, Task
-from crawler.policy import events, links, ranking, traps, verdicts
+from crawler.policy import events, links, ranking, revising, traps, verdicts
 from crawler.policy.decision import Context, Facts
 from crawler.policy.leasing import FAIR_TURN, Load, Offer
 from crawler.policy.replies import is_mere_notice
-from storage.crawl.changes import LinkedPage
+from storage.crawl.changes import LinkedPage, StoredRevision
 from storage.crawl.frontier import Discovery
 from storage.crawl.hosts import Readiness
 from storage.crawl.rows import FrontierRow, owner_of
@@ -139,6 +139,46 @@ def for_queue(store: Transaction, _: Sequence[events.RankQueue], context: Contex
     return Facts(store.frontier.rows(ids, skip_locked=True))
 
 
+def for_stored_pages(store: Transaction, batch: Sequence[events.Reassess], context: Context) -> Facts:
+    wanted = (
+        event.linked.target_ids[link.url] for event in batch for link in event.analysis.verdict.wanted_links
+    )
+    page_ids = [event.row_id for event in batch]
+    rows = store.frontier.rows([*page_ids, *wanted])
+    probe_ids = {key for event in batch for key in verdicts.stored_probes(event, rows, context.bounds)}
+    return Facts(rows, pages=store.pages.without_links(probe_ids), statuses=store.pages.statuses(page_ids))
+
+
+def for_revision(store: Transaction, _: Sequence[events.Revise], context: Context) -> Facts:
+    revisions, pages = store.revisions, store.revisions.sketched_ids()
+    examples = revisions.ids_fetched_from(context.topic.examples if context.topic else ())
+    marks = {key: is_wanted for key, (is_wanted, teaches) in revisions.marks().items() if teaches}
+    state, latest = revising.choose_sample(pages, examples, marks), revisions.latest()
+    queued = set(store.frontier.best_queued_ids(ranking.RANKED_ANEW))
+    return Facts(
+        store.frontier.rows(queued - revisions.listed_in_sitemaps(queued)),
+        page_ids=list(pages),
+        sketches=revisions.sketches(state["sample"]),
+        revision=StoredRevision(latest.number + 1 if latest else 1, "", len(pages), state),
+    )
+
+
+def for_later_revision(store: Transaction, _: Sequence[events.AdoptRevision], context: Context) -> Facts:
+    latest = store.revisions.latest(after=context.revision_number)
+    return Facts(revision=latest, sketches=store.revisions.sketches(latest.state["sample"]) if latest else {})
+
+
+def for_rejudging(store: Transaction, batch: Sequence[events.Rejudge], _: Context) -> Facts:
+    ((page_ids, unsupported),) = batch
+    store.frontier.flush()
+    pages = store.revisions.pages(page_ids[: revising.PAGES_IN_A_STEP])
+    return Facts(store.frontier.rows(unsupported.values()), sketched=pages)
+
+
+def for_stock(store: Transaction, _: Sequence[events.TakeStock], __: Context) -> Facts:
+    return Facts(finds_and_misses=store.revisions.finds_and_misses())
+
+
 def for_links(store: Transaction, batch: Sequence[events.FollowLinks], context: Context) -> Facts:
     settled = store.settled.find(key for event in batch for key in _targets(event.linked))
     target_ids = {
@@ -220,12 +260,14 @@ def for_plan(store: Transaction, _: Sequence[events.Replan], __: Context) -> Fac
 
 
 def for_topic(store: Transaction, batch: Sequence[events.FormTopic], _: Context) -> Facts:
-    stored = store.crawl().topic
+    crawl = store.crawl()
+    stored = crawl.topic
     if not stored and batch[0].may_wait and store.frontier.has_pending_probes():
         return Facts()
     seeds = _seeds(store)
     examples = {} if stored else store.pages.without_links([*seeds, *store.frontier.probe_ids(seeds)])
-    return Facts(seeds, pages=examples, stored_topic=stored)
+    unlike = list(map(Page.from_record, crawl.options.get("unlike_pages", ())))
+    return Facts(seeds, pages=examples, unlike=unlike, stored_topic=stored)
 
 
 def _discover(

@@ -13,6 +13,7 @@ from classifier.errors import InputError
 from classifier.model import Model
 from classifier.topic import Topic, build_topic, match_categories
 from classifier.urls import host_of, normalize_url
+from classifier.weighting.terms import MAX_CHARACTERS
 from crawler.inputs import layout_of, read_examples, read_seeds
 from crawler.messages import Pace
 from crawler.notices import notices
@@ -64,8 +65,11 @@ def identify(options: CrawlOptions, pace: Pace) -> Identity:
             "or its name."
         )
     if record is None:
-        new_topic = _build_topic(options, topic, model, pace.tighten(plan)) if topic else None
-        return Identity(name, seeds, plan, model, new_topic, asdict(plan) | {"topic": topic})
+        return _new_crawl(
+            Identity(name, seeds, plan, model, None, asdict(plan) | {"topic": topic}), options, pace
+        )
+    if options.min_relevance is None:  # `rescore` may have moved the line since this command began the crawl.
+        plan = replace(plan, min_relevance=record.options.get("min_relevance"))
     _refuse_outdated_command(record, options, seeds, topic, plan)
     if topic and topic != record.options["topic"]:
         raise InputError(f"The crawl {name} has another topic ({record.topic_description}). Use a new name.")
@@ -99,6 +103,7 @@ def stated_topic(options: CrawlOptions, model: Model) -> dict[str, Any]:
         "categories": sorted(set(match_categories(model, options.topic))),
         "about": " ".join((options.about or "").casefold().split()),
         "like": sorted({normalize_url(source) or _lasting_path(source) for source in options.like}),
+        "unlike": sorted({normalize_url(source) or _lasting_path(source) for source in options.unlike}),
     }
     return {name: value for name, value in parts.items() if value}
 
@@ -141,11 +146,20 @@ def _refuse_outdated_command(
     )
 
 
-def _build_topic(options: CrawlOptions, topic: dict[str, Any], model: Model, plan: Plan) -> Topic:
-    examples = read_examples(options.like, plan.delay, layout_of(options))
-    return build_topic(
-        model, categories=topic.get("categories", ()), about=options.about or "", examples=examples
-    )
+def _new_crawl(crawl: Identity, options: CrawlOptions, pace: Pace) -> Identity:
+    delay, layout = pace.tighten(crawl.plan).delay, layout_of(options)
+    examples, unlike = (read_examples(sources, delay, layout) for sources in (options.like, options.unlike))
+    if options.topic or options.about or options.like:
+        categories = crawl.stored_options["topic"].get("categories", ())
+        topic = build_topic(
+            crawl.model, categories=categories, about=options.about or "", examples=examples, unlike=unlike
+        )
+        return crawl._replace(new_topic=topic)
+    if not unlike:
+        return crawl
+    # They wait in the store until the seeds have given a topic.
+    records = [replace(page, text=page.text[:MAX_CHARACTERS]).to_record() for page in unlike]
+    return crawl._replace(stored_options=crawl.stored_options | {"unlike_pages": records})
 
 
 def _find(db: str, name: str) -> CrawlRecord | None:

@@ -38,6 +38,13 @@ class Plan:
     sitemaps: bool = False
     refresh_pages: int | None = None
     warc: str | None = None
+    min_relevance: float | None = None
+    keep_going: bool = False
+
+    @property
+    def line(self) -> float:
+        """The least relevance that is on topic."""
+        return 0.5 if self.min_relevance is None else self.min_relevance
 
     @property
     def refresh_budget(self) -> int:
@@ -72,6 +79,9 @@ class CrawlOptions:
     refresh: bool = False
     refresh_pages: int | None = None
     warc: str | None = None
+    unlike: tuple[str, ...] = ()
+    min_relevance: float | None = None
+    keep_going: bool | None = None
 
     def __post_init__(self) -> None:
         for name, choices in (("scope", get_args(ScopeKind)), ("follow", get_args(Follow))):
@@ -87,6 +97,8 @@ class CrawlOptions:
         ):
             if (value := getattr(self, name)) is not None and not least <= value < math.inf:
                 raise InputError(f"{name.replace('_', '-')} must be {least} or more, not {value}.")
+        if self.min_relevance is not None and not 0 < self.min_relevance <= 1:
+            raise InputError(f"min-relevance must be above 0 and at most 1, not {self.min_relevance}.")
         for pattern in (*(self.include or ()), *(self.exclude or ())):
             try:
                 re.compile(pattern)
@@ -128,15 +140,24 @@ def _converted(name: str, value: Any) -> Any:
         return tuple(value) if isinstance(value, list) else value
     if name in ("include", "exclude"):
         return (value,)
-    if name in ("seeds", "topic", "like", "column"):
+    if name in ("seeds", "topic", "like", "unlike", "column"):
         parts = _BETWEEN_SEEDS.split(value) if name == "seeds" else value.split(",")
         return tuple(part.strip() for part in parts if part.strip())
-    if name in ("render", "sitemaps", "refresh"):
+    if name in ("render", "sitemaps", "refresh", "keep_going"):
         return value.lower() not in ("", "0", "false", "no", "off")
-    if name in ("max_pages", "max_depth", "delay", "tunnel", "max_pages_per_host", "refresh_pages"):
+    if name in (
+        "max_pages",
+        "max_depth",
+        "delay",
+        "tunnel",
+        "max_pages_per_host",
+        "refresh_pages",
+        "min_relevance",
+    ):
+        is_whole = name not in ("delay", "min_relevance")
         try:
-            return float(value) if name == "delay" else int(value)
+            return int(value) if is_whole else float(value)
         except ValueError:
-            kind = "a number" if name == "delay" else "a whole number"
+            kind = "a whole number" if is_whole else "a number"
             raise InputError(f"{name} must be {kind}, not {value!r}.") from None
     return value

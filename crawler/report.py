@@ -13,8 +13,6 @@ from storage.queries.results import choose_crawl
 from storage.session import timestamp
 from storage.store import Store
 
-DEFAULT_LINE = 0.5
-
 
 @dataclass(frozen=True)
 class Report:
@@ -55,7 +53,7 @@ def make_report(store: Store, name: str) -> Report:
             seeds=crawl.seeds,
             topic=crawl.topic_description,
             stated_topic=crawl.options.get("topic") or {},
-            options=asdict(CrawlOptions().plan(crawl.options)) | {"min_relevance": line_of(crawl.options)},
+            options=asdict(plan := CrawlOptions().plan(crawl.options)) | {"min_relevance": plan.line},
             models=methods.models_used(session, crawl.id),
             created_at=overview["created_at"],
             first_fetched_at=first,
@@ -69,9 +67,3 @@ def make_report(store: Store, name: str) -> Report:
             marks=methods.list_marks(session, crawl.id),
             audit=audit.estimate_in(session, crawl.id),
         )
-
-
-def line_of(stored_options: dict[str, Any]) -> float:
-    """The relevance from which a page of the crawl is on topic."""
-    line = stored_options.get("min_relevance")
-    return DEFAULT_LINE if line is None else float(line)

@@ -1,26 +1,24 @@
 """`skimhound rescore`: another model or topic for a stored crawl, with no request."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from classifier.errors import InputError
 from classifier.model import Model
 from classifier.page import Page
-from classifier.topic import Topic, build_topic, restore_topic
-from crawler.analysis import analyse_page, assess
+from classifier.topic import Topic, build_topic, extended, restore_topic, with_unlike
 from crawler.engine import UnitOfWork
 from crawler.identity import lasting_model, stated_topic
 from crawler.messages import Pace
 from crawler.options import CrawlOptions, Plan
-from crawler.policy.events import Recall
-from crawler.policy.verdicts import choose_probes
-from crawler.run import load_context
+from crawler.policy.events import Recall, Revise, TakeStock
+from crawler.revising import compare_finds
+from crawler.run import made_revisable, open_work
 from storage import crawls
-from storage.crawl.changes import Changes, Standing
-from storage.crawl.rows import HeldFor, owner_of
-from storage.crawl.transaction import Worker
+from storage.crawl.rows import HeldFor
+from storage.crawl.transaction import Transaction
 from storage.files.sources import read_sources
 from storage.personal.models import open_model
 from storage.queries.lookup import stored_page
@@ -48,77 +46,67 @@ class Rescored:
     queued: int
 
 
-def rescore_crawl(store: Store, name: str, options: CrawlOptions, on_progress: OnProgress) -> Rescored:
-    """Of `options`, the model and the topic count. It is one transaction, so all or nothing."""
+def rescore_crawl(
+    store: Store, name: str, options: CrawlOptions, on_progress: OnProgress, *, extends: bool = False
+) -> Rescored:
+    """Of `options`, the model, the topic and the line count. It is one transaction, so all or nothing."""
     with store.session() as session:
         crawl = _idle_crawl(session, name)  # At once, not after a wait for the running crawl's lock.
         with session.transaction(crawl.id):
             crawl = _idle_crawl(session, name)
-            plan = CrawlOptions(model=options.model and lasting_model(options.model)).plan(crawl.options)
+            given = CrawlOptions(
+                model=options.model and lasting_model(options.model), min_relevance=options.min_relevance
+            )
+            plan, writer = (
+                given.plan(crawl.options),
+                Transaction.outside(session, crawl.id, name, time.time()),
+            )
             model = open_model(plan.model)
-            if stated := stated_topic(options, model):
-                topic = _new_topic(store, options, model)
-                crawls.save_topic(session, crawl.id, topic.to_dict(), topic.description)
-            else:
-                _check_kept_topic(crawl, model)
-            crawls.save_options(session, crawl.id, _options_after(crawl, plan, stated))
-            worker = Worker(session, crawl.id, name)
-            try:
-                with worker.within_open_transaction(time.time) as writer:
-                    writer.forget_ranks()
-                    rescored = _rescore(
-                        UnitOfWork(writer, load_context(writer, plan, Pace(), model)), on_progress
-                    )
-                    writer.leave()
-            finally:
-                worker.unlock()
-            return rescored
+            stated = stated_topic(options, model)
+            if extends and not stated:
+                raise InputError("--extend needs something to add: --about, --like, --unlike or --topic.")
+            if topic := _topic_after(store, writer, options, model, extends=extends):
+                description = topic.description if stated else crawl.topic_description
+                crawls.save_topic(session, crawl.id, topic.to_dict(), description)
+            crawls.save_options(
+                session, crawl.id, _options_after(crawl, plan, _merged(crawl, stated, extends))
+            )
+            before = writer.totals.judged()
+            writer.forget_ranks()
+            writer.revisions.forget_crossings()
+            writer.revisions.forget_sketches()
+            _rescore(open_work(writer, plan, Pace(), model), list(before), on_progress)
+            writer.flush()
+            after = writer.totals.judged()
+            gained, lost, finds = compare_finds(before, after)
+            return Rescored(
+                topic=writer.crawl().topic_description,
+                model=model.name,
+                pages=len(after),
+                new_categories=sum(before[key].category != new.category for key, new in after.items()),
+                finds=finds,
+                gained=gained,
+                lost=lost,
+                queued=writer.totals.unfetched()["queued"],
+            )
 
 
-def _rescore(work: UnitOfWork, on_progress: OnProgress) -> Rescored:
-    store = work.store
-    for seed in store.frontier.seeds():
-        work.context = work.context._replace(bounds=work.context.bounds.with_seed(seed.request_url))
-    before = store.totals.judged()
-    for done, page_id in enumerate(before):
-        on_progress(done, len(before))
-        _judge_again(work, page_id)
-    _plan_again(work)
-    store.flush()
-    pairs = list(zip(before.values(), store.totals.judged().values(), strict=True))
-    return Rescored(
-        topic=store.crawl().topic_description,
-        model=work.context.model.name,
-        pages=len(pairs),
-        new_categories=sum(old.category != new.category for old, new in pairs),
-        finds=sum(new.is_find for _, new in pairs),
-        gained=[new.url for old, new in pairs if new.is_find and not old.is_find],
-        lost=[new.url for old, new in pairs if old.is_find and not new.is_find],
-        queued=store.totals.unfetched()["queued"],
-    )
+def _rescore(work: UnitOfWork, page_ids: Sequence[int], on_progress: OnProgress) -> None:
+    for done, page_id in enumerate(page_ids):
+        on_progress(done, len(page_ids))
+        work.reassess([page_id])
+    refused = work.store.frontier.held_for(_FOUND_OUT)
+    work.store.forget_plan()
+    if work.context.learns or work.context.revision_number:
+        work.decide([Revise()])
+        work.store.revisions.forget_crossings()
+    work.decide([TakeStock()])
+    _plan_again(work, refused)
 
 
-def _judge_again(work: UnitOfWork, page_id: int) -> None:
-    """Of the links that a thin page wants, the first that lead to stored pages speak for it."""
-    store, context = work.store, work.context
-    linked = store.pages.with_links(page_id)
-    analysis, ids = analyse_page(context.model, linked.page), linked.target_ids
-    wanted = analysis.verdict.wanted_links
-    rows = store.frontier.rows([page_id, *(ids[link.url] for link in wanted)])
-    stored = [link for link in wanted if owner_of(ids[link.url], rows).has_page]
-    probes = choose_probes(page_id, linked, stored, rows, context.bounds)
-    pages = store.pages.without_links(probes)
-    summaries = [pages[probe_id].summary(url) for probe_id, url in probes.items()]
-    verdict, relevance, on_topic, is_listing = assess(context.model, context.topic, analysis, summaries)
-    standing = Standing(relevance, on_topic, is_listing, bool(wanted) and not rows[page_id].wanted)
-    store.apply(Changes(verdicts={page_id: (verdict, standing)}))
-
-
-def _plan_again(work: UnitOfWork) -> None:
+def _plan_again(work: UnitOfWork, refused: Mapping[int, HeldFor]) -> None:
     """So that `why`, `sites` and `documents` answer for the new topic before the crawl is resumed."""
     frontier = work.store.frontier
-    refused = frontier.held_for(_FOUND_OUT)
-    work.store.forget_plan()
     work.decide(Recall(seed.id) for seed in frontier.seeds() if seed.state == "done")
     work.recall_ready_pages()
     # Planning queues again what robots.txt and the like have refused, but there is no run to ask anew.
@@ -135,27 +123,52 @@ def _idle_crawl(session: Session, name: str) -> crawls.CrawlRecord:
     return crawl
 
 
-def _new_topic(store: Store, options: CrawlOptions, model: Model) -> Topic:
-    examples: list[Page] = []
-    for row in read_sources(options.like):
+def _topic_after(
+    store: Store, writer: Transaction, options: CrawlOptions, model: Model, *, extends: bool
+) -> Topic | None:
+    """Words, examples or categories replace the topic, unless they extend it. `--unlike` alone adds to it."""
+    examples, unlike = _pages(store, options.like), _pages(store, options.unlike)
+    if not (options.topic or options.about or options.like):
+        kept = _kept_topic(writer, model)
+        if unlike and not kept:
+            raise InputError("The crawl has no topic yet, so give one with --unlike.")
+        return kept and with_unlike(kept, unlike)
+    new = build_topic(model, categories=options.topic, about=options.about or "", examples=examples)
+    kept = _kept_topic(writer, model) if extends else None
+    return with_unlike(extended(kept, new) if kept else new, unlike)
+
+
+def _pages(store: Store, sources: Sequence[str]) -> list[Page]:
+    pages = []
+    for row in read_sources(sources):
         try:
             page = stored_page(store, row.url) if row.needs_fetch else row.page()
             if page is None:
                 raise InputError("It is not in the store, and rescore makes no request. Give a saved copy.")
         except InputError as error:
             raise InputError(f"{row.place}: {error}") from None
-        examples.append(page)
-    return build_topic(model, categories=options.topic, about=options.about or "", examples=examples)
+        pages.append(page)
+    return pages
 
 
-def _check_kept_topic(crawl: crawls.CrawlRecord, model: Model) -> None:
+def _kept_topic(writer: Transaction, model: Model) -> Topic | None:
+    if not (stored := writer.crawl().topic):
+        return None
     try:
-        if crawl.topic:
-            restore_topic(crawl.topic, model)
+        topic = restore_topic(stored, model)
     except InputError as error:
         raise InputError(
             f"The crawl's topic does not suit this model, so give a topic too. {error}"
         ) from None
+    return topic if topic.is_revisable else made_revisable(writer, topic)
+
+
+def _merged(crawl: crawls.CrawlRecord, stated: dict[str, Any], extends: bool) -> dict[str, Any]:
+    """The statement of the topic, by which a later command is known to mean another."""
+    if stated and (extends or stated.keys() == {"unlike"}):
+        earlier: dict[str, Any] = crawl.options["topic"]
+        return earlier | {"extended": [*earlier.get("extended", ()), stated]}
+    return stated
 
 
 def _options_after(crawl: crawls.CrawlRecord, plan: Plan, stated: dict[str, Any]) -> dict[str, Any]:
@@ -163,4 +176,4 @@ def _options_after(crawl: crawls.CrawlRecord, plan: Plan, stated: dict[str, Any]
     is_changed = any(crawl.options.get(name) != value for name, value in chosen.items())
     # The next run plans again too, as a crawl that has no topic cannot be planned here.
     kept = {name: value for name, value in crawl.options.items() if name != "planned_under"}
-    return kept | chosen | ({"rescored": True} if is_changed else {})
+    return kept | chosen | {"min_relevance": plan.min_relevance} | ({"rescored": True} if is_changed else {})

@@ -1,17 +1,27 @@
-"""Revises a crawl's topic, and judges its stored pages again. So far a mark wins only for its own page."""
+"""Revises a stored crawl's topic from outside it, as the user's marks do. The crawl may be running."""
 
-from collections.abc import Callable, Collection
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple, Self
 
-from sqlalchemy import func, insert, select, update
-
 from classifier.errors import InputError
-from storage.crawl.totals import Totals
-from storage.crawls import find_crawl
-from storage.marks import read_marks, unmarked_pages
-from storage.session import Session, timestamp
+from classifier.model import Model
+from classifier.topic.revision import most_instructive
+from classifier.topic.sketch import unpack
+from crawler.engine import UnitOfWork
+from crawler.messages import Pace
+from crawler.options import CrawlOptions
+from crawler.policy import events
+from crawler.run import open_work, revise_on_request
+from storage import crawls
+from storage.crawl.totals import Judged
+from storage.crawl.transaction import Transaction
+from storage.personal.models import open_model
+from storage.session import Session
 from storage.store import Store
-from storage.tables import fetches, revisions, verdicts
+
+_CANDIDATES = 200
 
 
 class Revised(NamedTuple):
@@ -24,58 +34,90 @@ class Revised(NamedTuple):
 
 
 class Reviser:
+    """It keeps the crawl's model open, so that later calls are quick."""
+
     def __init__(self, store: Store, name: str) -> None:
-        self._store = store
+        self._store, self._name = store, name
+        self._models: dict[str | None, Model] = {}
         with store.session() as session:
-            crawl = find_crawl(session, name)
-        if crawl is None:
-            raise InputError(f"There is no crawl named {name} in {store.location}.")
-        self._crawl_id = crawl.id
-        self._is_own = verdicts.c.id.in_(select(fetches.c.id).where(fetches.c.crawl_id == crawl.id))
+            self._crawl_id = self._crawl(session).id
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        pass
+        self._models.clear()
 
     def revise(self, write: Callable[[Session, int], None] | None = None) -> Revised:
-        """One transaction, which calls `write` first. The crawl may be running.
+        """One transaction, which calls `write` first.
 
-        If no mark that teaches has changed, no other page should move: an audit's answers come this way too.
+        If that changes only marks that do not teach, as an audit's answers, no other page moves.
         """
-        with self._store.session() as session, session.transaction(self._crawl_id):
-            totals = Totals(session, self._crawl_id)
-            before = totals.judged()  # Before `write`, as a mark counts for its own page at once.
+        with (
+            self._store.session() as session,
+            session.transaction(self._crawl_id),
+            self._work(session) as work,
+        ):
+            store = work.store
+            before, earlier_marks = store.totals.judged(), store.revisions.marks()
             if write:
                 write(session, self._crawl_id)
-            self._judge(session)
-            pairs = list(zip(before.values(), totals.judged().values(), strict=True))
-            last = select(func.max(revisions.c.number)).where(revisions.c.crawl_id == self._crawl_id)
-            number = (session.execute(last).scalar() or 0) + 1
-            made = {"created_at": timestamp(), "vectors": "", "pages": len(pairs), "state": "{}"}
-            session.execute(insert(revisions).values(crawl_id=self._crawl_id, number=number, **made))
+            changed = dict(earlier_marks.items() ^ (marks := store.revisions.marks()).items())
+            teaches = any(
+                each.get(key, (False, False))[1] for key in changed for each in (earlier_marks, marks)
+            )
+            if work.context.topic and (teaches or not write):
+                revise_on_request(work)
+            elif work.context.topic and changed:
+                work.reassess(set(store.revisions.unsketched_ids()).intersection(changed))
+                work.decide([events.Rejudge(sorted(changed), {})])
+            store.flush()
+            gained, lost, finds = compare_finds(before, store.totals.judged())
             return Revised(
-                number,
-                finds=sum(new.is_find for _, new in pairs),
-                gained=[new.url for old, new in pairs if new.is_find and not old.is_find],
-                lost=[new.url for old, new in pairs if old.is_find and not new.is_find],
-                queued=totals.unfetched()["queued"],
+                work.context.revision_number, finds, gained, lost, store.totals.unfetched()["queued"]
             )
 
     def most_instructive(self, count: int, skip: Collection[int] = ()) -> list[int]:
         """The ids of the unmarked pages whose marks would teach most."""
-        nearest = select(verdicts.c.id).where(self._is_own)
-        nearest = nearest.order_by(func.abs(verdicts.c.relevance - 0.5), verdicts.c.id)
-        with self._store.session() as session:
-            unmarked = unmarked_pages(session, self._crawl_id).keys() - set(skip)
-            return [key for key in session.execute(nearest).scalars() if key in unmarked][:count]
+        with self._store.session() as session, session.snapshot():
+            store, line = (
+                Transaction.outside(session, self._crawl_id, self._name, time.time()),
+                self._line(session),
+            )
+            ids = store.revisions.nearest_the_line(line, len(skip) + max(count, _CANDIDATES))
+            ids = [key for key in ids if key not in skip]
+            pages = {page.id: page for page in store.revisions.pages(ids[:_CANDIDATES])}
+        # Pages of the first release have no sketch until the first mark.
+        if count > len(pages) or not pages:
+            return ids[:count]
+        sketches = unpack([page.sketch for page in pages.values()])
+        order = most_instructive(sketches, [page.relevance for page in pages.values()], line, count)
+        return [list(pages)[place] for place in order]
 
-    def _judge(self, session: Session) -> None:
-        marks = read_marks(session, self._crawl_id)
-        judged = select(*verdicts.c["id", "on_topic", "was_on_topic"]).where(self._is_own)
-        for page_id, on_topic, was_on_topic in session.execute(judged).all():
-            first = on_topic if was_on_topic is None else was_on_topic
-            if (now := marks[page_id].is_wanted if page_id in marks else first) != on_topic:
-                moved = update(verdicts).where(verdicts.c.id == page_id)
-                session.execute(moved.values(on_topic=now, was_on_topic=first))
+    @contextmanager
+    def _work(self, session: Session) -> Iterator[UnitOfWork]:
+        plan = CrawlOptions().plan(self._crawl(session).options)
+        if plan.model not in self._models:
+            self._models[plan.model] = open_model(plan.model)
+        store = Transaction.outside(session, self._crawl_id, self._name, time.time())
+        yield open_work(store, plan, Pace(), self._models[plan.model])
+        store.flush()
+
+    def _line(self, session: Session) -> float:
+        return CrawlOptions().plan(self._crawl(session).options).line
+
+    def _crawl(self, session: Session) -> crawls.CrawlRecord:
+        crawl = crawls.find_crawl(session, self._name)
+        if crawl is None:
+            raise InputError(f"There is no crawl named {self._name} in {self._store.location}.")
+        return crawl
+
+
+def compare_finds(before: dict[int, Judged], after: dict[int, Judged]) -> tuple[list[str], list[str], int]:
+    """The URLs of the finds that were gained, those that were lost, and how many there are now."""
+    pairs = [(before[key], new) for key, new in after.items()]
+    return (
+        [new.url for old, new in pairs if new.is_find and not old.is_find],
+        [new.url for old, new in pairs if old.is_find and not new.is_find],
+        sum(new.is_find for new in after.values()),
+    )

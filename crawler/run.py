@@ -9,7 +9,7 @@ from sqlalchemy.exc import DBAPIError
 
 from classifier.errors import SkimhoundError
 from classifier.model import Model
-from classifier.topic import restore_topic
+from classifier.topic import Topic, phrases_of, restore_topic
 from classifier.topic.experience import Experience
 from crawler.engine import Engine, UnitOfWork
 from crawler.hosts.health import Health
@@ -20,9 +20,10 @@ from crawler.options import CrawlOptions, Plan
 from crawler.policy import planning
 from crawler.policy.bounds import Bounds
 from crawler.policy.decision import Context
-from crawler.policy.events import PlantSeeds, Replan
+from crawler.policy.events import AdoptRevision, PlantSeeds, Replan, Revise, TakeStock
+from crawler.policy.revising import with_topic
 from crawler.summary import CrawlSummary, Tally, no_seed_error, summarise
-from crawler.transactions import Clock, Transactions
+from crawler.transactions import Clock, StoreAwayError, Transactions
 from crawler.web.addresses import AddressPolicy
 from crawler.workers.tuning import allow_many_connections, one_numpy_thread
 from storage import crawls, workers
@@ -73,8 +74,10 @@ class Run:
                 self.worker = Worker(session, crawl_id, crawl.name)
                 resources.callback(self.worker.unlock)
                 with self.worker.within_open_transaction(clock) as store:
-                    work = UnitOfWork(store, load_context(store, self.plan, pace, crawl.model))
+                    work = open_work(store, self.plan, pace, crawl.model)
                     tally = Tally(store, work.context.budget)
+                    if existing and existing.options.get("min_relevance") != self.plan.min_relevance:
+                        revise_on_request(work)
                     _begin(work, crawl.seeds, refresh=options.refresh)
                     tally.prepare(store, work.results, work.context)()
                     health = Health(pace.tries, store.origins.refusal_streaks())
@@ -94,6 +97,8 @@ class Run:
         self._finished = True
         with self._resources:
             self.before_finish.close()
+            if not self.failure:
+                self._store_the_rest()
             if isinstance(self.failure, StoreLockedError):
                 return  # Waiting once more would not help. The next run takes the leases, as after a kill.
             try:
@@ -111,6 +116,15 @@ class Run:
         if leaves_nothing:
             with suppress(OSError):
                 self.store.dialect.remove()
+
+    def _store_the_rest(self) -> None:
+        try:
+            with suppress(StoreAwayError):  # What follows then tells the user.
+                self.engine.commit()
+                if not self._is_helper:
+                    self.engine.revise_at_last()
+        except SkimhoundError as error:
+            self.failure = error
 
     def _conclude(self, store: Transaction) -> CrawlSummary:
         engine, is_last = self.engine, not workers.is_running(store.session, store.crawl_id)
@@ -132,6 +146,7 @@ class Run:
         self.failure = self.failure or no_seed_error(summary)
         if self._warc and not self.failure:
             try:  # Even with nothing to add, this makes the file, or mends it.
+                store.pages.settle_records()
                 self._warc.append(store.pages.take_due_records())
             except SkimhoundError as error:
                 self.failure = error
@@ -149,23 +164,44 @@ class Run:
         return self.store.is_new and not crawls.count_crawls(self.worker.session)
 
 
-def load_context(store: Transaction, plan: Plan, pace: Pace, model: Model) -> Context:
-    """What a worker has in mind when it joins a stored crawl."""
+def open_work(store: Transaction, plan: Plan, pace: Pace, model: Model) -> UnitOfWork:
+    """With what a worker has in mind when it comes to a stored crawl."""
     crawl, learnt = store.crawl(), store.experience()
     experience = Experience.from_dict(learnt) if learnt else Experience()
-    topic = restore_topic(crawl.topic, model) if crawl.topic else None
     bounds = Bounds(plan, crawl.seeds)
-    return Context(
-        plan,
-        pace,
-        model,
-        bounds,
-        store.worker.id,
-        experience,
-        topic,
-        topic is None,
-        ranked_at=experience.pages,
+    for seed in store.frontier.seeds():
+        bounds = bounds.with_seed(seed.request_url)
+    context = Context(
+        plan, pace, model, bounds, store.worker.id, experience, awaits_topic=True, ranked_at=experience.pages
     )
+    work = UnitOfWork(
+        store, with_topic(context, restore_topic(crawl.topic, model)) if crawl.topic else context
+    )
+    work.decide([AdoptRevision(), TakeStock()])
+    return work
+
+
+def revise_on_request(work: UnitOfWork) -> None:
+    """A topic of the first release is not revised until the user asks. It then gets what it lacks."""
+    store, topic = work.store, work.context.topic
+    if topic is None:
+        return
+    if not topic.is_revisable:
+        work.context = with_topic(work.context, made_revisable(store, topic))
+        store.revisions.forget_sketches()
+    work.reassess(store.revisions.unsketched_ids())
+    work.decide([Revise()])
+    work.recall_ready_pages()
+
+
+def made_revisable(store: Transaction, topic: Topic) -> Topic:
+    crawl = store.crawl()
+    stated = crawl.options.get("topic") or {}
+    seeds = () if stated else tuple(seed.request_url for seed in store.frontier.seeds())
+    phrases = phrases_of(topic.model, stated.get("about", ""))
+    topic = replace(topic, is_revisable=True, phrases=phrases, examples=seeds)
+    crawls.save_topic(store.session, store.crawl_id, topic.to_dict(), crawl.topic_description)
+    return topic
 
 
 def _begin(work: UnitOfWork, seeds: tuple[str, ...], *, refresh: bool) -> None:

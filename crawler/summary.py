@@ -17,8 +17,9 @@ from storage.crawl.totals import SeedOutcome
 from storage.crawl.transaction import Transaction
 
 _SECONDS_BETWEEN_RECOUNTS = 10
+_PAGES_TO_TELL, _NEARLY_ALL = 30, 0.85
 
-StopReason = Literal["finished", "budget", "interrupted", "unavailable", "failed"]
+StopReason = Literal["finished", "budget", "exhausted", "interrupted", "unavailable", "failed"]
 
 
 @dataclass
@@ -42,7 +43,7 @@ class Tally:
         self.progress = Progress(store.worker.name, budget, counts.pages, counts.finds)
         self.keeps_results = True
         self._results: list[dict[str, Any]] = []
-        self._counted_at = store.now
+        self._counted_at, self._revision = store.now, 0
 
     def prepare(
         self, store: Transaction, results: Mapping[int, bool], context: Context
@@ -55,17 +56,21 @@ class Tally:
         refreshed = store.spent() if context.is_refresh else None
         # Adding up misses other workers' pages, and counts twice one that was tried again. Counting anew
         # takes longer as the crawl grows.
-        is_due = now - self._counted_at > _SECONDS_BETWEEN_RECOUNTS + progress.pages / 1000
-        counts = store.totals.counts() if results and is_due else None
+        is_due = results and now - self._counted_at > _SECONDS_BETWEEN_RECOUNTS + progress.pages / 1000
+        is_revised, revision = context.revision_number != self._revision, context.revision_number
+        counts = store.totals.counts() if is_revised or is_due else None
 
         def count() -> None:
             self._results += rows
+            self._revision = revision
             progress.max_pages, progress.refreshed = context.budget, refreshed
-            if counts:
-                progress.pages, progress.finds, self._counted_at = counts.pages, counts.finds, now
-            elif refreshed is None:
+            if refreshed is None:
                 progress.pages += len(results)
                 progress.finds += sum(results.values())
+            if counts:
+                progress.finds = counts.finds
+            if counts and is_due:
+                progress.pages, self._counted_at = counts.pages, now
 
         return count
 
@@ -105,6 +110,14 @@ class CrawlSummary:
     refresh: RefreshReport | None = None
     """With it, `max_pages` and `queued` are the refresh's."""
     sitemaps: SitemapReport | None = None
+    passes_none: bool = False
+    """It has no find, unless a seed is one."""
+    deeper: tuple[str, ...] = ()
+    """The options that would take such a crawl across off-topic pages."""
+
+    @property
+    def passes_nearly_all(self) -> bool:
+        return self.pages >= _PAGES_TO_TELL and self.on_topic >= _NEARLY_ALL * (self.pages - self.errors) > 0
 
 
 def summarise(
@@ -124,7 +137,13 @@ def summarise(
     counts, held = totals.counts(), totals.unfetched()
     pending = sum(held.pop(state, 0) for state in PENDING)
     queued = pending if left_in_refresh is None else left_in_refresh
-    reason = "budget" if ending == "finished" and queued else ending
+    reason = ending
+    if ending == "finished" and queued:
+        reason = "budget" if is_refresh or store.spent() >= plan.max_pages else "exhausted"
+    passes_none = (
+        reason in ("finished", "budget", "exhausted") and not store.revisions.has_find_beyond_seeds()
+    )
+    can_tunnel = passes_none and held["topic"] and plan.follow != "all"
     return CrawlSummary(
         name=store.worker.name,
         db=db,
@@ -144,6 +163,8 @@ def summarise(
         obstacle=obstacle,
         refresh=store.refreshes.report() if is_refresh else None,
         sitemaps=store.sitemaps.report() if plan.sitemaps else None,
+        passes_none=passes_none,
+        deeper=("--tunnel", str(plan.tunnel + 1), *_more_pages(store, plan)) if can_tunnel else (),
     )
 
 
@@ -184,9 +205,11 @@ def _wider_options(store: Transaction, plan: Plan, held: Counter[str]) -> tuple[
     limit = plan.max_pages_per_host
     if limit and (flags or held["host-limit"]) and (most := store.totals.largest_share()) >= limit:
         flags += ("--max-pages-per-host", str(2 * most))
-    if flags and (spent := store.spent()) >= plan.max_pages:
-        flags += ("--max-pages", str(2 * spent))
-    return flags
+    return flags and flags + _more_pages(store, plan)
+
+
+def _more_pages(store: Transaction, plan: Plan) -> tuple[str, ...]:
+    return ("--max-pages", str(2 * spent)) if (spent := store.spent()) >= plan.max_pages else ()
 
 
 def _first_step(store: Transaction, plan: Plan, held: Counter[str]) -> tuple[str, ...]:

@@ -104,6 +104,7 @@ def print_summary(summary: CrawlSummary) -> None:
         {
             "finished": f"Finished: no {'new ' if summary.refresh else ''}links are left to follow.",
             "budget": f"Stopped: the budget of {counted(summary.max_pages, 'page')} is spent; {left} left.",
+            "exhausted": f"Finished: the subject seems exhausted, with {left} left of little promise.",
             "unavailable": f"Stopped: {summary.obstacle}; {left} left.",
         }.get(summary.stop_reason, f"Interrupted, with {left} left.")
     )
@@ -124,7 +125,21 @@ def print_summary(summary: CrawlSummary) -> None:
         say(f"Links held back: {', '.join(f'{summary.held[why]:,} {_HELD[why]}' for why in reasons)}.")
     _print_troubled_sites(summary)
     say(f"See the results: {_command('results', summary)}")
+    _print_doubts(summary)
     _print_next_step(summary)
+
+
+def _print_doubts(summary: CrawlSummary) -> None:
+    """Where the line between on and off topic may be in the wrong place."""
+    review = _command("review", summary)
+    if summary.passes_nearly_all:
+        say("Warning: nearly every page passed. That is right only if all that it reached is on the topic.")
+        say(f"If not, state a narrower one with --about or --unlike, or mark a few pages: {review}")
+    elif summary.passes_none and summary.pages - summary.errors > len(summary.seeds):
+        say(f"Warning: no page {'but a seed ' if summary.finds else ''}is a find.")
+        say(f"Try other words or seeds, or mark the pages that came nearest: {review}")
+    if summary.deeper:
+        say(f"If the subject lies deeper: {_command('crawl', summary, *summary.deeper)}")
 
 
 def _print_troubled_sites(summary: CrawlSummary) -> None:
@@ -164,6 +179,8 @@ def _print_next_step(summary: CrawlSummary) -> None:
     if summary.stop_reason == "budget":
         larger = 2 * max(summary.max_pages, summary.pages)
         say(f"Go on: {_command('crawl', summary, '--max-pages', str(larger))}")
+    elif summary.stop_reason == "exhausted":
+        say(f"Go on all the same: {_command('crawl', summary, '--keep-going')}")
     elif summary.stop_reason != "finished":
         say(f"Resume: {_command('crawl', summary)}")
     elif summary.held["unreachable"] or summary.held["parked"]:

@@ -1,8 +1,12 @@
 """A topic is what a crawl wants. It gives each page a relevance, and is stored with the crawl."""
 
+import re
+from base64 import b64decode, b64encode
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -11,15 +15,30 @@ from classifier.arrays import logistic
 from classifier.errors import InputError
 from classifier.model import Model
 from classifier.page import Link, Page, Summary
+from classifier.related import load_related_words
 from classifier.topic.links import deciding_words, link_logits, link_words, with_teasers
-from classifier.topic.profile import Profile, mean_profile, profile_of, weighed_profile
+from classifier.topic.profile import (
+    Profile,
+    is_small_word,
+    mean_profile,
+    profile_of,
+    rarity,
+    stem,
+    weighed_profile,
+)
 from classifier.topic.similarity import Similarity, similarity_to_examples, similarity_to_words
+from classifier.topic.sketch import NAMED_RELEVANCE, Match, Sketch, sketch_page
 from classifier.verdict import Verdict
+from classifier.weighting.tokens import is_word, separate, tokenize
 from classifier.weighting.vectorizer import Features
 
 __all__ = ["Topic", "build_topic", "match_categories", "restore_topic"]
 
+Phrase = Mapping[str, float]
+"""The stems of a few words, each with its rarity."""
+
 _CATEGORY_WORDS = 1000
+_MOST_EXAMPLES = 200
 _BEST_ENTRIES = 3
 _HEADLINE_WORDS = 3
 # In log-odds. A headline cannot be as like a topic as the page that it leads to.
@@ -28,7 +47,7 @@ _FEW_WORDS_ALLOWANCE = 1.0
 
 @dataclass(frozen=True)
 class Topic:
-    """It never changes during a crawl, so a page's relevance does not depend on what came before it."""
+    """What the user stated, which never changes by itself. A `Revision` adds what a crawl learns."""
 
     model: Model
     description: str
@@ -37,6 +56,14 @@ class Topic:
     """To the topic's words, to its examples, or both."""
     profile: Profile
     """What its links should be like."""
+    phrases: tuple[Phrase, ...] = ()
+    """The user's own words, as commas part them."""
+    examples: tuple[str, ...] = ()
+    """The URLs of the pages that it was formed from."""
+    unlike: tuple[Sketch, ...] = ()
+    """Pages that the user does not want."""
+    is_revisable: bool = True
+    """Not if the first release stored it, until the user marks a page or rescores."""
     threshold: float = 0.5
 
     def relevance(
@@ -46,18 +73,25 @@ class Topic:
         summaries: Sequence[Summary] = (),
         features: Features | None = None,
     ) -> float:
-        """From 0 to 1. Words and examples describe one topic together; categories then narrow it.
+        """From 0 to 1, by what was stated alone."""
+        return self.match(page, self.profile_of(page, features), verdict, summaries).relevance
 
-        A thin page is as relevant as its own words are, or as the `summaries` of its linked pages together.
+    def profile_of(self, page: Page, features: Features | None = None) -> Profile:
+        return profile_of(features or self.model.features(page), self.model.vectorizer.weighting)
+
+    def match(self, page: Page, own: Profile, verdict: Verdict, summaries: Sequence[Summary] = ()) -> Match:
+        """Words and examples describe one topic together; categories then narrow it.
+
+        A thin page is as relevant as its `own` words are, or as the `summaries` of its linked pages together.
         """
-        parts = [self._category_relevance(verdict)] if self.categories else []
-        if self.similarities:
-            said = [] if summaries and not page.text else [features or self.model.features(page)]
-            if summaries:
-                linked = [summary.text for summary in summaries]
-                said.append(self.model.features(Page(title=page.title, text=" ".join([page.text, *linked]))))
-            parts.append(max(map(self._similarity, said)))
-        return round(min(parts), 4)
+        by_category = self._category_relevance(verdict) if self.categories else 1.0
+        if not self.similarities:
+            return Match(by_category)
+        said = [] if summaries and not page.text else [own]
+        if summaries:
+            linked = [summary.text for summary in summaries]
+            said.append(self.profile_of(Page(title=page.title, text=" ".join([page.text, *linked]))))
+        return Match(max(map(self._similarity, said)), by_category, names_topic=self._is_named_by(page))
 
     def link_affinity(self, links: Sequence[Link]) -> Sequence[float]:
         """From 0 to 1 for each link, by its anchor, its URL and the words around it."""
@@ -67,12 +101,14 @@ class Topic:
     def listing_relevance(self, links: Sequence[Link], text: str = "") -> float:
         """A listing is as relevant as its best entries: the best few together, or one with enough words.
 
-        Its `text` gives each entry's teaser.
+        An entry with the user's very words is enough too. The `text` gives each entry's teaser.
         """
         entries = with_teasers(links, text)
         order = np.argsort(-link_logits(self.profile, entries), kind="stable")[:_BEST_ENTRIES].tolist()
         best = [entries[index] for index in order]
-        said = [f"{link_words(link.url, link.anchor)} {link.context}" for link in best]
+        said = [
+            self._without_stray_word(f"{link_words(link.url, link.anchor)} {link.context}") for link in best
+        ]
         is_telling = [len(f"{link.anchor} {link.context}".split()) >= _HEADLINE_WORDS for link in best]
         pages = [Page(text=words) for words in (" ".join(said), *compress(said, is_telling))]
         features, parts = list(map(self.model.features, pages)), []
@@ -80,7 +116,9 @@ class Topic:
             verdicts = map(self.model.classify_page, pages, features)
             parts.append(max(map(self._category_relevance, verdicts)))
         if self.similarities:
-            parts.append(max(self._similarity(item, _FEW_WORDS_ALLOWANCE) for item in features))
+            profiles = map(self.profile_of, pages, features)
+            likest = max(self._similarity(profile, _FEW_WORDS_ALLOWANCE) for profile in profiles)
+            parts.append(max(likest, NAMED_RELEVANCE * self._is_named_in(link.anchor for link in best)))
         return round(min(parts), 4)
 
     def deciding_words(self, text: str) -> list[str]:
@@ -96,11 +134,33 @@ class Topic:
             "description": self.description,
             "categories": list(self.categories),
             "likenesses": similarities,
+            "phrases": list(self.phrases),
+            "examples": list(self.examples),
+            "unlike": [b64encode(sketch).decode() for sketch in self.unlike],
         }
 
-    def _similarity(self, features: Features, allowance: float = 0.0) -> float:
-        profile = profile_of(features, self.model.vectorizer.weighting)
-        return float(np.mean([similarity.relevance(profile, allowance) for similarity in self.similarities]))
+    def _is_named_by(self, page: Page) -> bool:
+        return page.url in self.examples or self._is_named_in((page.title, *page.headings[:1]))
+
+    def _is_named_in(self, titles: Iterable[str]) -> bool:
+        names = [set(map(stem, tokenize(title))) for title in titles if self.phrases]
+        return any(phrase.keys() <= name for phrase in self.phrases for name in names)
+
+    def _without_stray_word(self, entry: str) -> str:
+        """An entry that has only one of the user's words, and a common one, must do without it."""
+        tokens = tokenize(entry) if self.phrases else []
+        shared = [(phrase, word) for phrase in self.phrases for word in phrase.keys() & map(stem, tokens)]
+        if len(shared) != 1:
+            return entry
+        ((phrase, word),) = shared
+        is_common = phrase[word] < fmean(phrase.values()) - 1e-6
+        return " ".join(token for token in tokens if stem(token) != word) if is_common else entry
+
+    def _similarity(self, profile: Profile, allowance: float = 0.0) -> float:
+        by_statement: defaultdict[int, list[float]] = defaultdict(list)
+        for similarity in self.similarities:
+            by_statement[similarity.statement].append(similarity.relevance(profile, allowance))
+        return max(map(fmean, by_statement.values()))
 
     def _category_relevance(self, verdict: Verdict) -> float:
         """The wanted categories against their strongest rival, so that 0.5 is where the verdict turns."""
@@ -111,26 +171,70 @@ class Topic:
 
 
 def build_topic(
-    model: Model, *, categories: Iterable[str] = (), about: str = "", examples: Sequence[Page] = ()
+    model: Model,
+    *,
+    categories: Iterable[str] = (),
+    about: str = "",
+    examples: Sequence[Page] = (),
+    unlike: Sequence[Page] = (),
 ) -> Topic:
     names, weighting = match_categories(model, categories), model.vectorizer.weighting
     parts, similarities = [" or ".join(names)] if names else [], []
     if about:
-        words = profile_of(model.features(Page(text=about)), weighting)
+        words = profile_of(model.features(Page(text=_telling_words(about))), weighting)
         if not words.stems:
             raise InputError(f"There is no word to look for in {about!r}.")
         parts.append(f"about {about}")
         similarities.append(similarity_to_words(words))
-    if profiles := [
-        profile for page in examples if (profile := profile_of(model.features(page), weighting)).stems
-    ]:
-        parts.append(f"like {len(profiles)} page{'s' * (len(profiles) > 1)}")
-        similarities.append(similarity_to_examples(profiles))
+    profiles = [(page.url, profile_of(model.features(page), weighting)) for page in examples]
+    if worded := [profile for _, profile in profiles if profile.stems]:
+        parts.append(f"like {_pages(len(worded))}")
+        similarities.append(similarity_to_examples(worded))
     if not parts:
         raise InputError(
             "The example pages have no words to form a topic from. Name one with --topic or --about."
         )
-    return _topic(model, ", ".join(parts), names, similarities)
+    urls = tuple(url for url, profile in profiles if url and profile.stems)[:_MOST_EXAMPLES]
+    topic = _topic(model, ", ".join(parts), names, similarities)
+    return with_unlike(replace(topic, phrases=phrases_of(model, about), examples=urls), unlike)
+
+
+def phrases_of(model: Model, about: str) -> tuple[Phrase, ...]:
+    phrases = []
+    for part in re.split("[,;，、]", about):
+        tokens = tokenize(text := _telling_words(part))
+        kept = profile_of(model.features(Page(text=text)), model.vectorizer.weighting).stems
+        tokens = [token for token in tokens if is_word(token) and stem(token) in kept]
+        phrases.append(
+            dict(zip(map(stem, tokens), rarity(load_related_words().rows(tokens)).tolist(), strict=True))
+        )
+    return tuple(filter(None, phrases))
+
+
+def extended(topic: Topic, more: Topic) -> Topic:
+    """A page is on it if it is like what either states. The categories of both narrow it."""
+    statement = 1 + max((similarity.statement for similarity in topic.similarities), default=0)
+    similarities = [*topic.similarities, *(each._replace(statement=statement) for each in more.similarities)]
+    names = tuple(dict.fromkeys(topic.categories + more.categories))
+    return replace(
+        _topic(topic.model, f"{topic.description}; also {more.description}", names, similarities),
+        phrases=topic.phrases + more.phrases,
+        examples=topic.examples + more.examples,
+        unlike=topic.unlike + more.unlike,
+    )
+
+
+def with_unlike(topic: Topic, pages: Sequence[Page]) -> Topic:
+    sketches = []
+    for page in pages:
+        features = topic.model.features(page)
+        if (profile := topic.profile_of(page, features)).stems:
+            match = topic.match(page, profile, topic.model.classify_page(page, features))
+            sketches.append(sketch_page(page, profile, match))
+    if pages and not sketches:
+        raise InputError("The pages of --unlike have no words to learn from.")
+    description = f"{topic.description}, unlike {_pages(len(sketches))}" if sketches else topic.description
+    return replace(topic, description=description, unlike=(*topic.unlike, *sketches))
 
 
 def restore_topic(data: Mapping[str, Any], model: Model) -> Topic:
@@ -138,7 +242,21 @@ def restore_topic(data: Mapping[str, Any], model: Model) -> Topic:
         Similarity(Profile(item["stems"], np.array(item["meaning"])), *item["weights"])
         for item in data["likenesses"]
     ]
-    return _topic(model, data["description"], match_categories(model, data["categories"]), similarities)
+    return replace(
+        _topic(model, data["description"], match_categories(model, data["categories"]), similarities),
+        phrases=tuple(data.get("phrases", ())),
+        examples=tuple(data.get("examples", ())),
+        unlike=tuple(map(b64decode, data.get("unlike", ()))),
+        is_revisable="phrases" in data,
+    )
+
+
+def _telling_words(about: str) -> str:
+    return " ".join(word for word in separate(about).split() if not is_small_word(word)) or about
+
+
+def _pages(count: int) -> str:
+    return f"{count} page{'s' * (count > 1)}"
 
 
 def match_categories(model: Model, names: Iterable[str]) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain, pairwise, repeat
+from math import log, sqrt
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -12,8 +13,13 @@ from classifier.arrays import Floats, Integers
 from classifier.page import Link
 from classifier.related import load_related_words
 from classifier.topic.profile import Profile, Stems, rarest, rarity, stem
+from classifier.topic.weights import load_weights, weighed
 from classifier.weighting.tokens import fold, is_word, separate
 
+_USUAL_LINKS = 25
+_USUAL_PARENT = 0.8
+# A rule, and not fitted: a manual's menus are its contents, but on most sites they lead anywhere.
+_MENU_HANDICAP = 2.5
 # A token that is no word, to stand between texts that are tokenised together.
 _BETWEEN = "0between0"
 _PAGE_ENDINGS = (".html", ".htm", ".php", ".aspx", ".asp", ".jsp", ".shtml")
@@ -107,29 +113,56 @@ def link_logits(topic: Profile, links: Sequence[Link]) -> Floats:
     return np.concatenate([np.zeros(0), *(_logits(topic, batch) for batch in batches)])
 
 
-def _logits(topic: Profile, links: Sequence[Link]) -> Floats:
-    """A logistic regression, fitted like those in `similarity`."""
+def link_inputs(topic: Profile, links: Sequence[Link]) -> dict[str, Floats]:
+    """What the words of each link say of it."""
     # Anchors and contexts are read in one go. Each figure then has a row for the one and for the other.
     said = read_phrases(
         [link_words(link.url, link.anchor) for link in links] + [link.context for link in links]
     )
     by_anchor, by_context = np.sqrt(said.along(topic.stems)).reshape(2, -1)
+    inputs: dict[str, Floats] = {
+        "anchor stems": by_anchor,
+        "context stems": by_context,
+        "constant": np.ones(len(links)),
+    }
+    inputs["very words"] = by_anchor**4
     if not topic.meaning.any():
-        by_stems: Floats = 9.8 * by_anchor + 2.5 * by_context - 3.0
-        return by_stems
+        return inputs
     anchor_meaning, context_meaning = (said.meanings @ topic.meaning.astype(np.float32)).reshape(2, -1)
     # Rare and unknown names are most often the subject's own. Common ones are linked to from everywhere.
     word_counts = np.maximum(np.bincount(said.owners, minlength=len(said.meanings)), 1)
-    rare = (said.total(rarity(said.rows)) / word_counts)[: len(links)] / rarest()
     unknown = said.total(said.weights**2 * (said.rows < 0))[: len(links)]
-    logits: Floats = (
-        5.4 * by_anchor
-        + 6.6 * anchor_meaning
-        + 1.9 * rare
-        + 2.1 * unknown
-        + 1.3 * by_context
-        + 1.5 * context_meaning
-        + 0.5 * ~said.meanings[len(links) :].any(axis=1)
-        - 5.8
-    )
+    inputs |= {
+        "anchor meaning": anchor_meaning,
+        "context meaning": context_meaning,
+        "rare": (said.total(rarity(said.rows)) / word_counts)[: len(links)] / rarest(),
+        "unknown": unknown,
+        "unknown stems": by_anchor * np.sqrt(unknown),
+        "no context": np.where(said.meanings[len(links) :].any(axis=1), 0.0, 1.0),
+    }
+    return inputs
+
+
+def place_inputs(relevance: Floats, crowd: Floats, in_menu: Floats) -> dict[str, Floats]:
+    """What its place says of a link: the relevance of its page, and how many links that has in its text."""
+    return {"parent": relevance - _USUAL_PARENT, "crowd": np.log(crowd / _USUAL_LINKS), "menu": in_menu}
+
+
+def place_logits(relevance: Floats, crowd: Floats, in_menu: Floats) -> Floats:
+    logits: Floats = weighed(load_weights().linear["place"], place_inputs(relevance, crowd, in_menu))
+    return logits - _MENU_HANDICAP * in_menu
+
+
+def vote_of(relevance: float, crowd: int) -> float:
+    """What a link in the main text of such a page adds to the support of its target."""
+    return relevance * sqrt(_USUAL_LINKS / max(crowd, 5))
+
+
+def support_input(support: float) -> float:
+    return log(support + 0.1)
+
+
+def _logits(topic: Profile, links: Sequence[Link]) -> Floats:
+    coefficients = load_weights().linear["links" if topic.meaning.any() else "links by stems"]
+    logits: Floats = weighed(coefficients, link_inputs(topic, links))
     return logits

@@ -31,6 +31,7 @@ _KNOWN_SHARE = 0.2
 _ENGLISH_SHARE = 0.25
 _FOREIGN_SHARE = 0.05
 _STEM_LENGTH = 6
+_SMALL_WORD = 3
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _STEMMER, _STEMMER_LOCK = Stemmer.Stemmer("english", 0), Lock()
 
@@ -58,6 +59,11 @@ def profile_of(features: Features, weighting: Weighting) -> Profile:
     best = _heaviest(weights)
     profile = _profile(terms.tokens_at(found[best]), rows[best], weights[best])
     return profile._replace(meaning=0 * profile.meaning) if empty_words else profile
+
+
+def is_small_word(word: str) -> bool:
+    """Whether it is a short stop word of any language. A few words do not show theirs, as a page does."""
+    return len(word) <= _SMALL_WORD and any(word in words for words in _stop_lists())
 
 
 def weighed_profile(words: Sequence[str], weights: Floats) -> Profile:

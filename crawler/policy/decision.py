@@ -7,11 +7,20 @@ from classifier.model import Model
 from classifier.page import Link, Page
 from classifier.topic import Topic
 from classifier.topic.experience import Experience, Observation
+from classifier.topic.revision import Revision
 from crawler.messages import Pace, Task
 from crawler.options import Plan
 from crawler.policy.bounds import Bounds
 from crawler.policy.events import Event
-from storage.crawl.changes import Changes, LinkedPage, PageStatus, Pattern, SitemapFile
+from storage.crawl.changes import (
+    Changes,
+    LinkedPage,
+    PageStatus,
+    Pattern,
+    SitemapFile,
+    SketchedPage,
+    StoredRevision,
+)
 from storage.crawl.rows import FrontierRow, owner_of
 
 
@@ -34,6 +43,25 @@ class Context(NamedTuple):
     """What `experience` has yet to learn from."""
     ranked_at: int = 0
     """How many pages it had learnt from when the queue was last ranked."""
+    revision: Revision | None = None
+    revision_number: int = 0
+    revised_pages: int = 0
+    unrevised_pages: int = 0
+    """Those that this worker has judged since it last revised the topic."""
+    finds: int = 0
+    misses: int = 0
+    """The off-topic pages since the last find."""
+
+    @property
+    def learns(self) -> bool:
+        """Whether the topic is revised as the crawl grows. One of categories alone waits for marks."""
+        topic = self.topic
+        return topic is not None and topic.is_revisable and bool(topic.similarities or topic.unlike)
+
+    @property
+    def is_searching(self) -> bool:
+        """Whether it has yet to come upon its subject."""
+        return not self.finds and self.plan.follow != "all" and bool(self.topic and self.topic.is_revisable)
 
     @property
     def budget(self) -> int:
@@ -70,6 +98,12 @@ class Facts(NamedTuple):
     seed_count: int = 0
     spent: int = 0
     planned_under: str | None = None
+    page_ids: Sequence[int] = ()
+    sketches: Mapping[int, bytes] = {}
+    sketched: Sequence[SketchedPage] = ()
+    revision: StoredRevision | None = None
+    finds_and_misses: tuple[int, int] = (0, 0)
+    unlike: Sequence[Page] = ()
     stored_topic: Mapping[str, Any] | None = None
 
 

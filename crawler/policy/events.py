@@ -50,6 +50,32 @@ class RankQueue(NamedTuple):
     """Enough was learnt about links for the queue to be ranked anew."""
 
 
+class Reassess(NamedTuple):
+    """A stored page needs a new verdict and sketch, with no request."""
+
+    row_id: int
+    linked: LinkedPage
+    analysis: Analysis
+
+
+class Revise(NamedTuple):
+    """The crawl has grown or is ending, or the user's marks have changed."""
+
+
+class AdoptRevision(NamedTuple):
+    """There may be a later revision in the store."""
+
+
+class Rejudge(NamedTuple):
+    page_ids: Sequence[int]
+    unsupported: Mapping[int, int]
+    """By the keys of their URLs, the queued rows that no on-topic page so far has turned out to link to."""
+
+
+class TakeStock(NamedTuple):
+    """The counts of finds and misses are to be read anew."""
+
+
 class Routes(NamedTuple):
     """A detour is a count of off-topic pages in a row. A link is followed if its own is within `--tunnel`."""
 
@@ -67,6 +93,7 @@ class FollowLinks(NamedTuple):
     linked: LinkedPage
     relevance: float
     routes: Routes = Routes()
+    is_listing: bool = False
     is_sitemap: bool = False
     """Then the row is that of the site's seed, which stands in as the parent."""
 
@@ -116,6 +143,11 @@ Event = (
     | CheckDeadEnd
     | Judge
     | RankQueue
+    | Reassess
+    | Revise
+    | AdoptRevision
+    | Rejudge
+    | TakeStock
     | FollowLinks
     | RecordSitemap
     | AddSitemap

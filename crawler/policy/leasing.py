@@ -20,7 +20,7 @@ from storage.crawl.rows import (
     LISTING_LIFT,
     NEW_LINK_LIFT,
     PAID_PRIORITY,
-    PROBE_PRIORITY,
+    SEED_PRIORITY,
     FrontierRow,
     HeldFor,
 )
@@ -28,6 +28,24 @@ from storage.crawl.rows import (
 PROBE_TIMEOUT_SECONDS = 10.0
 FAIR_TURN = 4
 """One page in this many goes to the host that has had the fewest, whatever its links' ranks."""
+
+# In misses. After twice as many, a link must promise `_RISE`.
+_PATIENCE, _PATIENCE_BY_FIND = 8, 0.25
+_PATIENCE_WITHOUT_REVISIONS = 3  # Ranks then know less of the site.
+_RISE, _PLAIN_PROMISE = 0.15, 0.7
+
+
+def least_promise(context: Context) -> float:
+    """The rank below which a link is not worth a request. It rises with each miss since the last find.
+
+    When no link reaches it, the subject is exhausted.
+    """
+    plan, topic = context.plan, context.topic
+    if plan.follow == "all" or plan.keep_going or not (context.finds and topic and topic.is_revisable):
+        return 0.0
+    patience = (_PATIENCE + _PATIENCE_BY_FIND * context.finds) * (1 + plan.tunnel)
+    patience *= 1 if context.learns else _PATIENCE_WITHOUT_REVISIONS
+    return min(max(context.misses / patience - 1, 0) * _RISE, _PLAIN_PROMISE)
 
 
 class Load:
@@ -43,7 +61,7 @@ class Load:
         }
         """The hosts that can take no further request."""
         floors = [task.floor for task in self._opened + self._answered]
-        self._floor = max([FRESH_LIFT if context.is_refresh else 0, *floors])
+        self._floor = max([FRESH_LIFT if context.is_refresh else least_promise(context), *floors])
 
     @property
     def is_half_full(self) -> bool:
@@ -109,9 +127,9 @@ def _choose_host(
     ready: Mapping[int, float], shares: Mapping[int, int], load: Load, budget_left: int, context: Context
 ) -> int:
     host_id = max(ready, key=ready.__getitem__)
-    if ready[host_id] < PROBE_PRIORITY and budget_left % FAIR_TURN == 0:
+    if ready[host_id] < SEED_PRIORITY and budget_left % FAIR_TURN == 0:
         host_id = min(ready, key=lambda key: (shares[key], -ready[key]))
-    may_pass = ready[host_id] < PROBE_PRIORITY or budget_left > context.pace.concurrency
+    may_pass = ready[host_id] < SEED_PRIORITY or budget_left > context.pace.concurrency
     # Or else a few slow hosts would come to hold every connection.
     if load.by_host[host_id] and load.is_half_full and may_pass:
         host_id = max((key for key in ready if not load.by_host[key]), key=ready.__getitem__, default=host_id)
@@ -184,7 +202,7 @@ def _lease(decision: Decision, row: FrontierRow, site: Site, offer: Offer, delay
         earlier_tries=row.tries,
         robots=site.stored if context.plan.render and not is_sitemap else None,
         is_exclusive=bool(delay) or site.needs_care,
-        floor=PROBE_PRIORITY if is_sitemap else NEW_LINK_LIFT if is_listing else 0,
+        floor=SEED_PRIORITY if is_sitemap else NEW_LINK_LIFT if is_listing else 0,
     )
 
 

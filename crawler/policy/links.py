@@ -26,7 +26,9 @@ def follow_if_it_leads_on(
     has_grace = standing.is_listing and row.detour == NEXT_PAGE
     if row.wanted and (is_trusted or standing.on_topic or has_grace or max(row.detour, 0) < plan.tunnel):
         routes = _routes(row, linked.page, standing, decision.context.topic, is_trusted=is_trusted)
-        decision.events.append(FollowLinks(row.id, linked, standing.relevance or 0.0, routes))
+        decision.events.append(
+            FollowLinks(row.id, linked, standing.relevance or 0.0, routes, standing.is_listing)
+        )
 
 
 def follow(events: Sequence[FollowLinks], facts: Facts, context: Context) -> Decision:
@@ -52,7 +54,10 @@ def follow(events: Sequence[FollowLinks], facts: Facts, context: Context) -> Dec
                 FRESH_LIFT if votes else NEW_LINK_LIFT,
             )
             relevance, stand_in = event.relevance, event.routes.stand_ins.get(link.url)
-            if stand_in and context.topic:  # One dull page does not drag down the rest of its list.
+            # One dull page does not drag down the rest of its list, nor a plain hub the way to the subject.
+            if context.topic and (
+                stand_in or (context.is_searching and (event.is_listing or parent.is_seed))
+            ):
                 relevance = max(relevance, context.topic.threshold)
             citations.append(ranking.Citation(target_id, stand_in or link, relevance, crowd, votes))
     ranking.weigh(decision, citations)

@@ -25,11 +25,13 @@ _LISTING_URL = re.compile(
 _AUTHOR_OR_ACTION = re.compile(
     r"/(?:u|users?|members?|profiles?|people|memberlist|reply|quote|login)(?:[/.?]|$)", re.IGNORECASE
 )
+_FOLDER_URL = re.compile(r"/(?:index\.\w+)?$")
+_HUB_WORDS = 2
 _HOME_URL = re.compile(r"https?://[^/]+/(?:index\.\w+)?")
 _INDEX_HEADING = re.compile(r"\b(?:index|contents|site ?map)\W*$", re.IGNORECASE)
 _NAVIGATION_URL = re.compile(
     r"/(?:tags?|tagged|authors?|keywords?|labels?)/|[?&]tag="
-    r"|/(?:(?:gen|book|site|py-mod|a-?z-?)index|site-?map|a-(?:to-)?z)(?![a-z])",
+    r"|/(?:(?:site|a-?z-?)index|site-?map|a-(?:to-)?z)(?![a-z])",
     re.IGNORECASE,
 )
 _NEXT = re.compile(
@@ -46,6 +48,14 @@ _ENDING = re.compile(r"(?:/index)?\.\w{3,4}$|[/?&]+$")
 def looks_like_navigation(url: str) -> bool:
     """Tag pages and indexes have anchors that name the topic, and mostly list what is known already."""
     return _NAVIGATION_URL.search(url, len("https://")) is not None
+
+
+def looks_like_hub(url: str, anchor: str) -> bool:
+    """A section's front page is a folder, or has a name of a word or two and no number in its URL."""
+    if _FOLDER_URL.search(url):
+        return True
+    name = url.rpartition("/")[2]
+    return 0 < len(anchor.split()) <= _HUB_WORDS and not any(map(str.isdigit, name)) and "?" not in name
 
 
 def entries_of(page: Page) -> list[Link]:

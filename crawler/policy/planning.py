@@ -8,6 +8,7 @@ from classifier.topic import build_topic, restore_topic
 from crawler.policy.decision import Context, Decision, Facts
 from crawler.policy.events import FormTopic, PlantSeeds, Recall, Replan
 from crawler.policy.links import want_as_seed
+from crawler.policy.revising import with_topic
 from storage.crawl.changes import Visited
 from storage.crawl.rows import FIND_LIFT, FRESH_LIFT, LISTING_LIFT, SEED_PRIORITY
 
@@ -43,12 +44,12 @@ def form_topic(_: Sequence[FormTopic], facts: Facts, context: Context) -> Decisi
         return decision
     else:
         try:
-            topic = build_topic(context.model, examples=list(facts.pages.values()))
+            topic = build_topic(context.model, examples=list(facts.pages.values()), unlike=facts.unlike)
             decision.changes.topic = topic.to_dict()
         except InputError as error:
             if context.plan.follow != "all":
                 raise InputError(f"The seeds give no topic. {error}") from error
-    decision.context = context._replace(topic=topic, awaits_topic=False)
+    decision.context = with_topic(context, topic)
     unexpanded = (seed for seed in facts.rows.values() if seed.state == "done" and not seed.expanded)
     decision.events += [Recall(seed.id) for seed in unexpanded]
     return decision

@@ -1,30 +1,31 @@
 """How promising a URL is before it is fetched, from 0 to 1.
 
 Three things add up, as log-odds: its best link, the support of all pages that link to it, and what
-the crawl has learnt. The weights were fitted with those in `classifier.topic`.
+the crawl has learnt of links. The topic's revision, if there is one, then has its say.
 """
 
 from collections.abc import Iterable, Sequence
-from math import log, sqrt
+from math import log
 from typing import NamedTuple
 
 import numpy as np
 
-from classifier.arrays import logistic
+from classifier.arrays import Floats, logistic
 from classifier.page import Link
 from classifier.topic.experience import Observation
-from classifier.topic.links import link_logits
+from classifier.topic.links import link_logits, place_logits, support_input, vote_of
+from classifier.topic.weights import load_weights, weighed
 from crawler.policy.decision import Context, Decision, Facts
 from crawler.policy.events import RankQueue
+from crawler.policy.listings import looks_like_hub
 from storage.crawl.rows import FrontierRow
 
 RANKED_ANEW = 3000
 """How many of the best queued rows are ranked again, each time the crawl has grown by an eighth."""
 
-_PARENT_WEIGHT, _USUAL_PARENT = 4.6, 0.8
-_CROWD_WEIGHT, _USUAL_LINKS = 0.16, 25
-_MENU_PENALTY = 4.0
-_SUPPORT_WEIGHT = 0.3
+# Until the first find, these links rank at least so high: a seed's that look like hubs, other hubs, and the
+# rest of the seeds' links.
+_SEEDS_HUB, _HUB, _SEEDS_LINK = 0.3, 0.15, 0.1
 # Learning from a few pages costs no more than from one.
 _PAGES_IN_A_STEP = 4
 _GROWTH, _FEWEST_PAGES = 1.125, 8
@@ -51,7 +52,8 @@ def weigh(decision: Decision, citations: Sequence[Citation]) -> None:
         return
     links = [citation.link for citation in citations]
     logits = link_logits(topic.profile, links) if topic else np.zeros(len(links))
-    affinities = logistic(logits + list(map(_standing, citations))).tolist()
+    places = np.array([(each.relevance, each.crowd, each.link.in_menu) for each in citations]).T
+    affinities = logistic(logits + place_logits(*places)).tolist()
     evidence: dict[int, tuple[float, str, int, float]] = {}
     for (row_id, link, relevance, crowd, has_vote), affinity in zip(citations, affinities, strict=True):
         row = rows[row_id]
@@ -59,7 +61,7 @@ def weigh(decision: Decision, citations: Sequence[Citation]) -> None:
         if affinity > best:
             best, clue = affinity, link.anchor
         if has_vote and not link.in_menu:
-            votes, support = votes + 1, support + relevance * sqrt(_USUAL_LINKS / max(crowd, 5))
+            votes, support = votes + 1, support + vote_of(relevance, crowd)
         evidence[row_id] = best, clue, votes, support
     _rank(
         decision,
@@ -98,20 +100,32 @@ def does_order_matter(queued: int, spent: int, context: Context) -> bool:
     return context.plan.follow != "all" or queued >= min(context.budget - spent, RANKED_ANEW)
 
 
-def _standing(citation: Citation) -> float:
-    """What the place of a link adds to the log-odds of its words."""
-    parent = _PARENT_WEIGHT * (citation.relevance - _USUAL_PARENT)
-    return parent - _CROWD_WEIGHT * log(citation.crowd / _USUAL_LINKS) - _MENU_PENALTY * citation.link.in_menu
+def promises(rows: Sequence[FrontierRow], context: Context) -> Floats:
+    """The log-odds of each row by its links, and by what the crawl has learnt of such links."""
+    learnt = context.experience.corrections([(row.url, row.clue) for row in rows])
+    logits: Floats = learnt + list(map(_logit, rows))
+    return logits
 
 
 def _rank(decision: Decision, rows: Iterable[FrontierRow]) -> None:
-    rows = list(rows)
-    learnt = decision.context.experience.corrections([(row.url, row.clue) for row in rows])
-    for row, rank in zip(rows, logistic(learnt + list(map(_logit, rows))).tolist(), strict=True):
-        decision.put(row._replace(rank=rank))
+    rows, context = list(rows), decision.context
+    logits = promises(rows, context)
+    if context.revision and rows:
+        logits = context.revision.link_logits([(row.url, row.clue) for row in rows], logits)
+    for row, rank in zip(rows, logistic(logits).tolist(), strict=True):
+        least = _least_rank(row) if context.is_searching else 0.0
+        decision.put(row._replace(rank=least + (1 - least) * rank))
+
+
+def _least_rank(row: FrontierRow) -> float:
+    is_hub = looks_like_hub(row.url, row.clue)
+    if row.depth <= 1:
+        return _SEEDS_HUB if is_hub else _SEEDS_LINK
+    return _HUB if is_hub else 0.0
 
 
 def _logit(row: FrontierRow) -> float:
     """By its links alone."""
     affinity = min(max(row.affinity, 1e-12), 1 - 1e-12)
-    return log(affinity / (1 - affinity)) + _SUPPORT_WEIGHT * log(row.support + 0.1)
+    support: float = weighed(load_weights().linear["place"], {"support": support_input(row.support)})
+    return log(affinity / (1 - affinity)) + support

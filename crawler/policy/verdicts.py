@@ -3,23 +3,25 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from classifier.page import Link
+from classifier.topic.sketch import known_as, unpack
 from classifier.verdict import MAX_PROBES
-from crawler.analysis import analyse_page, assess
+from crawler.analysis import Analysis, analyse_page, assess
 from crawler.policy import ranking
 from crawler.policy.bounds import Bounds
 from crawler.policy.decision import Context, Decision, Facts
-from crawler.policy.events import Judge, Recall
+from crawler.policy.events import Judge, RankQueue, Reassess, Recall
 from crawler.policy.links import follow_if_it_leads_on
 from crawler.policy.listings import entries_of, is_bare_listing, looks_like_navigation
+from crawler.policy.revising import judge_sketches
 from storage.crawl.changes import LinkedPage, Standing
-from storage.crawl.rows import PENDING, FrontierRow, owner_of
+from storage.crawl.rows import PENDING, PROBE_LIFT, FrontierRow, owner_of
 
 _BUDGET_PER_SAMPLE = 10
 _OUT_OF_REACH = ("robots", "unreachable", "trap", "parked", "host-limit")
 
 
 def judge(events: Sequence[Judge], facts: Facts, context: Context) -> Decision:
-    decision = Decision(facts, context)
+    decision, ready = Decision(facts, context), {}
     for event in events:
         row = decision.rows[event.row_id]
         if row.state != "waiting":  # It was recalled twice.
@@ -31,10 +33,33 @@ def judge(events: Sequence[Judge], facts: Facts, context: Context) -> Decision:
         if context.awaits_topic and row.is_seed and not wanted_links:
             _send_for_samples(decision, row, event.linked)
         if not (awaits_probes or context.awaits_topic):
-            _conclude(decision, row, event, probes)
-        elif facts.statuses[row.id].standing is None:
+            ready[row.id] = event, probes
+            continue
+        if facts.statuses[row.id].standing is None:
             decision.changes.verdicts[row.id] = event.analysis.verdict, Standing()
+        if row.is_seed and not (row.expanded or context.awaits_topic):  # Its best links need not wait.
+            assessment = assess(context.model, context.topic, event.analysis)
+            follow_if_it_leads_on(decision, row, event.linked, Standing(*assessment[1:4]))
+    standings = _assess(decision, {key: (event.analysis, probes) for key, (event, probes) in ready.items()})
+    for row_id, (event, probes) in ready.items():
+        _conclude(decision, event, probes, standings[row_id])
     return decision
+
+
+def reassess(events: Sequence[Reassess], facts: Facts, context: Context) -> Decision:
+    decision = Decision(facts, context)
+    probes = {event.row_id: stored_probes(event, facts.rows, context.bounds) for event in events}
+    _assess(decision, {event.row_id: (event.analysis, probes[event.row_id]) for event in events})
+    return decision
+
+
+def stored_probes(event: Reassess, rows: Mapping[int, FrontierRow], bounds: Bounds) -> dict[int, str]:
+    """Of the links that a thin page wants, the first that lead to stored pages."""
+    row_id, linked, analysis = event
+    stored = (
+        link for link in analysis.verdict.wanted_links if owner_of(linked.target_ids[link.url], rows).has_page
+    )
+    return choose_probes(row_id, linked, stored, rows, bounds)
 
 
 def recall(events: Sequence[Recall], facts: Facts, context: Context) -> Decision:
@@ -80,27 +105,60 @@ def most_sampled_seeds(context: Context) -> int:
     return context.plan.max_pages // _BUDGET_PER_SAMPLE
 
 
-def _conclude(decision: Decision, row: FrontierRow, event: Judge, probes: Mapping[int, str]) -> None:
-    facts, context, analysis = decision.facts, decision.context, event.analysis
-    summaries = [facts.pages[row_id].summary(url) for row_id, url in probes.items() if row_id in facts.pages]
-    verdict, relevance, on_topic, is_listing = analysis.assessment or assess(
-        context.model, context.topic, analysis, summaries
-    )
-    lacks_probes = bool(analysis.verdict.wanted_links) and not row.wanted
-    standing = Standing(relevance, on_topic, is_listing, lacks_probes)
-    decision.changes.verdicts[row.id] = verdict, standing
-    if context.plan.warc and on_topic:
-        decision.changes.due_records.append(row.id)
-    # An off-topic reply is held for as long as its page may be judged again.
-    elif context.plan.warc and not lacks_probes and all(_has_answered(decision.rows[key]) for key in probes):
-        decision.changes.records[row.id] = None
-    earlier, is_copy, _ = facts.statuses[row.id]
+def _assess(
+    decision: Decision, pages: Mapping[int, tuple[Analysis, Mapping[int, str]]]
+) -> dict[int, Standing]:
+    """Give verdicts to these pages, each with its probes. The revision judges them all at once."""
+    facts, context, changes = decision.facts, decision.context, decision.changes
+    for row_id, (analysis, probes) in pages.items():
+        row, summaries = (
+            decision.rows[row_id],
+            [facts.pages[key].summary(url) for key, url in probes.items() if key in facts.pages],
+        )
+        verdict, relevance, on_topic, is_listing, sketch = analysis.assessment or assess(
+            context.model, context.topic, analysis, summaries
+        )
+        lacks_probes = bool(analysis.verdict.wanted_links) and not row.wanted
+        changes.verdicts[row_id] = verdict, Standing(relevance, on_topic, is_listing, lacks_probes)
+        if sketch:
+            changes.sketches[row_id] = sketch if row.is_seed else known_as(sketch, row.url)
+    marks = [facts.statuses[row_id].mark for row_id in changes.sketches]
+    if changes.sketches and (context.revision or marks.count(None) < len(marks)):
+        judged = judge_sketches(context, unpack(list(changes.sketches.values())), marks)
+        for row_id, (relevance, on_topic) in zip(changes.sketches, judged, strict=True):
+            verdict, standing = changes.verdicts[row_id]
+            changes.verdicts[row_id] = verdict, standing._replace(relevance=relevance, on_topic=on_topic)
+    return {row_id: changes.verdicts[row_id][1] for row_id in pages}
+
+
+def _conclude(decision: Decision, event: Judge, probes: Mapping[int, str], standing: Standing) -> None:
+    row, (relevance, on_topic, is_listing, lacks_probes) = decision.rows[event.row_id], standing
+    # A reply is held for as long as its page may be judged again, so under revisions until the run ends.
+    if decision.context.plan.warc and not decision.context.learns:
+        if on_topic:
+            decision.changes.due_records.append(row.id)
+        elif not lacks_probes and all(_has_answered(decision.rows[key]) for key in probes):
+            decision.changes.records[row.id] = None
+    earlier, is_copy, _, mark = decision.facts.statuses[row.id]
     is_content = not (is_listing or is_copy)
-    if relevance is not None and is_content and (earlier is None or earlier.relevance is None):
-        ranking.learn(decision, row, relevance)
+    is_find = on_topic and is_content if mark is None else mark
+    if relevance is not None and (earlier is None or earlier.relevance is None):
+        _count(decision, is_find=is_find, is_miss=not on_topic)
+        if is_content:
+            ranking.learn(decision, row, relevance)
+    decision.context = decision.context._replace(unrevised_pages=decision.context.unrevised_pages + 1)
     if event.is_news:
-        decision.results[row.id] = on_topic and is_content
+        decision.results[row.id] = is_find
     follow_if_it_leads_on(decision, decision.put(row.moved("done")), event.linked, standing)
+
+
+def _count(decision: Decision, *, is_find: bool, is_miss: bool) -> None:
+    context = decision.context
+    if is_find and context.is_searching:  # Links that were tried broadly fall back to their own ranks.
+        decision.events.append(RankQueue())
+    decision.context = context._replace(
+        finds=context.finds + is_find, misses=0 if is_find else context.misses + is_miss
+    )
 
 
 def _has_answered(probe: FrontierRow) -> bool:
@@ -116,7 +174,8 @@ def _send(decision: Decision, row: FrontierRow, probes: Iterable[int]) -> bool:
             continue
         if not probe.wanted:
             probe = probe._replace(role="probe", parent_id=row.id, depth=row.depth + 1)
-        decision.put(probe.moved("queued", awaited=True))
+        lift = PROBE_LIFT if decision.context.is_refresh else probe.lift
+        decision.put(probe.moved("queued", awaited=True, lift=lift))
     return any(decision.rows[probe_id].state in PENDING for probe_id in probes)
 
 

@@ -21,6 +21,8 @@ from skimhound.shell import typed_text
 )
 @click.option("--about", type=typed_text, metavar="WORDS", help="The topic, in a few words.")
 @click.option("--like", metavar="SOURCE", multiple=True, help="Example pages of the topic. Repeatable.")
+@click.option("--unlike", metavar="SOURCE", multiple=True, help="Pages that are not wanted. Repeatable.")
+@click.option("--min-relevance", type=float, metavar="X", help="Pages are on topic from X. Default: 0.5.")
 @column_option
 @encoding_option
 @model_option
@@ -56,6 +58,11 @@ from skimhound.shell import typed_text
     type=float,
     metavar="SECONDS",
     help="The pause between requests to a host. Default: 1. Use 0 only on your own sites.",
+)
+@click.option(
+    "--keep-going/--no-keep-going",
+    default=None,
+    help="Spend the whole budget, even if the subject seems exhausted.",
 )
 @click.option("--tunnel", type=int, metavar="N", help="Cross up to N off-topic pages in a row. Default: 0.")
 @click.option(

@@ -23,8 +23,13 @@ _CHANGES_IN_TABLE = 10
 )
 @click.option("--about", type=typed_text, metavar="WORDS", help="The topic, in a few words.")
 @click.option("--like", metavar="SOURCE", multiple=True, help="Example files or stored URLs. Repeatable.")
+@click.option("--unlike", metavar="SOURCE", multiple=True, help="Pages that are not wanted. Repeatable.")
+@click.option(
+    "--extend", is_flag=True, help="Add to the crawl's topic. Without this, a new topic replaces it."
+)
+@click.option("--min-relevance", type=float, metavar="X", help="Move the line: pages are on topic from X.")
 @format_option
-def rescore(db: str, name: str | None, output_format: str, **given: Any) -> None:
+def rescore(db: str, name: str | None, output_format: str, extend: bool, **given: Any) -> None:
     """Judge a crawl's stored pages again, with another model or topic and no network."""
     from crawler.options import CrawlOptions
     from crawler.rescoring import rescore_crawl
@@ -33,7 +38,7 @@ def rescore(db: str, name: str | None, output_format: str, **given: Any) -> None
     options = CrawlOptions(**given)
     with open_store(db) as store:
         crawl: str = announced_crawl(store, name)["name"]
-        changes = rescore_crawl(store, crawl, options, _ProgressLog())
+        changes = rescore_crawl(store, crawl, options, _ProgressLog(), extends=extend)
         store.checkpoint()
     say(f"Rescored {counted(changes.pages, 'page')} (topic: {changes.topic}; model: {changes.model}).")
     say(

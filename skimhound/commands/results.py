@@ -118,11 +118,11 @@ def results(
 
 
 def _tell_how_to_move_the_line(store: "Store", name: str, db: str, least: float) -> None:
-    from crawler.report import line_of
+    from crawler.options import CrawlOptions
     from storage.crawls import named_crawl
 
     with store.session() as session:
-        line = line_of(named_crawl(session, name).options)
+        line = CrawlOptions().plan(named_crawl(session, name).options).line
     if least < line:
         command = command_for_crawl("rescore", name, db, "--min-relevance", f"{least:g}")
         say(f"Here --min-relevance only narrows: finds still start at {line:g}. To move that line: {command}")

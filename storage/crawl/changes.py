@@ -67,6 +67,26 @@ class PageStatus(NamedTuple):
     """None until it has a verdict."""
     is_copy: bool = False
     has_vanished: bool = False
+    mark: bool | None = None
+    """Whether the user wants it, if they have said."""
+
+
+class SketchedPage(NamedTuple):
+    id: int
+    sketch: bytes
+    relevance: float
+    on_topic: bool
+    mark: bool | None
+    always_leads_on: bool
+    """It is a seed, or continues a listing."""
+
+
+class StoredRevision(NamedTuple):
+    number: int
+    vectors: str
+    pages: int
+    state: Mapping[str, Any]
+    """Which pages and marks it was made from."""
 
 
 class Visited(NamedTuple):
@@ -144,6 +164,8 @@ class Changes:
     """They include the row of each fetch and page."""
     settled: dict[int, int] = field(default_factory=dict)
     """Rows that need not be read again for links `IN_MENUS`, or `EVERYWHERE`."""
+    unsettles: bool = False
+    """Rows that passed for settled are held again."""
     probes: list[tuple[int, int]] = field(default_factory=list)
     """Pairs of a thin page and a row that speaks for it."""
     pardoned: list[int] = field(default_factory=list)
@@ -155,6 +177,10 @@ class Changes:
     moved_pages: list[int] = field(default_factory=list)
     """Their validators are those of another URL."""
     verdicts: dict[int, tuple[Verdict, Standing]] = field(default_factory=dict)
+    sketches: dict[int, bytes] = field(default_factory=dict)
+    relevances: dict[int, float] = field(default_factory=dict)
+    crossed: dict[int, bool] = field(default_factory=dict)
+    """Pages that a revision moves across the line, and whether each is on topic now."""
     revisits: dict[int, RevisitOutcome] = field(default_factory=dict)
     records: dict[int, Record | None] = field(default_factory=dict)
     """Replies that the store holds for a WARC file. None drops one."""
@@ -186,6 +212,7 @@ class Changes:
 
     topic: Mapping[str, Any] | None = None
     """One that was formed from the seeds."""
+    revision: StoredRevision | None = None
     experience: Mapping[str, Any] | None = None
     planned_under: str | None = None
     """New rules. With them nothing is wanted but the seeds, until pages are expanded again."""

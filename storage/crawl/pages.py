@@ -17,7 +17,7 @@ from storage.crawl.rows import FrontierRow
 from storage.files.warc.writer import Record
 from storage.session import Session
 from storage.sql import among
-from storage.tables import fetches, frontier, links, menu_links, pages, replies, verdicts
+from storage.tables import fetches, frontier, links, marks, menu_links, pages, probes, replies, verdicts
 
 MenuKey = tuple[int, int, bool, str]
 """A menu link is stored once for its host: the host, the target, nofollow and the anchor."""
@@ -51,9 +51,11 @@ _STATUSES = (
         fetches.c.id,
         fetches.c.duplicate_of_id,
         fetches.c.vanished_at,
+        marks.c.is_wanted,
         *(verdicts.c[name] for name in Standing._fields),
     )
     .outerjoin_from(fetches, verdicts, verdicts.c.id == fetches.c.id)
+    .outerjoin(marks, marks.c.id == fetches.c.id)
     .where(among(fetches.c.id, "ids"))
 )
 _VALIDATORS = select(pages.c.id, pages.c.etag, pages.c.last_modified).where(among(pages.c.id, "ids"))
@@ -124,13 +126,29 @@ class Pages:
                 None if on_topic is None else Standing(relevance, on_topic, *rest),
                 original_id is not None,
                 vanished_at is not None,
+                mark,
             )
-            for page_id, original_id, vanished_at, relevance, on_topic, *rest in found
+            for page_id, original_id, vanished_at, mark, relevance, on_topic, *rest in found
         }
 
     def validators(self, ids: Collection[int]) -> dict[int, Validators]:
         found = self._session.execute(_VALIDATORS, {"ids": ids}) if ids else ()
         return {page_id: Validators(*pair) for page_id, *pair in found}
+
+    def settle_records(self) -> None:
+        """By the verdicts as they are now. A reply stays held while its page may yet get its probes."""
+        held = replies.c.crawl_id == self._crawl_id
+        its_verdict = select(verdicts.c.id).where(verdicts.c.id == replies.c.id)
+        self._session.execute(
+            update(replies).where(held, its_verdict.where(verdicts.c.on_topic).exists()).values(is_due=True)
+        )
+        is_final = its_verdict.where(verdicts.c.relevance.is_not(None), ~verdicts.c.lacks_probes).exists()
+        unanswered = select(probes.c.page_id).where(
+            frontier.c.id == probes.c.target_id, frontier.c.state != "done"
+        )
+        self._session.execute(
+            delete(replies).where(held, ~replies.c.is_due, is_final, replies.c.id.not_in(unanswered))
+        )
 
     def take_due_records(self) -> Iterator[Record]:
         """Each is dropped once the next is asked for. The store holds them so that a kill loses none."""

@@ -8,7 +8,7 @@ from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from storage.crawl.changes import RevisitOutcome, Visited
 from storage.crawl.frontier import Frontier, is_in
-from storage.crawl.rows import FRESH_LIFT, PENDING
+from storage.crawl.rows import FRESH_LIFT, PENDING, PROBE_LIFT, PROBE_PRIORITY
 from storage.session import Session
 from storage.sql import among
 from storage.tables import IS_FIND, fetches, frontier, hosts, links, pages, refreshes, revisits, verdicts
@@ -87,6 +87,16 @@ class Refreshes:
         lift = select(revisits.c.lift).where(revisits.c.id == frontier.c.id).scalar_subquery()
         self._frontier.move_all(
             "done", "queued", frontier.c.id.in_(due), due=True, tries=0, redirects=0, lift=lift, priority=lift
+        )
+        # Pages that an earlier run left waiting get their probes too.
+        self._frontier.move_all(
+            "queued",
+            "queued",
+            frontier.c.awaited,
+            ~frontier.c.paid,
+            ~frontier.c.is_seed,
+            lift=PROBE_LIFT,
+            priority=PROBE_LIFT + PROBE_PRIORITY,
         )
 
     def withdraw_due(self) -> None:

@@ -40,13 +40,15 @@ PENDING: tuple[State, ...] = ("queued", "leased", "deferred")
 NEXT_PAGE = -1
 """The detour of an on-topic listing's next page, which leads to one more even if it is off topic."""
 
-# Ranks lie between 0 and 1, so these come before any link. The lifts order a refresh, which leaves
+# A probe goes before most links, but never before one that is plainly on topic.
+PROBE_PRIORITY = 0.75
+# Ranks lie between 0 and 1, so the rest come before any link. The lifts order a refresh, which leaves
 # alone whatever is below the first.
 FRESH_LIFT = 1
 FIND_LIFT = 2
 NEW_LINK_LIFT = 3
+PROBE_LIFT = 4
 LISTING_LIFT = 5
-PROBE_PRIORITY = 10
 SEED_PRIORITY = 20
 PAID_PRIORITY = 30
 
@@ -137,7 +139,7 @@ class FrontierRow(NamedTuple):
             return PAID_PRIORITY
         if self.is_seed:
             return SEED_PRIORITY
-        return PROBE_PRIORITY if self.awaited else self.lift + self.rank * self.damping
+        return self.lift + max(self.rank * self.damping, PROBE_PRIORITY if self.awaited else 0)
 
     def moved(self, state: State, held_for: HeldFor | None = None, **changes: Any) -> "FrontierRow":
         return self._replace(**move(self.state, state, held_for) | changes)

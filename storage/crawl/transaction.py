@@ -17,6 +17,7 @@ from storage.crawl.frontier import Frontier
 from storage.crawl.hosts import Hosts, Origins
 from storage.crawl.pages import Pages
 from storage.crawl.refreshes import Refreshes
+from storage.crawl.revisions import Revisions
 from storage.crawl.sitemaps import Sitemaps
 from storage.crawl.totals import Totals
 from storage.session import Session, timestamp
@@ -45,12 +46,13 @@ class OverspentError(Exception):
 class Worker:
     """This process's place among a crawl's workers. Make it inside a transaction of the session."""
 
-    def __init__(self, session: Session, crawl_id: int, name: str) -> None:
+    def __init__(self, session: Session, crawl_id: int, name: str, *, joins: bool = True) -> None:
+        """One that does not join may lease nothing, and does not show as running."""
         self.session = session
         self.crawl_id = crawl_id
         self.name = name
-        self.is_first = not workers.living(session, crawl_id)
-        self.id = workers.join(session, crawl_id)
+        self.is_first = joins and not workers.living(session, crawl_id)
+        self.id = workers.join(session, crawl_id) if joins else ""
         self._caches: tuple[dict[Any, int], ...] = ({}, {}, {}, {})
 
     @contextmanager
@@ -97,9 +99,15 @@ class Transaction:
         self.fingerprints = Fingerprints(session, crawl_id)
         self.sitemaps = Sitemaps(session, crawl_id, self.frontier)
         self.refreshes = Refreshes(session, crawl_id, self.frontier)
+        self.revisions = Revisions(session, crawl_id)
         self.totals = Totals(session, crawl_id)
         self.settled = settled
         """Most links lead to rows that no further link can change. Knowing them saves reading them."""
+
+    @classmethod
+    def outside(cls, session: Session, crawl_id: int, name: str, now: float) -> "Transaction":
+        """For a caller that is no worker, and begins, flushes and commits by itself."""
+        return cls(Worker(session, crawl_id, name, joins=False), now, *(CacheDraft({}) for _ in range(4)))
 
     @cached_property
     def timestamp(self) -> str:
@@ -116,7 +124,10 @@ class Transaction:
         self.refreshes.conclude(changes.revisits)
         self.origins.apply(changes)
         self.hosts.change(changes.hosts)
+        self.revisions.apply(changes, self.timestamp)
         self.settled.add(changes.settled)
+        if changes.unsettles:
+            self.settled.clear()
         for sweep in changes.sweeps:
             frontier.sweep(sweep)
         if changes.pardoned:

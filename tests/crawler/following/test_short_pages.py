@@ -43,8 +43,8 @@ def test_one_good_teaser_puts_a_mixed_listing_on_topic(judged):
             f"<h2><a href=/{n}>{title}</a></h2><p>{teaser}" for n, (title, teaser) in enumerate(items)
         )
 
-    assert judged(listing([*stories, owls]))[2:] == (True, True)
-    assert judged(listing(stories))[2:] == (False, True)
+    assert judged(listing([*stories, owls]))[2:4] == (True, True)
+    assert judged(listing(stories))[2:4] == (False, True)
 
 
 def test_a_short_article_with_related_links_is_no_listing(judged):
@@ -52,7 +52,7 @@ def test_a_short_article_with_related_links_is_no_listing(judged):
         f"<li><a href=/{name}>Read more about the {name} and its habits</a>"
         for name in ("owl", "tern", "jay")
     )
-    assert judged(f"{ROBIN}<h2>See also</h2><ul>{links}</ul>")[2:] == (True, False)
+    assert judged(f"{ROBIN}<h2>See also</h2><ul>{links}</ul>")[2:4] == (True, False)
 
 
 def test_a_page_that_is_only_a_menu_is_a_listing(judged):

@@ -14,11 +14,11 @@ from tests.support.crawling import crawl, health, results
 def test_its_host_is_crawled_on_while_a_page_is_parsed(db, site, monkeypatch, delay):
     is_parsing, has_gone_on, waits = threading.Event(), threading.Event(), []
 
-    def parse(text, url):
-        if url.endswith("/slow"):
+    def parse(text, url, only_if_quick=False):
+        if url.endswith("/slow") and not only_if_quick:
             is_parsing.set()
             waits.append(has_gone_on.wait(60))
-        return parse_html(text, url)
+        return parse_html(text, url, only_if_quick=only_if_quick)
 
     def first(_):
         # With a delay the host takes one request at a time, and the slow page may come after this one.

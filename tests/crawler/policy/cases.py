@@ -59,7 +59,7 @@ def context(pace=None, **options):
     bounds = Bounds(plan, [url(1)])
     return Context(
         plan, pace or Pace(), model(), bounds, WORKER, Experience(), health_topic(), seeds_answered=True
-    )
+    )._replace(finds=1)  # So it is no longer searching for its subject.
 
 
 def analysed(row_id, html):

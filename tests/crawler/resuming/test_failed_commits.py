@@ -57,11 +57,11 @@ def course_of_a_crawl(db, web, fails):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_crawl_takes_the_same_course_though_half_of_its_commits_fail(tmp_path, seed):
+def test_a_crawl_takes_the_same_course_though_most_of_its_commits_fail(tmp_path, seed):
     web, chance, failures = linked_pages(), random.Random(seed), []
 
     def fails():
-        failures.append(chance.random() < 0.5)
+        failures.append(chance.random() < 0.65)
         return failures[-1]
 
     expected = _, told, _, learnt = course_of_a_crawl(tmp_path / "unbroken.db", web, lambda: False)

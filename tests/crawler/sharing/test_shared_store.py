@@ -102,7 +102,7 @@ def test_a_connection_lost_before_or_after_a_commit_loses_and_repeats_nothing(po
     chance, losses = random.Random(0), []
 
     def unlucky_commit(connection):
-        if chance.random() < 0.15 and any(f.filename == transactions.__file__ for f in extract_stack()):
+        if chance.random() < 0.35 and any(f.filename == transactions.__file__ for f in extract_stack()):
             if chance.random() < 0.5:
                 connection.connection.commit()
             losses.append(connection)
