@@ -102,9 +102,8 @@ def assess(
     profile = topic.profile_of(page, features)
     match = topic.match(page, profile, verdict, summaries)
     if listing:
-        match = match._replace(
-            is_listing=True, best_entry=topic.listing_relevance(entries_of(page), page.text)
-        )
+        by_entries = topic.listing_relevance(entries_of(page), page.text)
+        match = match._replace(is_listing=True, floor=max(match.floor, by_entries))
     relevance = match.relevance
     return Assessment(
         verdict, relevance, relevance >= topic.threshold, listing, sketch_page(page, profile, match)

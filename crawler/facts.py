@@ -176,7 +176,8 @@ def for_rejudging(store: Transaction, batch: Sequence[events.Rejudge], _: Contex
 
 
 def for_stock(store: Transaction, _: Sequence[events.TakeStock], __: Context) -> Facts:
-    return Facts(finds_and_misses=store.revisions.finds_and_misses())
+    rescored_at = store.crawl().options.get("rescored_at", "")
+    return Facts(finds_and_misses=store.revisions.finds_and_misses(rescored_at))
 
 
 def for_links(store: Transaction, batch: Sequence[events.FollowLinks], context: Context) -> Facts:

@@ -22,7 +22,7 @@ from storage.crawl.transaction import Transaction
 from storage.files.sources import read_sources
 from storage.personal.models import open_model
 from storage.queries.lookup import stored_page
-from storage.session import Session
+from storage.session import Session, timestamp
 from storage.store import Store
 from storage.workers import is_running
 
@@ -176,4 +176,5 @@ def _options_after(crawl: crawls.CrawlRecord, plan: Plan, stated: dict[str, Any]
     is_changed = any(crawl.options.get(name) != value for name, value in chosen.items())
     # The next run plans again too, as a crawl that has no topic cannot be planned here.
     kept = {name: value for name, value in crawl.options.items() if name != "planned_under"}
-    return kept | chosen | {"min_relevance": plan.min_relevance} | ({"rescored": True} if is_changed else {})
+    chosen |= {"min_relevance": plan.min_relevance, "rescored_at": timestamp()}
+    return kept | chosen | ({"rescored": True} if is_changed else {})

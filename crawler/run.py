@@ -145,8 +145,9 @@ class Run:
         )
         self.failure = self.failure or no_seed_error(summary)
         if self._warc and not self.failure:
+            has_ended = is_last and summary.stop_reason in ("finished", "exhausted")
             try:  # Even with nothing to add, this makes the file, or mends it.
-                store.pages.settle_records()
+                store.pages.settle_records(may_change=engine.context.learns and not has_ended)
                 self._warc.append(store.pages.take_due_records())
             except SkimhoundError as error:
                 self.failure = error

@@ -62,6 +62,8 @@ class Topic:
     """The URLs of the pages that it was formed from."""
     unlike: tuple[Sketch, ...] = ()
     """Pages that the user does not want."""
+    alternatives: tuple[str, ...] = ()
+    """Categories that are enough by themselves, in a topic that was extended."""
     is_revisable: bool = True
     """Not if the first release stored it, until the user marks a page or rescores."""
     threshold: float = 0.5
@@ -84,14 +86,17 @@ class Topic:
 
         A thin page is as relevant as its `own` words are, or as the `summaries` of its linked pages together.
         """
-        by_category = self._category_relevance(verdict) if self.categories else 1.0
+        by_category = self._category_relevance(verdict, self.categories) if self.categories else 1.0
         if not self.similarities:
             return Match(by_category)
         said = [] if summaries and not page.text else [own]
         if summaries:
             linked = [summary.text for summary in summaries]
             said.append(self.profile_of(Page(title=page.title, text=" ".join([page.text, *linked]))))
-        return Match(max(map(self._similarity, said)), by_category, names_topic=self._is_named_by(page))
+        least = self._category_relevance(verdict, self.alternatives) if self.alternatives else 0.0
+        return Match(
+            max(map(self._similarity, said)), by_category, least, names_topic=self._is_named_by(page)
+        )
 
     def link_affinity(self, links: Sequence[Link]) -> Sequence[float]:
         """From 0 to 1 for each link, by its anchor, its URL and the words around it."""
@@ -112,14 +117,18 @@ class Topic:
         is_telling = [len(f"{link.anchor} {link.context}".split()) >= _HEADLINE_WORDS for link in best]
         pages = [Page(text=words) for words in (" ".join(said), *compress(said, is_telling))]
         features, parts = list(map(self.model.features, pages)), []
-        if self.categories:
+
+        def by_category(names: Sequence[str]) -> float:
             verdicts = map(self.model.classify_page, pages, features)
-            parts.append(max(map(self._category_relevance, verdicts)))
+            return max(self._category_relevance(verdict, names) for verdict in verdicts)
+
+        if self.categories:
+            parts.append(by_category(self.categories))
         if self.similarities:
             profiles = map(self.profile_of, pages, features)
             likest = max(self._similarity(profile, _FEW_WORDS_ALLOWANCE) for profile in profiles)
             parts.append(max(likest, NAMED_RELEVANCE * self._is_named_in(link.anchor for link in best)))
-        return round(min(parts), 4)
+        return round(max(min(parts), by_category(self.alternatives) if self.alternatives else 0), 4)
 
     def deciding_words(self, text: str) -> list[str]:
         """The words of `text` that speak most for the topic, as it spells them."""
@@ -133,6 +142,7 @@ class Topic:
         return {
             "description": self.description,
             "categories": list(self.categories),
+            "alternatives": list(self.alternatives),
             "likenesses": similarities,
             "phrases": list(self.phrases),
             "examples": list(self.examples),
@@ -162,10 +172,10 @@ class Topic:
             by_statement[similarity.statement].append(similarity.relevance(profile, allowance))
         return max(map(fmean, by_statement.values()))
 
-    def _category_relevance(self, verdict: Verdict) -> float:
+    def _category_relevance(self, verdict: Verdict, names: Sequence[str]) -> float:
         """The wanted categories against their strongest rival, so that 0.5 is where the verdict turns."""
-        wanted = max(verdict.scores.get(name, 0.0) for name in self.categories)
-        rivals = [score for name, score in verdict.scores.items() if name not in self.categories]
+        wanted = max(verdict.scores.get(name, 0.0) for name in names)
+        rivals = [score for name, score in verdict.scores.items() if name not in names]
         share = wanted / (wanted + max(rivals, default=0.0)) if wanted else 0.0
         return share if verdict.category else share * 0.49
 
@@ -212,12 +222,17 @@ def phrases_of(model: Model, about: str) -> tuple[Phrase, ...]:
 
 
 def extended(topic: Topic, more: Topic) -> Topic:
-    """A page is on it if it is like what either states. The categories of both narrow it."""
+    """A page is on it if it is on either. Categories go on narrowing it only if they narrowed both."""
     statement = 1 + max((similarity.statement for similarity in topic.similarities), default=0)
     similarities = [*topic.similarities, *(each._replace(statement=statement) for each in more.similarities)]
-    names = tuple(dict.fromkeys(topic.categories + more.categories))
+    worded = [each for each in (topic, more) if each.similarities] or [topic, more]
+    names = [name for each in worded for name in each.categories if all(each.categories for each in worded)]
+    alone = [
+        name for each in (topic, more) if similarities and not each.similarities for name in each.categories
+    ]
+    description, alternatives = f"{topic.description}; also {more.description}", (*topic.alternatives, *alone)
     return replace(
-        _topic(topic.model, f"{topic.description}; also {more.description}", names, similarities),
+        _topic(topic.model, description, tuple(dict.fromkeys(names)), similarities, alternatives),
         phrases=topic.phrases + more.phrases,
         examples=topic.examples + more.examples,
         unlike=topic.unlike + more.unlike,
@@ -242,8 +257,11 @@ def restore_topic(data: Mapping[str, Any], model: Model) -> Topic:
         Similarity(Profile(item["stems"], np.array(item["meaning"])), *item["weights"])
         for item in data["likenesses"]
     ]
+    names, alternatives = (
+        match_categories(model, data.get(key, ())) for key in ("categories", "alternatives")
+    )
     return replace(
-        _topic(model, data["description"], match_categories(model, data["categories"]), similarities),
+        _topic(model, data["description"], names, similarities, alternatives),
         phrases=tuple(data.get("phrases", ())),
         examples=tuple(data.get("examples", ())),
         unlike=tuple(map(b64decode, data.get("unlike", ()))),
@@ -272,12 +290,18 @@ def match_categories(model: Model, names: Iterable[str]) -> tuple[str, ...]:
 
 
 def _topic(
-    model: Model, description: str, names: tuple[str, ...], similarities: Sequence[Similarity]
+    model: Model,
+    description: str,
+    names: tuple[str, ...],
+    similarities: Sequence[Similarity],
+    alternatives: tuple[str, ...] = (),
 ) -> Topic:
     profiles = [similarity.profile for similarity in similarities] or [
         _category_profile(model, name) for name in names
     ]
-    return Topic(model, description, names, tuple(similarities), mean_profile(profiles, 2 * _CATEGORY_WORDS))
+    profiles += [_category_profile(model, name) for name in alternatives]
+    profile = mean_profile(profiles, 2 * _CATEGORY_WORDS)
+    return Topic(model, description, names, tuple(similarities), profile, alternatives=alternatives)
 
 
 def _category_profile(model: Model, category: str) -> Profile:

@@ -43,7 +43,7 @@ class Revision:
         self.centroid = self._grow() if self._say and topic.similarities else None
         if not (self.centroid and weights.pages):
             self._say = 0.0
-        self._is_whole, self._is_varied = _kind_of_site(self.centroid, weights) if self.centroid else (0, 0)
+        self._kind = _kind_of_site(self.centroid, weights) if self.centroid else (0.0, 0.0)
         self._shifts = Shifts(site, self._marks, self.prior(site.sample), weights.linear["marks"])
 
     def relevance(self, pages: Sketches) -> Floats:
@@ -58,10 +58,11 @@ class Revision:
         logits = logits_of(matches["similarity"])
         if self.centroid and self._say:
             learnt = self._weights.pages[-1].logits(self.centroid.inputs(pages)).clip(-9, 9)
+            is_whole, is_varied = self._kind
             # Among varied pages, the mean of the stated line and the site's is better than either.
-            learnt += self._is_varied / 2 * (logits - learnt)
+            learnt += is_varied / 2 * (logits - learnt)
             # A site that is all on the topic has no rest to tell it from.
-            learnt += self._is_whole * (logits + _ODDS_ON_A_WHOLE_SITE - learnt)
+            learnt += is_whole * (logits + _ODDS_ON_A_WHOLE_SITE - learnt)
             logits += self._say * (learnt - logits)
         named = np.maximum(logits, logits_of(np.array(NAMED_RELEVANCE)))
         return np.where(matches["names_topic"], named, logits)

@@ -46,8 +46,8 @@ class Match(NamedTuple):
     """To the topic's words and examples, or else to its categories. From 0 to 1."""
     ceiling: float = 1.0
     """Its categories allow no higher relevance."""
-    best_entry: float = 0.0
-    """The relevance of what it lists, if it is a listing."""
+    floor: float = 0.0
+    """It has at least this relevance, by what it lists or by a category that is enough by itself."""
     is_listing: bool = False
     names_topic: bool = False
     """Its title has the user's very words, or it is one of the examples."""
@@ -55,7 +55,7 @@ class Match(NamedTuple):
     @property
     def relevance(self) -> float:
         own = max(self.similarity, NAMED_RELEVANCE * self.names_topic)
-        return round(max(min(own, self.ceiling), self.best_entry), 4)
+        return round(max(min(own, self.ceiling), self.floor), 4)
 
 
 class Bag(NamedTuple):
@@ -89,8 +89,8 @@ class Sketches(NamedTuple):
         )
 
     def bounded(self, own: Floats) -> Floats:
-        """The relevance of pages that are so near to the topic, given their categories and their entries."""
-        relevance: Floats = np.maximum(np.minimum(own, self.matches["ceiling"]), self.matches["best_entry"])
+        """The relevance of pages that are so near to the topic, given their ceilings and floors."""
+        relevance: Floats = np.maximum(np.minimum(own, self.matches["ceiling"]), self.matches["floor"])
         return relevance.astype(np.float64).round(4)
 
 

@@ -94,6 +94,5 @@ def changes_of(revised: "Revised") -> str:
 
 def tell_how_to_go_on(crawl: Record, db: str, revised: "Revised") -> None:
     if revised.queued and crawl["state"] != "running":
-        flags = ["--keep-going"] if crawl["stop_reason"] == "exhausted" else []
-        command = command_for_crawl("crawl", crawl["name"], db, *flags)
+        command = command_for_crawl("crawl", crawl["name"], db)
         say(f"{counted(revised.queued, 'link')} to follow. Go on: {command}")

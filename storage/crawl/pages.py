@@ -135,13 +135,15 @@ class Pages:
         found = self._session.execute(_VALIDATORS, {"ids": ids}) if ids else ()
         return {page_id: Validators(*pair) for page_id, *pair in found}
 
-    def settle_records(self) -> None:
-        """By the verdicts as they are now. A reply stays held while its page may yet get its probes."""
+    def settle_records(self, *, may_change: bool) -> None:
+        """By the verdicts as they are now. A reply stays held if they `may_change`, or its probes are out."""
         held = replies.c.crawl_id == self._crawl_id
         its_verdict = select(verdicts.c.id).where(verdicts.c.id == replies.c.id)
         self._session.execute(
             update(replies).where(held, its_verdict.where(verdicts.c.on_topic).exists()).values(is_due=True)
         )
+        if may_change:
+            return
         is_final = its_verdict.where(verdicts.c.relevance.is_not(None), ~verdicts.c.lacks_probes).exists()
         unanswered = select(probes.c.page_id).where(
             frontier.c.id == probes.c.target_id, frontier.c.state != "done"

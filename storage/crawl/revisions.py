@@ -88,12 +88,19 @@ class Revisions:
         listed = select(sitemap_links.c.id).where(among(sitemap_links.c.id, "ids"))
         return set(self._session.execute(listed, {"ids": ids}).scalars())
 
-    def finds_and_misses(self) -> tuple[int, int]:
-        """How many finds there are, and how many off-topic pages have been fetched since the last."""
+    def finds_and_misses(self, rescored_at: str) -> tuple[int, int]:
+        """How many finds there are, and how many off-topic pages have been fetched since the last.
+
+        A rescore or a mark that teaches may open new ground, so the count starts again there too.
+        """
         finds = self._judged(func.count(), func.max(fetches.c.first_seen_at)).where(IS_FIND)
-        count, last_at = self._session.execute(finds).one()
+        count, found_at = self._session.execute(finds).one()
+        taught = select(func.max(marks.c.marked_at)).where(
+            marks.c.crawl_id == self._crawl_id, marks.c.teaches
+        )
+        since = max(found_at or "", self._session.execute(taught).scalar() or "", rescored_at)
         misses = self._judged(func.count()).where(
-            ~verdicts.c.on_topic, verdicts.c.relevance.is_not(None), fetches.c.first_seen_at > (last_at or "")
+            ~verdicts.c.on_topic, verdicts.c.relevance.is_not(None), fetches.c.first_seen_at > since
         )
         return count, self._session.execute(misses).scalar_one()
 

@@ -6,7 +6,7 @@ import pytest
 
 from skimhound.crawl_report import print_summary
 from tests.support.commands import assert_refused, json_lines, run
-from tests.support.crawling import HEALTH, SPORT, crawl, results
+from tests.support.crawling import HEALTH, SPORT, crawl, health, query, results, sport
 from tests.support.handbook import CHAPTERS, chapter, contents, handbook
 from tests.support.site import html
 
@@ -59,6 +59,8 @@ def test_a_crawl_ends_when_its_subject_is_exhausted_and_can_be_told_to_go_on(db,
     assert (summary.stop_reason, set(SEARCH) - set(book.paths)) == ("exhausted", set())
     assert "--keep-going" in said(summary, capsys)
     assert focus(db, book, *SEARCH[:3]).new_pages == 0
+    command(db, "rescore", "--min-relevance=0.4")
+    assert focus(db, book, *SEARCH[:3]).new_pages > 0
     assert focus(db, book, *SEARCH[:3], keep_going=True).stop_reason == "finished"
     assert {path for path, _ in others} <= set(book.paths)
     assert len(book.paths) == len(set(book.paths))
@@ -218,3 +220,23 @@ def test_a_topic_given_to_rescore_replaces_the_old_one_unless_it_extends_it(db, 
     assert finds(db) & set(SEARCH) == set()
     refused = run("rescore", "--extend", "--db", db)
     assert (refused.exit_code, "needs something to add" in refused.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("first", ["words", "category"])
+def test_words_and_a_category_extend_each_other(db, site, first):
+    site.pages = {"/": sport("/health"), "/health": health()}
+    stated = {"about": "football"} if first == "words" else {}
+    crawl(db, site.url(), topic=() if stated else ("Health",), **stated)
+    assert len(finds(db)) == 1
+    command(db, "rescore", "--extend", "--topic=Health" if stated else "--about=football")
+    assert finds(db) == {"/", "/health"}
+
+
+def test_a_reply_stays_held_for_the_archive_while_a_revision_may_want_it(db, book, tmp_path):
+    options = {"warc": str(tmp_path / "finds.warc"), "follow": "all"}
+    focus(db, book, SEARCH[0], max_pages=30, **options)
+    assert len(query(db, "SELECT id FROM _replies")) == 30 - sum(
+        row["on_topic"] for row in results(db).values()
+    )
+    focus(db, book, SEARCH[0], max_pages=100, **options)
+    assert query(db, "SELECT id FROM _replies") == []
