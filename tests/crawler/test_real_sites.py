@@ -15,6 +15,7 @@ def test_a_focused_crawl_of_the_wiki(db, site, corpora):
     with lzma.open(corpora / "wiki.jsonl.xz", "rt", encoding="utf-8") as lines:
         site.pages = {row["url"][row["url"].index("/wiki/") :]: row["html"] for row in map(json.loads, lines)}
     given = f"seeds={site.url('/wiki/Malaria')}", "topic=Health", "max_pages=300", "delay=0", f"db={db}"
+    given += ("keep_going=true",)
     assert scrapy_crawl(*(f"-a{pair}" for pair in given)).returncode == 0
     rows = {row["url"]: row for row in query(db, "SELECT * FROM results")}
     assert len(rows) == len(site.paths) == 300

@@ -61,8 +61,8 @@ def test_a_reply_counts_unless_the_row_has_another_worker_or_url():
     assert not leased.moved("queued", redirect_url="http://site.test/new").awaits_reply(ROW.url, "me")
 
 
-def test_what_is_paid_for_comes_first_then_seeds_then_probes_then_links():
-    kinds = {"paid": True}, {"is_seed": True}, {"awaited": True}, {"rank": 1}, {"rank": 1, "damping": 0.5}
+def test_what_is_paid_for_comes_first_then_seeds_then_plain_links_then_probes():
+    kinds = {"paid": True}, {"is_seed": True}, {"rank": 1}, {"awaited": True}, {"rank": 1, "damping": 0.5}
     priorities = [ROW._replace(**kind).priority for kind in kinds]
     assert priorities == sorted(set(priorities), reverse=True)
 

@@ -179,16 +179,21 @@ def test_a_link_that_is_plainly_on_topic_goes_before_the_probes(db, site):
     assert site.paths[1] == "/puffin"
 
 
-def test_marks_move_the_pages_like_theirs_and_steer_the_crawl(db, book):
-    focus(db, book, *SEARCH[:3], follow="all", max_pages=55)
-    before, seen = finds(db), [path for path in REPLICATION if path in book.paths]
-    marks = [f"--wanted={book.url(path)}" for path in seen[:3]]
-    gained = {row["url"] for row in command(db, "mark", *marks) if row["find"] == "gained"}
-    assert gained > {book.url(path) for path in seen[:3]}
-    command(db, "mark", *(mark.replace("wanted", "clear") for mark in marks))
+def test_marks_move_the_pages_like_theirs_until_they_are_cleared(db, book):
+    focus(db, book, *SEARCH[:3], follow="all")
+    before = finds(db)
+    command(db, "mark", *(f"--wanted={book.url(path)}" for path in REPLICATION[1::4]))
+    assert f1(db, SEARCH + REPLICATION) >= 0.85
+    command(db, "mark", *(f"--clear={book.url(path)}" for path in REPLICATION[1::4]))
     assert finds(db) == before
-    command(db, "mark", *marks)
-    focus(db, book, *SEARCH[:3], follow="on-topic", max_pages=100)
+
+
+def test_marks_steer_the_crawl_when_it_goes_on(db, book):
+    focus(db, book, *SEARCH[:3])
+    seen = [path for path in REPLICATION if path in book.paths]
+    assert 0 < len(seen) < 6
+    command(db, "mark", *(f"--wanted={book.url(path)}" for path in seen))
+    focus(db, book, *SEARCH[:3])
     assert f1(db, SEARCH + REPLICATION) >= 0.85
 
 

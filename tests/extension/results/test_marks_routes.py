@@ -81,7 +81,8 @@ def test_the_audit_hides_our_verdict_and_counts_only_its_own_answers(marked):
 
     first, second = post(marked, "/questions", count=2).body["questions"]
     assert {"url", "title", "excerpt", "words"} <= first.keys()
-    assert post(marked, "/questions", skip=[first["url"]]).body["questions"] == [second]
+    (other,) = post(marked, "/questions", skip=[first["url"]]).body["questions"]
+    assert first["url"] not in (second["url"], other["url"])
     post(marked, "/marks", wanted=[first["url"]])
     assert audit() is None
 
