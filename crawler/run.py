@@ -33,6 +33,7 @@ from storage.files.warc.writer import WarcWriter
 from storage.store import open_store
 
 _SECONDS_TO_RESUME_A_REFRESH = 7 * 24 * 3600
+_TRIES_AT_THE_END, _SECONDS_BETWEEN_TRIES = 40, 0.25
 
 
 class Run:
@@ -118,13 +119,18 @@ class Run:
                 self.store.dialect.remove()
 
     def _store_the_rest(self) -> None:
-        try:
-            with suppress(StoreAwayError):  # What follows then tells the user.
+        """If the database stays away, what follows tells the user."""
+        for _ in range(_TRIES_AT_THE_END if self.engine.is_over else 1):
+            try:
                 self.engine.commit()
                 if not self._is_helper:
                     self.engine.revise_at_last()
-        except SkimhoundError as error:
-            self.failure = error
+            except StoreAwayError:
+                time.sleep(_SECONDS_BETWEEN_TRIES)
+                continue
+            except SkimhoundError as error:
+                self.failure = error
+            return
 
     def _conclude(self, store: Transaction) -> CrawlSummary:
         engine, is_last = self.engine, not workers.is_running(store.session, store.crawl_id)
