@@ -35,11 +35,12 @@ from crawler.policy import (
 )
 from crawler.policy.decision import Context, Decision, Facts
 from crawler.policy.events import Event
-from crawler.policy.leasing import Load, choose_requests
+from crawler.policy.leasing import Load, choose_requests, least_promise
 from crawler.summary import Tally
 from crawler.transactions import StoreAwayError, Transactions
 from crawler.web.addresses import AddressPolicy, is_loopback
 from storage.crawl.changes import Changes
+from storage.crawl.rows import PROBE_PRIORITY
 from storage.crawl.transaction import Transaction
 from storage.files.warc.writer import WarcWriter
 
@@ -411,8 +412,9 @@ class Engine:
             lease = self._lease(work)  # Another worker may have queued something since the last look.
             if lease.tasks or lease.next_at is not None:
                 return lease
-            # With no budget left, pages are judged without the probes that they wait for.
-            work.take_up_waiting(may_wait=work.store.spent() < work.context.budget)
+            # With no budget or patience left, pages are judged without the probes that they wait for.
+            has_patience = least_promise(work.context) < PROBE_PRIORITY
+            work.take_up_waiting(may_wait=has_patience and work.store.spent() < work.context.budget)
             return self._lease(work)
 
         if (lease := self._transact(look, alone=True)) is None or not self._is_stalled(self._take(lease)):

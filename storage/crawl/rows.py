@@ -40,8 +40,8 @@ PENDING: tuple[State, ...] = ("queued", "leased", "deferred")
 NEXT_PAGE = -1
 """The detour of an on-topic listing's next page, which leads to one more even if it is off topic."""
 
-# A probe goes before most links, but never before one that is plainly on topic.
-PROBE_PRIORITY = 0.75
+# A probe goes before most links, but never before one that is more likely on topic than not.
+PROBE_PRIORITY = 0.5
 # Ranks lie between 0 and 1, so the rest come before any link. The lifts order a refresh, which leaves
 # alone whatever is below the first.
 FRESH_LIFT = 1

@@ -62,7 +62,7 @@ def test_a_reply_counts_unless_the_row_has_another_worker_or_url():
 
 
 def test_what_is_paid_for_comes_first_then_seeds_then_plain_links_then_probes():
-    kinds = {"paid": True}, {"is_seed": True}, {"rank": 1}, {"awaited": True}, {"rank": 1, "damping": 0.5}
+    kinds = {"paid": True}, {"is_seed": True}, {"rank": 1}, {"awaited": True}, {"rank": 1, "damping": 0.25}
     priorities = [ROW._replace(**kind).priority for kind in kinds]
     assert priorities == sorted(set(priorities), reverse=True)
 

@@ -4,9 +4,11 @@ import random
 
 import pytest
 
+from crawler import engine
+from crawler.policy import leasing
 from skimhound.crawl_report import print_summary
 from tests.support.commands import assert_refused, json_lines, run
-from tests.support.crawling import HEALTH, SPORT, crawl, health, query, results, sport
+from tests.support.crawling import HEALTH, SPORT, crawl, gallery, health, query, results, sport
 from tests.support.handbook import CHAPTERS, chapter, contents, handbook
 from tests.support.site import html
 
@@ -173,8 +175,8 @@ def test_a_page_with_the_very_words_in_its_title_is_a_find_in_any_language(db, s
 
 
 def test_a_link_that_is_plainly_on_topic_goes_before_the_probes(db, site):
-    entries = [(f"/memo/{n}", f"Office memo {n}") for n in range(20)]
-    site.pages = {"/": contents("Index", [*entries, ("/puffin", "Puffins and other sea birds")])}
+    entries = [(f"/memo/{n}", f"Office memo {n}") for n in range(99)]
+    site.pages = {"/": contents("Index", [*entries, ("/puffin", "Sea birds of the coast")])}
     focus(db, site, "/", about="sea birds", max_pages=5)
     assert site.paths[1] == "/puffin"
 
@@ -245,3 +247,11 @@ def test_a_reply_stays_held_for_the_archive_while_a_revision_may_want_it(db, boo
     )
     focus(db, book, SEARCH[0], max_pages=100, **options)
     assert query(db, "SELECT id FROM _replies") == []
+
+
+def test_a_page_does_not_wait_for_probes_that_an_exhausted_crawl_will_not_send(db, site, monkeypatch):
+    for module in (engine, leasing):
+        monkeypatch.setattr(module, "least_promise", lambda context: 0.7)
+    site.pages = {"/": gallery("/a", "/b"), "/a": health(), "/b": health()}
+    assert crawl(db, site.url()).stop_reason == "exhausted"
+    assert (site.paths, query(db, "SELECT id FROM _frontier WHERE state = 'waiting'")) == (["/"], [])
