@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 from classifier.errors import InputError
 
-PAGE_FORMAT = 1
+PAGE_FORMAT = 2
 SHORT_PROSE = 3000
 """A page with more characters than this outside its links has content, and is no wall."""
 
@@ -64,12 +64,27 @@ class Page:
     """What its dialogs and banners say. Kept only where there is next to no main text."""
     buttons: str = ""
     """What its buttons say. Kept only where the main text is short."""
+    published_at: str = ""
+    """The day that the page gives for its publication, as YYYY-MM-DD."""
+    author: str = ""
     find_links: Callable[[], Iterable[Link]] = field(default=tuple, repr=False, compare=False)
+    find_structure: Callable[[], str] = field(default=str, repr=False, compare=False)
 
     @cached_property
     def links(self) -> tuple[Link, ...]:
         """One link for each target, in page order. Found on first use, as most verdicts need none."""
         return tuple(self.find_links())
+
+    @cached_property
+    def structure(self) -> str:
+        """The main text as bare HTML: headings, lists, tables, code and absolute links. Made on first use.
+
+        It is empty where only the plain text is known.
+        """
+        return self.find_structure()
+
+    def with_structure(self, structure: str) -> Self:
+        return replace(self, find_structure=lambda: structure)
 
     def with_links(self, links: Iterable[Link]) -> Self:
         kept = tuple(links)
@@ -80,7 +95,7 @@ class Page:
         return Summary(url or self.url, self.title, self.description, self.keywords, self.headings)
 
     def to_record(self) -> dict[str, Any]:
-        """The page without its links, as versioned data that JSON can hold."""
+        """The page without its links and structure, as versioned data that JSON can hold."""
         values = {name: value for name in _STORED_FIELDS if (value := getattr(self, name))}
         return {"format": PAGE_FORMAT, **values}
 

@@ -6,6 +6,8 @@ from typing import Any, Literal, NamedTuple
 
 from classifier.page import Link
 
+Kind = Literal["article", "listing", "product", "forum", "documentation", "service"]
+
 MAX_PROBES = 5
 """How many linked pages are fetched, at most, to classify one thin page."""
 
@@ -32,6 +34,8 @@ class Verdict:
     """Internal: the probability of every category, or nothing if the page gave no evidence."""
     wanted_links: tuple[Link, ...] = field(default=(), repr=False)
     """Internal: for a thin page, its links, most useful first. Probe the first `MAX_PROBES` allowed."""
+    kind: Kind | None = None
+    """What sort of page it is, whatever its subject."""
 
     @property
     def best_guess(self) -> str | None:
@@ -49,4 +53,5 @@ class Verdict:
             "terms": list(self.terms),
             "reason": self.reason,
             "model": self.model,
+            "kind": self.kind,
         }

@@ -147,6 +147,7 @@ frontier = Table(
     _required("lift", Double, "0"),
     _required("due", Boolean, "FALSE"),
     _required("role", Text, "'page'"),  # page, probe or sitemap
+    Column("first_seen_at", Text),  # kept only for a document
     # A probe can become a page, so they are one row. A sitemap at the same URL is another.
     Index("_frontier_by_url", "url", "crawl_id", text("role IN ('page', 'probe')"), unique=True),
     _partial_index("_frontier_queued", "host_id", text("priority DESC"), "id", where="state = 'queued'"),
@@ -189,6 +190,8 @@ pages = Table(
     _required("changed_at", Text),
     _required("record", LargeBinary),  # the rest of the Page, and its menu, compressed
     _required("text", Text),  # plain, as the `texts` view must read without custom functions
+    Column("published_at", Text),
+    Column("author", Text),
 )
 
 verdicts = Table(
@@ -207,6 +210,7 @@ verdicts = Table(
     _required("alternatives", Text),  # JSON
     _required("terms", Text),  # JSON
     Column("was_on_topic", Boolean),  # when first judged; null until a revision moves it across the line
+    Column("kind", Text),
 )
 
 marks = Table(
