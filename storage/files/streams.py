@@ -6,7 +6,7 @@ import io
 import lzma
 import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain, groupby, islice, repeat
@@ -14,12 +14,14 @@ from pathlib import PurePath
 from typing import IO, Any
 
 from classifier.errors import InputError
+from classifier.html.decoding import guessed_codec
 from classifier.html.limits import MAX_PAGE_BYTES
 from storage.files.layout import AUTOMATIC, Layout
 
 START_SIZE = 4096
 READ_ERRORS = (OSError, EOFError, UnicodeError, lzma.LZMAError, zlib.error)
 
+# turbohtml knows neither UTF-32 nor UTF-16 without a mark, and its codecs cannot stream.
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
@@ -40,8 +42,6 @@ _CHUNK = 1 << 20
 _ENDLESS_LINE = 3 * MAX_LINE
 _SAMPLE_LINES, _SAMPLE_SIZE = 200, 1 << 16
 _EMPTY = re.compile(r"[\s,;]*+\Z|\s*+#")
-_NOT_WESTERN = re.compile(r"[^\x00-\x7f\xa0À-ÖØ-öø-ÿŒœ€£°©®™«»¡¿ºª·•…–—‘’‚“”„]|[À-ÿ]{3}|[a-z][¡¿£][a-z]")
-_SURE, _LIKELY = 0.7, 0.2
 
 
 class RefusedLine(str):
@@ -104,13 +104,26 @@ class Stream(io.BufferedReader):
 
     def list_lines(self, name: str) -> Iterator[str]:
         """As `lines`, for a format that is often saved in a code page."""
+        lines = self.lines()
+        if not self.encoding:
+            # ASCII reads the same in every code page, so the guess waits for a line that is not.
+            for line in lines:
+                if not line.isascii():
+                    yield from self._in_code_page(line, lines, name)
+                    return
+                yield line
+        yield from lines
 
-        def on_guess(codec: str) -> None:
-            self.layout.warn(
-                f"{name} is not UTF-8, and was read as {codec}. If that is wrong, use --encoding."
-            )
-
-        return self.lines() if self.encoding else _in_code_page(self.lines(), on_guess)
+    def _in_code_page(self, first: str, rest: Iterator[str], name: str) -> Iterator[str]:
+        ahead = [first] if is_decoded(first) else [first, *first_lines(rest, _SAMPLE_LINES)]
+        telling = [line[:_SAMPLE_SIZE] for line in ahead if not line.isascii()]
+        if 2 * sum(map(is_decoded, telling)) >= len(telling):  # It is UTF-8, and a bad byte is damage.
+            return chain(ahead, rest)
+        # A meta tag in a cell says nothing of the file.
+        codec = guessed_codec("\n".join([*telling, ""]).replace("<", " ").encode(errors="surrogateescape"))
+        guess = codec.removeprefix("whatwg-")
+        self.layout.warn(f"{name} is not UTF-8, and was read as {guess}. If that is wrong, use --encoding.")
+        return (_decoded(line, codec) for line in chain(ahead, rest))
 
 
 class _Rewound(io.RawIOBase):
@@ -198,23 +211,6 @@ def _skip_line(text: IO[str], part: str) -> None:
     raise InputError(f"A line has no end within {_ENDLESS_LINE >> 20} MiB, so the rest was not read.")
 
 
-def _in_code_page(lines: Iterator[str], on_guess: Callable[[str], None]) -> Iterator[str]:
-    """Decode again what failed as UTF-8. Lines stay undecoded if the code page cannot be told."""
-    for line in lines:
-        if is_decoded(line):
-            yield line
-            if not line.isascii():  # It is UTF-8, and a later bad byte is damage.
-                break
-            continue
-        ahead = [line, *first_lines(lines, _SAMPLE_LINES)]
-        codec = _code_page([item for item in ahead if not item.isascii()])
-        if codec:
-            on_guess(codec)
-        for item in chain(ahead, lines):
-            yield _decoded(item, codec) if codec and not item.isascii() else item
-    yield from lines
-
-
 def first_lines(lines: Iterator[str], count: int) -> list[str]:
     """Fewer if they are long."""
     taken, size = [], 0
@@ -244,22 +240,6 @@ def line_problem(line: str) -> str | None:
 
 
 def _decoded(line: str, codec: str) -> str:
-    try:
-        return line.encode(errors="surrogateescape").decode(codec)
-    except UnicodeError:
-        return line
-
-
-def _code_page(lines: list[str]) -> str | None:
-    import chardet
-
-    if 2 * sum(map(is_decoded, lines)) >= len(lines):
-        return None
-    # Addresses say nothing of the language, and would drown the few words that do.
-    text = re.sub(r"https?://[!-+\--:<-~]*", "", "".join(line[:_SAMPLE_SIZE] for line in lines))
-    sample = text.encode(errors="surrogateescape")
-    guess = chardet.detect(sample)
-    is_western = not _NOT_WESTERN.search(sample.decode("cp1252", "replace"))
-    if guess["encoding"] and guess["confidence"] >= (_SURE if is_western else _LIKELY):
-        return str(guess["encoding"]).lower()
-    return "windows-1252" if is_western else None
+    """A line that does not fit the codec stays undecoded, and so becomes a bad row."""
+    text = line if line.isascii() else line.encode(errors="surrogateescape").decode(codec)
+    return line if "\ufffd" in text else text

@@ -45,7 +45,6 @@ def test_classifying_one_file():
         "alembic",
         "asyncio",
         "multiprocessing",
-        "chardet",
         "tldextract",
         "warcio",
     }

@@ -64,6 +64,10 @@ def test_typed_urls(read):
     ("encoding", "labels"),
     [
         ("cp1252", ["Bücher", "Santé"]),
+        ("cp1252", ["Under £5"]),
+        ("cp1252", ["<meta charset=utf-8>Bücher", "Santé"]),
+        ("cp1252", ["Tea"] * 5000 + ["Café"]),
+        ("cp1250", ["Żółw", "Wiadomości"]),
         ("cp1251", ["Новости и политика", "Рецепты", "Путешествия"]),
         ("cp932", ["ニュースと政治", "料理のレシピ", "旅行"]),
     ],
@@ -83,6 +87,16 @@ def test_a_bad_byte_in_utf8_is_a_bad_row(read):
     good, bad = read("a.csv", f"{A},Café\n{B},".encode() + b"\xe9")
     assert (good.label, bad.place.line) == ("Café", 2)
     assert "--encoding" in bad.problem
+
+
+def test_a_bad_byte_before_the_first_good_one_is_a_bad_row_too(read):
+    bad, good = read("a.csv", f"{B},".encode() + b"\xe9" + f"\n{A},Café\n".encode())
+    assert ("--encoding" in bad.problem, good.label) == (True, "Café")
+
+
+def test_a_line_that_does_not_fit_the_guess_is_a_bad_row(read):
+    *good, bad = read("a.csv", f"{A},ニュースと政治\n".encode("cp932") * 300 + f"{B},".encode() + b"\x81\n")
+    assert ({row.label for row in good}, "--encoding" in bad.problem) == ({"ニュースと政治"}, True)
 
 
 def test_columns_in_doubt_are_settled_by_name_or_number(read):
