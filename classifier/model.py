@@ -82,8 +82,11 @@ class Model:
 
     def _verdict(self, page: Page, evidence: Sequence[Evidence], logits: Floats) -> Verdict:
         reason = self.abstention.reason(page, evidence, logits)
+        day, author = page.published_at or None, page.author or None
         if not any(item.vector.known_words for item in evidence):
-            return Verdict(page.url, page.title, reason=reason, model=self.name)
+            return Verdict(
+                page.url, page.title, reason=reason, model=self.name, published_at=day, author=author
+            )
         scores = softmax(logits).tolist()
         order = sorted(range(len(scores)), key=logits.tolist().__getitem__, reverse=True)[: _ALTERNATIVES + 1]
         guesses = tuple(Alternative(self.categories[index], round(scores[index], 4)) for index in order)
@@ -98,6 +101,8 @@ class Model:
             reason=reason,
             model=self.name,
             scores=dict(zip(self.categories, scores, strict=True)),
+            published_at=day,
+            author=author,
         )
 
     def _deciding_words(self, evidence: Sequence[Evidence], category: int) -> tuple[str, ...]:

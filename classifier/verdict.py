@@ -36,6 +36,9 @@ class Verdict:
     """Internal: for a thin page, its links, most useful first. Probe the first `MAX_PROBES` allowed."""
     kind: Kind | None = None
     """What sort of page it is, whatever its subject."""
+    published_at: str | None = None
+    """The day that the page gives for its publication, as YYYY-MM-DD."""
+    author: str | None = None
 
     @property
     def best_guess(self) -> str | None:
@@ -54,4 +57,6 @@ class Verdict:
             "reason": self.reason,
             "model": self.model,
             "kind": self.kind,
+            "published_at": self.published_at,
+            "author": self.author,
         }

@@ -139,7 +139,7 @@ def _parse(arrival: Arrival, only_if_quick: bool) -> Page | Content:
     page = parse_html(decode_html(reply.body, content_type), task.url, only_if_quick=only_if_quick)
     if says_nofollow(reply.headers.get("x-robots-tag", "")):
         page = replace(page, nofollow=True)
-    return page.with_links(page.links)
+    return page.with_structure(page.structure).with_links(page.links)
 
 
 def _with_record(content: Content, arrival: Arrival) -> Content:

@@ -85,7 +85,8 @@ def for_replies(store: Transaction, batch: Sequence[events.RecordReply], context
             _discover(store, analysis.page, row, context, ids, new)
     ids |= store.frontier.register(new)
     rows |= store.frontier.rows(ids[url] for url in redirects)
-    return Facts(rows, ids, store.hosts.ids_of(redirects), pages, statuses=store.pages.statuses(stored_ids))
+    outdated, statuses = store.pages.outdated(stored_ids), store.pages.statuses(stored_ids)
+    return Facts(rows, ids, store.hosts.ids_of(redirects), pages, outdated, statuses=statuses)
 
 
 def for_texts(store: Transaction, batch: Sequence[events.CompareText], _: Context) -> Facts:

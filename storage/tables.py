@@ -192,6 +192,7 @@ pages = Table(
     _required("text", Text),  # plain, as the `texts` view must read without custom functions
     Column("published_at", Text),
     Column("author", Text),
+    Column("structure", LargeBinary),  # compressed; null if the first release stored the page
 )
 
 verdicts = Table(

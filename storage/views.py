@@ -64,6 +64,8 @@ def results_of(fetched: FromClause) -> AnySelect:
         fetches.c.content_type,
         *verdicts.c["terms", "alternatives"],
         MARK.label("mark"),
+        verdicts.c.kind,
+        *pages.c["published_at", "author"],
     ).select_from(
         fetched.join(crawls, crawls.c.id == fetches.c.crawl_id)
         .join(frontier, frontier.c.id == fetches.c.id)

@@ -20,6 +20,7 @@ from storage.crawl.changes import (
     SitemapFile,
     SketchedPage,
     StoredRevision,
+    Validators,
 )
 from storage.crawl.rows import FrontierRow, owner_of
 
@@ -84,6 +85,8 @@ class Facts(NamedTuple):
     """Hosts by URL."""
     pages: Mapping[int, Page] = {}
     """Without their links."""
+    outdated: Mapping[int, Validators] = {}
+    """Those of `pages` whose text the first release took."""
     linked: Mapping[int, LinkedPage] = {}
     statuses: Mapping[int, PageStatus] = {}
     settled: Mapping[int, int] = {}

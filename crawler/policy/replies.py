@@ -75,18 +75,30 @@ def _take_page(decision: Decision, row: FrontierRow, reply: Reply, analysis: Ana
         return
     linked, has_new_text = LinkedPage(page, decision.facts.ids), former is None or page.text != former.text
     validators = Validators(reply.headers.get("etag"), reply.headers.get("last-modified"))
-    changes.pages[row.id] = PageVersion(linked, validators, former is None, has_new_text)
+    has_changed = has_new_text and not _is_only_read_anew(decision.facts, row.id, page, validators)
+    changes.pages[row.id] = PageVersion(linked, validators, former is None, has_changed)
     if former is None:
         changes.fetches[row.id] = fetch
     else:
         changes.refetches[row.id] = Refetch(fetch, is_gone=False)
-        changes.revisits[row.id] = "changed" if has_new_text else "unchanged"
+        changes.revisits[row.id] = "changed" if has_changed else "unchanged"
+    if has_changed and (analysis.record or former):
+        changes.records[row.id] = analysis.record
     if has_new_text:
-        if analysis.record or former:
-            changes.records[row.id] = analysis.record
         decision.events.append(CompareText(row.id, linked, analysis.fingerprint or Fingerprint(page), former))
-    decision.put(row.moved("waiting", is_stale=False if has_new_text else row.is_stale))
+    decision.put(row.moved("waiting", is_stale=False if has_changed else row.is_stale))
     decision.events.append(Judge(row.id, linked, analysis))
+
+
+def _is_only_read_anew(facts: Facts, row_id: int, page: Page, now: Validators) -> bool:
+    """Whether the page is known to be the one from which the first release took another text."""
+    if (then := facts.outdated.get(row_id)) is None:
+        return False
+    if page.text.split() == facts.pages[row_id].text.split():
+        return True
+    if then.etag and now.etag:
+        return then.etag.removeprefix("W/") == now.etag.removeprefix("W/")
+    return bool(then.last_modified) and then.last_modified == now.last_modified
 
 
 def _fail(decision: Decision, row: FrontierRow, reply: Reply, fetch: Fetch, now: float) -> None:

@@ -92,7 +92,8 @@ def without_form_values(html: str) -> str:
 
 def _parse(url: str, content: bytes, to_keep: bool, needs_links: bool) -> Parsed:
     html = without_form_values(content.decode()) if to_keep else content.decode()
-    page, kept = parse_html(html, url), html if to_keep else ""
+    # The parse tree cannot leave this process, and no verdict or lesson needs the structure.
+    page, kept = replace(parse_html(html, url), find_structure=str), html if to_keep else ""
     if not needs_links and len(page.text) >= _SHORT_TEXT_CHARACTERS:
         return Parsed(replace(page, find_links=_ask_for_links), kept)
     if sum(len(link.url) for link in page.links) > _MAX_LINK_CHARACTERS:

@@ -16,7 +16,8 @@ from storage.crawl.changes import Changes, Fetch, LinkedPage, PageStatus, PageVe
 from storage.crawl.rows import FrontierRow
 from storage.files.warc.writer import Record
 from storage.session import Session
-from storage.sql import among
+from storage.sql import AnySelect, among
+from storage.structure import pack_structure
 from storage.tables import fetches, frontier, links, marks, menu_links, pages, probes, replies, verdicts
 
 MenuKey = tuple[int, int, bool, str]
@@ -24,10 +25,11 @@ MenuKey = tuple[int, int, bool, str]
 
 _MENU_KEY = ("host_id", "target_id", "nofollow", "anchor")
 _FETCH_CHANGES = (*Fetch._fields, "final_url", "fetched_at")
-_PAGE_CHANGES = ("title", "text", "record", "content_hash", *Validators._fields)
+_PAGE_CHANGES = tuple(column.name for column in pages.c if column.name not in ("id", "changed_at"))
 _VERDICT_CHANGES = tuple(column.name for column in verdicts.c if column.name not in ("id", "was_on_topic"))
 
 _PAGES = select(pages.c.id, pages.c.title, pages.c.text, pages.c.record).where(among(pages.c.id, "ids"))
+_STRUCTURE = select(pages.c.structure).where(pages.c.id == bindparam("page"))
 _BODY_LINKS = (
     select(
         links.c.position, links.c.target_id, frontier.c.url, links.c.anchor, links.c.context, links.c.nofollow
@@ -59,6 +61,8 @@ _STATUSES = (
     .where(among(fetches.c.id, "ids"))
 )
 _VALIDATORS = select(pages.c.id, pages.c.etag, pages.c.last_modified).where(among(pages.c.id, "ids"))
+_CURRENT_VALIDATORS = _VALIDATORS.where(pages.c.structure.is_not(None))
+_OUTDATED_VALIDATORS = _VALIDATORS.where(pages.c.structure.is_(None))
 _ADD_LINKS = insert(links)
 _REFETCH = (
     update(fetches)
@@ -90,7 +94,7 @@ def unpack_page(title: str, text: str, packed: bytes) -> tuple[Page, list[int]]:
 
 
 def load_page(session: Session, page_id: int) -> LinkedPage:
-    """The page as it was parsed, with its links in their order."""
+    """The page as it was parsed, with its links in their order, but without its structure."""
     ((_, *stored),) = session.execute(_PAGES, {"ids": [page_id]})
     page, menu_ids = unpack_page(*stored)
     menu, ids = {}, {}
@@ -103,6 +107,11 @@ def load_page(session: Session, page_id: int) -> LinkedPage:
         found.insert(position, Link(url, anchor, context, False, nofollow))
         ids[url] = target_id
     return LinkedPage(page.with_links(found), ids)
+
+
+def load_structure(session: Session, page_id: int) -> bytes | None:
+    """Still packed."""
+    return session.execute(_STRUCTURE, {"page": page_id}).scalar()
 
 
 class Pages:
@@ -132,7 +141,15 @@ class Pages:
         }
 
     def validators(self, ids: Collection[int]) -> dict[int, Validators]:
-        found = self._session.execute(_VALIDATORS, {"ids": ids}) if ids else ()
+        """For a conditional request. An outdated page has none, as it must be read anew."""
+        return self._validators(_CURRENT_VALIDATORS, ids)
+
+    def outdated(self, ids: Collection[int]) -> dict[int, Validators]:
+        """The pages that the first release stored, which took other text from a page, and no structure."""
+        return self._validators(_OUTDATED_VALIDATORS, ids)
+
+    def _validators(self, statement: AnySelect, ids: Collection[int]) -> dict[int, Validators]:
+        found = self._session.execute(statement, {"ids": ids}) if ids else ()
         return {page_id: Validators(*pair) for page_id, *pair in found}
 
     def settle_records(self, *, may_change: bool) -> None:
@@ -216,6 +233,9 @@ class Pages:
                     "record": pack_page(page, menus[page_id]),
                     "content_hash": hashlib.sha256(f"{page.title}\n{page.text}".encode()).hexdigest()[:32],
                     "changed_at": now,
+                    "published_at": page.published_at or None,
+                    "author": page.author or None,
+                    "structure": pack_structure(page.structure, page.text),
                     **validators._asdict(),
                 }
             )
@@ -287,6 +307,7 @@ def _verdict_row(page_id: int, verdict: Verdict, standing: Standing) -> dict[str
         "method": verdict.method,
         "reason": verdict.reason,
         "model": verdict.model,
+        "kind": verdict.kind,
         "alternatives": json.dumps([item._asdict() for item in verdict.alternatives], ensure_ascii=False),
         "terms": json.dumps(verdict.terms, ensure_ascii=False),
         **standing._asdict(),

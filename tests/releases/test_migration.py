@@ -21,6 +21,12 @@ from tests.support.site import Site
 
 KILLED = Path(__file__).with_name("0.1.0-killed")
 ADDED_TABLES = ("_marks", "_revisions", "_sketches", "_audits", "_audit_pages")
+ADDED_COLUMNS = {
+    "_frontier": ["first_seen_at"],
+    "_pages": ["published_at", "author", "structure"],
+    "_verdicts": ["was_on_topic"],
+    "results": ["mark", "published_at", "author"],
+}
 PAGES = {
     "/",
     "/both",
@@ -96,8 +102,10 @@ def test_every_row_is_kept_and_gets_its_role(killed_in, moment):
     for row in expected["_frontier"]:
         row["url"], _, mark = row["url"].partition("#")
         row["role"] = "probe" if row.pop("is_probe") else mark or "page"
-    for name, added in (("_verdicts", "was_on_topic"), ("results", "mark")):
-        expected[name] = [row | {added: None} for row in expected[name]]
+    for name, added in ADDED_COLUMNS.items():
+        expected[name] = [row | dict.fromkeys(added) for row in expected[name]]
+    for row in (*expected["_verdicts"], *expected["results"]):
+        row["kind"] = "listing" if row["is_listing"] else None
     open_store(db).close()
     assert contents(db, without=()) == expected | {name: [] for name in ADDED_TABLES}
     both = query(db, "SELECT role FROM _frontier WHERE url = ? ORDER BY role", f"{ORIGIN}/both")

@@ -54,6 +54,8 @@ def _json_row(place: Place, columns: Mapping[str, str], data: bytes) -> Row | No
         return Row(place, problem=f"This line is not valid JSON: {getattr(error, 'msg', 'it is too large')}.")
     if not isinstance(record, dict):
         return Row(place, problem="This line is not a JSON object. JSON Lines has one object on each line.")
+    if isinstance(record.get("markdown"), str) and "text" not in map(str.lower, record):
+        record["text"] = record.pop("markdown")  # Or the pages of an export would be fetched again.
     return record_row(place, record, columns)
 
 

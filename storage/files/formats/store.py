@@ -2,7 +2,8 @@
 
 import zlib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,9 +24,13 @@ class _StoredRow(Row):
 
     record: Mapping[str, Any] = field(default_factory=dict, repr=False)
     links: tuple[Link, ...] = field(default=(), repr=False)
+    structure: bytes | None = field(default=None, repr=False)
 
     def page(self) -> Page:
-        return Page.from_record(self.record).with_links(self.links)
+        from storage.structure import unpack_structure
+
+        page = Page.from_record(self.record).with_links(self.links)
+        return replace(page, find_structure=partial(unpack_structure, self.structure, page.text))
 
 
 def matches(stream: Stream) -> bool:
@@ -72,11 +77,15 @@ def _latest_pages(session: Any) -> Any:
 
 
 def _row(place: Place, session: Any, found: Any) -> Row:
-    from storage.crawl.pages import load_page
+    from storage.crawl.pages import load_page, load_structure
 
     try:
         page = load_page(session, found.id).page
     except (zlib.error, ValueError, KeyError, TypeError):
         return Row(place, found.final_url, problem="The stored page is damaged, or has just been deleted.")
-    url, record = found.final_url, page.to_record()
-    return _StoredRow(place, url, found.category, page.title, text=page.text, record=record, links=page.links)
+    parsed: dict[str, Any] = {
+        "record": page.to_record(),
+        "links": page.links,
+        "structure": load_structure(session, found.id),
+    }
+    return _StoredRow(place, found.final_url, found.category, page.title, text=page.text, **parsed)

@@ -1,4 +1,4 @@
-"""A page's kind, date and author, and when a document was first seen."""
+"""A page's kind, date, author and structure, and when a document was first seen."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -13,4 +13,6 @@ def upgrade() -> None:
     op.add_column("_frontier", sa.Column("first_seen_at", TEXT))
     op.add_column("_pages", sa.Column("published_at", TEXT))
     op.add_column("_pages", sa.Column("author", TEXT))
+    op.add_column("_pages", sa.Column("structure", sa.LargeBinary))
     op.add_column("_verdicts", sa.Column("kind", TEXT))
+    op.execute("UPDATE _verdicts SET kind = 'listing' WHERE is_listing")
