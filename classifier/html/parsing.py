@@ -9,7 +9,9 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from classifier.html.content import Content, one_line, read_content
 from classifier.html.limits import encode_within_limits
+from classifier.html.linked_data import read_items
 from classifier.html.links import read_links
+from classifier.html.metadata import read_metadata
 from classifier.page import Page
 from classifier.urls import resolve_url
 
@@ -42,9 +44,13 @@ def parse_html(html: str, url: str = "", *, base_url: str | None = None, only_if
     own_url = base_url or url
     base = (signals.base and resolve_url(own_url, signals.base)) or own_url
     refresh = _REFRESH_TARGET.match(signals.meta.get("refresh", ""))
+    title = one_line(signals.title)[:_FIELD_LENGTH] or signals.first_meta("og:title")
+    canonical_url = (signals.canonical and resolve_url(base, signals.canonical)) or ""
+    scripts = tree.tags("script")
+    metadata = read_metadata(tree, read_items(scripts), signals.meta, title, (own_url, canonical_url))
     return Page(
         url=url,
-        title=one_line(signals.title)[:_FIELD_LENGTH] or signals.first_meta("og:title"),
+        title=title,
         text=content.text,
         description=signals.first_meta("description", "og:description", "twitter:description"),
         keywords=signals.first_meta("keywords", "news_keywords"),
@@ -52,12 +58,14 @@ def parse_html(html: str, url: str = "", *, base_url: str | None = None, only_if
         emphasis=content.emphasis,
         link_share=content.link_share,
         language=((tree.root.attrs.get("lang") or "") if tree.root else "").strip().lower()[:35],
-        canonical_url=(signals.canonical and resolve_url(base, signals.canonical)) or "",
+        canonical_url=canonical_url,
         nofollow=signals.nofollow,
-        has_scripts=signals.has_script or bool(tree.tags("script")),
+        has_scripts=signals.has_script or bool(scripts),
         has_password_field=signals.has_password_field or _has_only_a_login_dialog(tree, content),
         buttons=content.buttons,
         notices=content.notices,
+        published_at=metadata.published_at,
+        author=metadata.author,
         find_links=partial(read_links, tree, content.anchors, base, own_url, refresh[1] if refresh else ""),
     )
 
