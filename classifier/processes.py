@@ -8,6 +8,7 @@ Calls and replies are pickles on the helper's standard input and output, so no a
 processes. A helper ends when its input closes, which happens on every system however the parent ends.
 """
 
+import gc
 import os
 import pickle
 import signal
@@ -241,7 +242,10 @@ def serve(module: str) -> NoReturn:
     calls: SimpleQueue[bytes] = SimpleQueue()
     # In a thread, so that the parent's end is noticed in the middle of a call too.
     threading.Thread(target=_take_calls, args=(from_parent, calls), daemon=True).start()
+    gc.disable()  # Imports make little garbage, and looking for it takes a quarter of their time.
     import_module(module)
+    gc.freeze()
+    gc.enable()
     with suppress(KeyboardInterrupt, OSError):
         os.write(_to_parent.fileno(), _READY)
         while call := calls.get():

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from classifier.errors import InputError, SkimhoundError
+from crawler.workers.tuning import collect_rarely
 from skimhound.streams import guard_standard_streams
 from skimhound.terminal import say
 
@@ -80,6 +81,7 @@ def cli() -> None:
 
 
 def main() -> None:
+    collect_rarely()
     guard_standard_streams()
     try:
         # On Windows, click would take a regular expression or a search for a pattern of files.

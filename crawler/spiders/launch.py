@@ -99,6 +99,8 @@ def _set_up_scrapy(given: Mapping[str, str]) -> tuple[CrawlerProcessBase, Crawle
     if not settings.getbool("LOG_INSTALL_ROOT_HANDLER") and logging.lastResort:
         # Scrapy would swallow these warnings, which say why a page stayed a shell.
         logging.getLogger("crawler.rendering").addHandler(logging.lastResort)
+    if not settings.getbool("LOG_INSTALL_ROOT_HANDLER"):
+        settings.set("LOG_VERSIONS", [], "project")  # Scrapy would look them up for a log that nobody sees.
     try:
         settings.setdict(dict(given), priority="cmdline")
         process = AsyncCrawlerProcess(settings)

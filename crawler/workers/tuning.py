@@ -42,12 +42,17 @@ def allow_many_connections() -> None:
                 return
 
 
+def collect_rarely() -> None:
+    """For a process of our own. At Python's default, a quarter of the time of imports goes on collecting."""
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+
+
 @contextmanager
 def collecting_rarely() -> Iterator[None]:
     """The garbage collector passes over all that exists now, such as modules and the model."""
     thresholds = gc.get_threshold()
     gc.freeze()
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    collect_rarely()
     try:
         yield
     finally:
