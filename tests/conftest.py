@@ -1,13 +1,36 @@
+import compileall
 import os
+import re
 from pathlib import Path
 
+import certifi
 import pytest
 from hypothesis import settings
 
+from crawler.workers.tuning import collect_rarely, keep_numpy_to_one_thread
 from tests.support.postgresql import PASSWORD, Cluster
 
 settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    keep_numpy_to_one_thread()
+    collect_rarely()
+    if not hasattr(config, "workerinput"):
+        # Under PYTHONDONTWRITEBYTECODE, every child process would compile all that it imports.
+        for package in ("skimhound", "extension", "crawler", "storage", "classifier"):
+            compileall.compile_dir(config.rootpath / package, quiet=2)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_trusted_authority(tmp_path_factory):
+    """No test needs the system's, which take a child process a tenth of its start to load."""
+    file = tmp_path_factory.mktemp("roots") / "roots.pem"
+    file.write_text(re.search(r"(?s)-----BEGIN.+?END CERTIFICATE-----\n", certifi.contents())[0], "ascii")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SSL_CERT_FILE", str(file))
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -8,6 +8,12 @@ from itertools import count
 
 from tests.support.commands import PROJECT
 
+_QUICK_START = """
+import atexit, gc
+gc.set_threshold(50_000)
+atexit.register(gc.freeze)
+"""
+
 # Only these names are found, and all on loopback.
 _STUB_DNS = """
 import socket
@@ -31,7 +37,7 @@ class Project:
         (folder / "mine").mkdir(parents=True)
         self.write("scrapy.cfg", "[settings]\ndefault = mine.settings\n")
         self.write("mine/__init__.py", "")
-        self.write("sitecustomize.py", _STUB_DNS)
+        self.write("sitecustomize.py", _QUICK_START + _STUB_DNS)
         self.set()
 
     def write(self, name, text):
