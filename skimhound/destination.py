@@ -28,7 +28,8 @@ output_option = click.option(
     "--output",
     metavar="FILE",
     callback=lambda _context, _parameter, path: None if path == "-" else path,
-    help="Write to this file, whole or not at all. Its ending tells the format: .csv, .jsonl, .html, .txt.",
+    help="Write to this file, whole or not at all. Its ending tells the format: .csv, .jsonl, .html, .txt. "
+    "With --markdown or --text, it can be a FOLDER/.",
 )
 export_format_option = click.option(
     "--format",

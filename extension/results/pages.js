@@ -108,6 +108,7 @@ function row(page, place, search) {
       page.category && element("span", { class: "pill", dir: "auto" }, page.category),
       element("span", { class: "pill standing" }, standing(page)),
     ),
+    element("p", { class: "kind", title: "Kind of page" }, page.kind),
     element("p", { class: "relevance", title: "Relevance to the topic" }, ...relevance(page)),
     element("div", { class: "actions" }, ...(page.model === null ? [] : markButtons(page, place, title)), why),
   );

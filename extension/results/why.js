@@ -11,6 +11,7 @@ export async function showWhy(crawl, page, key) {
   const heading = [
     element("h3", {}, link(page.final_url, page.title || shortUrl(page.url))),
     element("p", { class: "url" }, page.url),
+    element("p", { class: "byline", dir: "auto" }, [page.published_at, page.author].filter(Boolean).join(" · ")),
   ];
   $("why-body").replaceChildren(...heading, element("p", { class: "answer" }, "Following the trail…"));
   $("why").showModal();

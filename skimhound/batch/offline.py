@@ -9,8 +9,7 @@ from tempfile import SpooledTemporaryFile
 from typing import cast
 
 from classifier.errors import SkimhoundError
-from classifier.model import Model
-from skimhound.batch.judging import Answer, TaskResult, ThinPage, judge
+from skimhound.batch.judging import Answer, TaskResult, ThinPage
 from skimhound.batch.parallel.batches import Judges, judge_in_order
 from storage.files.neighbours import Neighbours
 from storage.files.rows import AnyRow
@@ -18,9 +17,9 @@ from storage.files.rows import AnyRow
 HELD_IN_MEMORY_BYTES = 4 << 20
 
 
-def answer_pipe(rows: Iterable[AnyRow], model: Model) -> Iterator[Answer]:
+def answer_pipe(rows: Iterable[AnyRow], judges: Judges) -> Iterator[Answer]:
     """Each answer is given before the next row is asked for. A row in no file is never a ThinPage."""
-    return (cast(Answer, answer) for row in rows if (answer := judge(model, row).answer))
+    return (cast(Answer, answer) for row in rows if (answer := judges.judge(row).answer))
 
 
 def answer_files(rows: Iterable[AnyRow], judges: Judges) -> Iterator[Answer]:

@@ -5,14 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import replace
 from functools import partial
 from itertools import chain, groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from classifier.model import Model
 from classifier.verdict import Verdict
-from skimhound.batch.judging import Answer
+from skimhound.batch.judging import Answer, contents_of, final_verdict
 from skimhound.batch.offline import answer_files, answer_pipe
 from skimhound.batch.ordering import fetch_in_order
 from skimhound.batch.parallel.batches import Judges
@@ -43,6 +42,7 @@ def classifying(
     layout: Layout,
     model_name: str | None,
     *,
+    contents: Sequence[str] = (),
     delay: float | None = None,
     workers: int | None = None,
     address: str | None = None,
@@ -51,15 +51,15 @@ def classifying(
     sources = [_Source(name, open_source(name, layout)) for name in names]
     model, packed = open_and_pack(model_name)
     with ExitStack() as stack:
-        judges, scheduler = Judges(model), None
+        judges, scheduler = Judges(model, contents), None
         if address is not None:
             from skimhound.batch.parallel.scheduler import Scheduler
 
-            scheduler = stack.enter_context(closing(Scheduler(address, packed, layout)))
+            scheduler = stack.enter_context(closing(Scheduler(address, packed, layout, contents)))
         elif (count := workers or default_worker_count()) > 1:
-            judges = stack.enter_context(closing(Pool(model, packed, count)))
+            judges = stack.enter_context(closing(Pool(model, packed, count, contents)))
         # Only this process fetches, so that each host's delay holds.
-        answers = fetch_in_order(_offline(sources, judges, scheduler), partial(_online, model), delay)
+        answers = fetch_in_order(_offline(sources, judges, scheduler), partial(_online, judges), delay)
         yield model, stack.enter_context(closing(answers))
 
 
@@ -69,12 +69,12 @@ def _offline(sources: Iterable[_Source], judges: Judges, scheduler: Scheduler | 
             yield from scheduler.answers(source.name for source in group)
         else:
             rows = chain.from_iterable(source.rows for source in group)
-            yield from answer_files(rows, judges) if is_on_disk else answer_pipe(rows, judges.model)
+            yield from answer_files(rows, judges) if is_on_disk else answer_pipe(rows, judges)
 
 
-async def _online(model: Model, row: Row, fetcher: Fetcher) -> Verdict:
+async def _online(judges: Judges, row: Row, fetcher: Fetcher) -> Verdict:
     from crawler.web.probing import classify_with_probes
 
-    verdict = await classify_with_probes(model, await fetcher.fetch_page(row.url), fetcher)
-    # The URL as it was given, not where it redirected to, so that output can be joined to input.
-    return replace(verdict, url=row.url)
+    page = await fetcher.fetch_page(row.url)
+    verdict = await classify_with_probes(judges.model, page, fetcher)
+    return final_verdict(verdict, row, contents_of(page, judges.contents))

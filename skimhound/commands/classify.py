@@ -1,20 +1,15 @@
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, get_args
 
 import click
 
 from classifier.errors import InputError
-from classifier.verdict import Verdict
+from classifier.verdict import Kind, Verdict
 from crawler.workers.tuning import keep_numpy_to_one_thread
 from skimhound.commands.batch_options import delay_option, list_options, sources_argument
 from skimhound.commands.options import model_option
-from skimhound.destination import (
-    check_output,
-    choose_format,
-    export_format_option,
-    output_option,
-    printing_to,
-)
+from skimhound.corpus import FOLDER, choose_destination, content_options, write_folder
+from skimhound.destination import export_format_option, output_option, printing_to
 from skimhound.output import TITLE_WIDTH, shortened, write_bookmarks, write_csv, write_json_lines, write_table
 from skimhound.terminal import say
 from storage.files.layout import Layout
@@ -26,6 +21,7 @@ _CANNOT_TELL = "(cannot tell)"
 @sources_argument
 @model_option
 @click.option("--json", "as_json", is_flag=True, help="One JSON line for each page, as --format jsonl.")
+@content_options("the verdicts with the pages'")
 @export_format_option
 @output_option
 @delay_option
@@ -43,6 +39,7 @@ def classify(
     sources: tuple[str, ...],
     model_path: str | None,
     as_json: bool,
+    contents: tuple[str, ...],
     output_format: str | None,
     output: str | None,
     delay: float | None,
@@ -62,8 +59,8 @@ def classify(
 
     if scheduler is not None and workers is not None:
         raise InputError("--workers is for this machine. With --scheduler, the cluster has its own workers.")
-    output_format = choose_format("jsonl" if as_json else output_format, output)
-    check_output(output, [*sources, model_path] if model_path else sources)
+    read = [*sources, model_path] if model_path else sources
+    output_format = choose_destination("jsonl" if as_json else output_format, output, contents, read)
     report = ProblemReport()
     has_read_a_page = False
 
@@ -78,20 +75,30 @@ def classify(
             if output_format in ("jsonl", "csv"):
                 yield Verdict(answer.url, answer.title, reason=answer.message, model=model.name)
 
-    work = classifying(sources, layout, model_path, delay=delay, workers=workers, address=scheduler)
-    with work as (model, answers), printing_to(output):
-        _write(verdicts(), output_format, model.categories)
-        if output and not has_read_a_page:
-            say(f'No page could be read, so "{output}" was not written.')
-            click.get_current_context().exit(report.exit_status)
+    work = classifying(
+        sources, layout, model_path, contents=contents, delay=delay, workers=workers, address=scheduler
+    )
+    with work as (model, answers):
+        if output and output_format == FOLDER:
+            write_folder((verdict.to_dict() for verdict in verdicts()), output, *contents)
+        else:
+            with printing_to(output):
+                _write(verdicts(), output_format, model.categories, contents)
+                if output and not has_read_a_page:
+                    say(f'No page could be read, so "{output}" was not written.')
+                    click.get_current_context().exit(report.exit_status)
     click.get_current_context().exit(report.exit_status)
 
 
-def _write(verdicts: Iterable[Verdict], output_format: str, categories: Iterable[str]) -> None:
+def _write(
+    verdicts: Iterable[Verdict], output_format: str, categories: Iterable[str], contents: Sequence[str]
+) -> None:
+    # A row that gave no page has every field too.
+    empty = dict.fromkeys([*Verdict("").to_dict(), *contents])
     if output_format == "jsonl":
-        write_json_lines(verdict.to_dict() for verdict in verdicts)
+        write_json_lines(empty | verdict.to_dict() for verdict in verdicts)
     elif output_format == "csv":
-        write_csv(map(_flat, verdicts), list(Verdict("").to_dict()))
+        write_csv((empty | _flat(verdict) for verdict in verdicts), list(empty))
     elif output_format == "bookmarks":
         write_bookmarks(verdict.to_dict() for verdict in verdicts)
     else:
@@ -108,11 +115,12 @@ def _write_table(verdicts: Iterable[Verdict], categories: Iterable[str]) -> None
         (
             verdict.category or _CANNOT_TELL,
             verdict.score,
+            verdict.kind,
             verdict.method,
             shortened(verdict.title),
             f"{verdict.url}  ({verdict.reason})" if verdict.reason else verdict.url,
         )
         for verdict in verdicts
     )
-    widths = (max(map(len, [_CANNOT_TELL, *categories])), 0, 0, TITLE_WIDTH, 0)
-    write_table(("category", "score", "method", "title", "url"), rows, widths)
+    widths = (max(map(len, [_CANNOT_TELL, *categories])), 0, max(map(len, get_args(Kind))), 0, TITLE_WIDTH, 0)
+    write_table(("category", "score", "kind", "method", "title", "url"), rows, widths)

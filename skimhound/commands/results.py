@@ -1,19 +1,15 @@
 import math
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
 from classifier.errors import InputError
+from classifier.verdict import Kind
 from skimhound.commands.options import db_option
 from skimhound.commands.reading import announce, limit_option, name_option, write_rows
-from skimhound.destination import (
-    check_output,
-    choose_format,
-    export_format_option,
-    output_option,
-    printing_to,
-)
+from skimhound.corpus import FOLDER, choose_destination, content_options, write_folder
+from skimhound.destination import export_format_option, output_option, printing_to
 from skimhound.moments import parse_moment
 from skimhound.output import shortened, write_bookmarks, write_table
 from skimhound.shell import command_for_crawl, typed_text
@@ -34,6 +30,9 @@ _PAGES_THAT_TAKE_A_WHILE = 2000
 @click.option("--on-topic", "on_topic_only", is_flag=True, help="Only the pages that are on topic.")
 @click.option("--category", type=typed_text, metavar="CATEGORY", help="Only the pages of this category.")
 @click.option(
+    "--kind", type=click.Choice(get_args(Kind), case_sensitive=False), help="Only the pages of this kind."
+)
+@click.option(
     "--search",
     type=typed_text,
     metavar="WORDS",
@@ -51,9 +50,7 @@ _PAGES_THAT_TAKE_A_WHILE = 2000
     "--vanished", "vanished_only", is_flag=True, help="Only pages that a refresh found gone (--since then)."
 )
 @limit_option
-@click.option(
-    "--text", "as_corpus", is_flag=True, help="A corpus: the finds' main text, as JSON Lines or CSV."
-)
+@content_options("the finds'")
 @export_format_option
 @output_option
 def results(
@@ -62,17 +59,17 @@ def results(
     category: str | None,
     since: str | None,
     limit: int | None,
-    as_corpus: bool,
+    contents: tuple[str, ...],
     output_format: str | None,
     output: str | None,
     **filters: Any,
 ) -> None:
     """Show what a crawl found: finds first, and the most relevant first."""
     from storage.queries.results import (
-        CORPUS_COLUMNS,
         Selection,
         choose_category,
         choose_crawl,
+        corpus_columns,
         read_corpus,
         read_results,
     )
@@ -81,12 +78,7 @@ def results(
 
     if math.isnan(filters["min_relevance"] or 0):
         raise InputError("--min-relevance must be a number from 0 to 1.")
-    output_format = choose_format(output_format, output, "jsonl" if as_corpus else "table")
-    if as_corpus and output_format not in ("jsonl", "csv"):
-        raise InputError(
-            "--text writes JSON Lines or CSV. Give --format jsonl or csv, or a file that ends so."
-        )
-    check_output(output)
+    output_format = choose_destination(output_format, output, contents)
     moment = None if since is None else parse_moment(since)
     is_search = filters["search"] is not None and parse_search(filters["search"])
     with open_store_to_read(db, to_search=bool(is_search)) as store:
@@ -104,11 +96,14 @@ def results(
             )
             say(f"Indexing {new_pages:,} new pages. {later} wait for this.")
         selection = Selection(crawl["name"], category=category, since=moment, limit=limit or None, **filters)
-        if as_corpus:
-            with printing_to(output), read_corpus(store, selection) as texts:
-                write_rows(
-                    texts, CORPUS_COLUMNS, output_format, limit, write_results_table, "No find matches."
-                )
+        if output and output_format == FOLDER:
+            with read_corpus(store, selection, contents) as texts:
+                write_folder(texts, output, *contents)
+            return
+        if contents:
+            columns = corpus_columns(contents)
+            with printing_to(output), read_corpus(store, selection, contents) as texts:
+                write_rows(texts, columns, output_format, limit, write_results_table, "No find matches.")
             return
         with printing_to(output), read_results(store, selection) as rows:
             if output_format == "bookmarks":
@@ -139,13 +134,14 @@ def write_results_table(rows: Iterable[Mapping[Any, Any]], origin: str = "") -> 
             row["relevance"],
             _standing(row),
             row["category"] or _why_no_category(row),
+            row["kind"],
             row["method"],
             shortened(row["title"] or row["error"] or row["reason"]),
             row["url"].removeprefix(origin),
         )
         for row in rows
     )
-    write_table(("relevance", "find", "category", "method", "title", "url"), lines)
+    write_table(("relevance", "find", "category", "kind", "method", "title", "url"), lines)
 
 
 def _standing(row: Mapping[str, Any]) -> str:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -43,8 +43,6 @@ from storage.tables import (
 from storage.views import CRAWLS, DOCUMENTS, results_of
 from storage.workers import running_crawls
 
-CORPUS_COLUMNS = ("url", "title", "label", "relevance", "fetched_at", "text")
-
 _NAMES_IN_MESSAGE = 20
 _EXCERPT_CHARACTERS = 240
 _LEAD_IN_CHARACTERS = 60
@@ -59,6 +57,7 @@ class Selection:
     on_topic_only: bool = False
     finds_only: bool = False
     category: str | None = None
+    kind: str | None = None
     host: str | None = None
     search: str | None = None
     """As the user typed it."""
@@ -166,9 +165,22 @@ def list_pages(store: Store, selection: Selection) -> list[dict[str, Any]]:
         ]
 
 
+def corpus_columns(contents: Sequence[str]) -> tuple[str, ...]:
+    """`contents` are "text", "markdown" or both."""
+    return "url", "title", "label", "relevance", "fetched_at", *contents, "kind", "published_at", "author"
+
+
 @contextmanager
-def read_corpus(store: Store, selection: Selection) -> Iterator[Iterator[dict[str, Any]]]:
+def read_corpus(
+    store: Store, selection: Selection, contents: Sequence[str] = ("text",)
+) -> Iterator[Iterator[dict[str, Any]]]:
     """Stream the selection's finds that have text, each text once, labelled with their category."""
+    names, columns = corpus_columns(contents), [pages.c.text, verdicts.c.category.label("label")]
+    if "markdown" in contents:
+        from classifier.markdown import to_markdown
+        from storage.structure import unpack_structure
+
+        columns.append(pages.c.structure)
 
     def distinct(rows: Rows) -> Iterator[dict[str, Any]]:
         seen = set()
@@ -176,10 +188,14 @@ def read_corpus(store: Store, selection: Selection) -> Iterator[Iterator[dict[st
             words = " ".join((row["text"] or "").split())
             if words and (digest := hashlib.sha256(words.encode()).digest()) not in seen:
                 seen.add(digest)
-                yield {name: row[name] for name in CORPUS_COLUMNS}
+                if "markdown" in contents:
+                    row["markdown"] = to_markdown(
+                        unpack_structure(row["structure"], row["text"]), row["text"]
+                    )
+                yield {name: row[name] for name in names}
 
     finds = replace(selection, finds_only=True, limit=None)
-    with read_results(store, finds, pages.c.text, verdicts.c.category.label("label")) as rows:
+    with read_results(store, finds, *columns) as rows:
         yield islice(distinct(rows), selection.limit)
 
 
@@ -229,6 +245,8 @@ def _conditions(selection: Selection) -> Iterator[ColumnElement[bool]]:
         yield IS_FIND
     if selection.category is not None:
         yield verdicts.c.category == selection.category
+    if selection.kind is not None:
+        yield verdicts.c.kind == selection.kind
     if selection.host is not None:
         host = select(hosts.c.id).where(hosts.c.crawl_id == crawl_id, hosts.c.name == selection.host)
         yield _of_fetch(frontier.c.host_id) == host.scalar_subquery()

@@ -14,6 +14,7 @@ export function showVerdict({ verdict, couldProbe, seen = null }) {
   setText("category", known ? verdict.category : "Cannot tell");
   setText("score", known ? percent(verdict.score) : "");
   setText("explanation", known ? METHODS[verdict.method] : sentence(verdict.reason ?? ""));
+  showFacts(verdict);
   showSightings(seen);
   element("score-bar").hidden = !known;
   fill(element("score-bar"), verdict.score ?? 0);
@@ -23,6 +24,12 @@ export function showVerdict({ verdict, couldProbe, seen = null }) {
   showList("terms", known ? verdict.terms.slice(0, MAX_TERMS).map(termItem) : []);
   element("probe-part").hidden = !couldProbe;
   showSection("verdict", known ? "verdict" : "cannotTell");
+}
+
+function showFacts({ kind, published_at: day, author }) {
+  setText("kind", kind ?? "");
+  setText("byline", [day, author].filter(Boolean).join(" · "));
+  element("facts").hidden = !(kind || day || author);
 }
 
 function showList(id, items) {

@@ -1,11 +1,12 @@
 """Reading and checking the query string."""
 
 from datetime import UTC, datetime
-from typing import TypeVar
+from typing import TypeVar, get_args
 
 from aiohttp import web
 
 from classifier.errors import InputError
+from classifier.verdict import Kind
 from extension.server.replies import ApiError
 from extension.server.results.reader import READER
 from storage.queries.results import Selection
@@ -20,6 +21,7 @@ async def read_selection(request: web.Request) -> Selection:
         crawl=await request.app[READER].crawl_id(request.match_info["name"]),
         finds_only=choice(request, "finds", ("false", "true")) == "true",
         category=request.query.get("category") or None,
+        kind=choice(request, "kind", get_args(Kind)) if request.query.get("kind") else None,
         host=request.query.get("site", "").lower() or None,
         search=_search(request.query.get("search", "").strip()),
         min_relevance=number(request, "min_relevance", float, 0, 1),

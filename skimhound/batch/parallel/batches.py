@@ -18,16 +18,20 @@ _BATCH_ITEMS = 1024
 class Judges:
     """Whoever does the tasks. Here that is the calling thread."""
 
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    def __init__(self, model: Model, contents: Sequence[str] = ()) -> None:
+        self.model, self.contents = model, contents
 
     @property
     def batches_ahead(self) -> int:
         return 0
 
+    def judge(self, task: Task) -> TaskResult:
+        """In the calling thread, always."""
+        return judge(self.model, task, self.contents)
+
     def submit(self, tasks: Sequence[Task]) -> Future[list[TaskResult]]:
         done: Future[list[TaskResult]] = Future()
-        done.set_result([judge(self.model, task) for task in tasks])
+        done.set_result(list(map(self.judge, tasks)))
         return done
 
 

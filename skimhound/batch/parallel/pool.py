@@ -34,8 +34,8 @@ def default_worker_count() -> int:
 class Pool(Judges):
     """Each worker has a thread here that feeds it. Until one is ready, the caller does the tasks itself."""
 
-    def __init__(self, model: Model, packed: PackedModel, size: int) -> None:
-        super().__init__(model)
+    def __init__(self, model: Model, packed: PackedModel, size: int, contents: Sequence[str] = ()) -> None:
+        super().__init__(model, contents)
         self._packed, self._size = packed, size
         self._seconds_alone = 0.0
         self._jobs: SimpleQueue[tuple[Sequence[Task], Future[list[TaskResult]]] | None] = SimpleQueue()
@@ -98,14 +98,14 @@ class Pool(Judges):
     def _judge(self, tasks: Sequence[Task], worker: Helper) -> tuple[list[TaskResult], Helper]:
         """If the worker dies, a new one takes the tasks singly, which shows whether one is to blame."""
         try:
-            return worker.call(_judge_all, tasks), worker
+            return worker.call(_judge_all, tasks, self.contents), worker
         except HelperDiedError:
             self._warn("A worker process died. Its pages go to a new one.")
             worker = self._replace(worker)
         results = []
         for task in tasks:
             try:
-                results += worker.call(_judge_all, [task])
+                results += worker.call(_judge_all, [task], self.contents)
             except HelperDiedError:
                 worker = self._replace(worker)
                 results.append(failed(task, _DEADLY))
@@ -150,5 +150,5 @@ def _open_model(packed: PackedModel) -> None:
     _model = packed.open()
 
 
-def _judge_all(tasks: Sequence[Task]) -> list[TaskResult]:
-    return [judge(_model, task) for task in tasks]
+def _judge_all(tasks: Sequence[Task], contents: Sequence[str]) -> list[TaskResult]:
+    return [judge(_model, task, contents) for task in tasks]

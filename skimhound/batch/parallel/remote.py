@@ -38,6 +38,7 @@ class Settings(NamedTuple):
     encoding: str | None
     columns: Mapping[str, str]
     version: str
+    contents: Sequence[str] = ()
 
 
 class Report(NamedTuple):
@@ -57,7 +58,7 @@ def classify_files(settings: Settings, files: Sequence[SharedFile]) -> Report:
         )
     report = Report([], [])
     layout = Layout(settings.encoding, settings.columns, report.warnings.append)
-    judges = Judges(_opened(settings.model))
+    judges = Judges(_opened(settings.model), settings.contents)
     answers = (answer for file in files for answer in answer_file(file, layout, judges))
     while chunk := list(islice(answers, _ANSWERS_IN_A_CHUNK)):
         report.chunks.append(zlib.compress(pickle.dumps(chunk)))

@@ -39,9 +39,11 @@ class _Part(NamedTuple):
 class Scheduler:
     """Close it after use."""
 
-    def __init__(self, address: str, model: PackedModel, layout: Layout) -> None:
+    def __init__(
+        self, address: str, model: PackedModel, layout: Layout, contents: Sequence[str] = ()
+    ) -> None:
         self._address, self._warn = address, layout.warn
-        self._settings = Settings(model, layout.encoding, layout.columns, VERSION)
+        self._settings = Settings(model, layout.encoding, layout.columns, VERSION, contents)
         self._client = _connect(address)
 
     def close(self) -> None:

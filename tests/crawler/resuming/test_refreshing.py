@@ -1,7 +1,9 @@
+import sqlite3
 import subprocess
 import sys
 import threading
 from collections import Counter
+from contextlib import closing
 
 from tests.support.commands import assert_refused, json_lines, run
 from tests.support.crawling import HEALTH, crawl, distinct, health, query, results, scrapy_crawl, sport
@@ -160,3 +162,31 @@ def test_only_a_crawl_that_exists_is_refreshed(db, site):
     assert_refused(run(*command(db, site, "--refresh", "--refresh-pages", "0")), "1 or more")
     assert not db.exists()
     assert not site.hits
+
+
+def test_pages_of_the_first_release_are_read_anew_and_changed_only_if_the_site_does_not_deny_it(db, site):
+    site.pages = {
+        "/etag": conditional(health(), "ETag", '"one"'),
+        "/dated": conditional(health(), "Last-Modified", MONDAY),
+        "/edited": conditional(health(), "ETag", '"one"'),
+        "/silent": health(),
+    }
+    site.pages["/"] = health(*site.pages)
+    crawl(db, site.url(), name="old")
+    site.pages["/edited"] = conditional(health(), "ETag", '"two"')
+    texts, before = query(db, "SELECT url, text FROM texts"), results(db)
+    with closing(sqlite3.connect(db)) as store, store:
+        store.execute("UPDATE _pages SET structure = NULL, text = substr(text, 30)")
+        store.execute("UPDATE _pages SET text = ? WHERE id = 1", [texts[0]["text"].replace("\n\n", " ")])
+    for expected, conditions in (("2 changed, 3 unchanged", 0), ("0 changed, 5 unchanged", 3)):
+        site.hits.clear()
+        assert expected in run("crawl", "--name", "old", "--db", db, "--refresh").stderr
+        assert sum(name.startswith("If-") for hit in site.hits for name in hit.headers) == conditions
+    after = results(db)
+    assert {path for path in before if before[path]["changed_at"] != after[path]["changed_at"]} == {
+        "/edited",
+        "/silent",
+    }
+    assert [row["url"] for row in query(db, "SELECT url, text FROM texts") if row not in texts] == [
+        site.url("/edited")
+    ]

@@ -47,6 +47,7 @@ def test_the_overview_agrees_with_the_results_view(crawled):
         ({}, []),
         ({"finds": "true"}, ["--finds"]),
         ({"category": "Sports & Fitness"}, ["--category", "Sports & Fitness"]),
+        ({"kind": "listing"}, ["--kind", "listing"]),
         ({"min_relevance": 0.5, "search": "zebra*"}, ["--min-relevance", 0.5, "--search", "zebra*"]),
         ({"since": "2001-01-01T00:00+01:00"}, ["--since", "2001-01-01"]),
         ({"since": "9000-01-01"}, ["--since", "9000-01-01"]),

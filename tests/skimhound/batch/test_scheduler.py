@@ -39,7 +39,7 @@ def test_the_output_is_that_of_a_local_run(client, mixed_sources, monkeypatch, t
     monkeypatch.setattr("skimhound.batch.parallel.scheduler.PART_FILES", 8)
     with Site(demo_pages()) as site:
         urls = write_json_lines(tmp_path / "urls.jsonl", [{"url": site.url()}, {"url": site.url("/gone")}])
-        arguments = [*names, "-", urls, site.url("/gallery.html"), "--delay", 0]
+        arguments = [*names, "-", urls, site.url("/gallery.html"), "--delay", 0, "--markdown"]
         local = outcome(*arguments, "--workers", 1, stdin=SOUP.read_bytes())
         assert outcome(*arguments, "--scheduler", client.scheduler.address, stdin=SOUP.read_bytes()) == local
     assert json_lines(local[0])[0]["method"] == "links"

@@ -68,8 +68,9 @@ def outcome(*arguments):
 def test_workers_give_the_very_same_output(mixed_sources, monkeypatch, workers_do_all):
     folder, names = mixed_sources
     monkeypatch.chdir(folder)
-    output, errors, status = alone = outcome(*names, "--workers", 1)
-    assert outcome(*names, "--workers", 2) == alone
+    output, errors, status = alone = outcome(*names, "--markdown", "--workers", 1)
+    assert outcome(*names, "--markdown", "--workers", 2) == alone
+    assert all(row["markdown"] is not None for row in json_lines(output) if row["category"])
     methods = [row["method"] for row in json_lines(output) if row["url"] == "http://a.test/gallery.html"]
     assert methods == ["links", "text", "links", "links"]  # The second is alone in its file.
     assert status == 2

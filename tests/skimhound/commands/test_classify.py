@@ -37,7 +37,8 @@ def verdicts(*arguments, stdin=None, exit_status=0):
 def test_a_file_gets_a_verdict_with_the_public_fields():
     path = DEMO_SITE / SOUP[1:]
     (verdict,) = verdicts(path)
-    assert " ".join(verdict) == "url title category score method alternatives terms reason model"
+    fields = "url title category score method alternatives terms reason model kind published_at author"
+    assert " ".join(verdict) == fields
     assert (verdict["url"], verdict["category"], verdict["method"]) == (str(path), FOOD, "text")
 
 
