@@ -8,8 +8,9 @@ WEB_EXT := $(VENV)/web-ext/node_modules/.bin/web-ext
 demo: $(VENV)/installed
 	@$(BIN)/skimhound demo
 
+# Many tests wait for a server or a browser, so even two cores keep three workers busy.
 test: $(VENV)/installed-test
-	$(BIN)/pytest -n 2 $(PYTEST_ARGS)
+	$(BIN)/pytest -n 3 $(PYTEST_ARGS)
 
 lint: $(VENV)/installed-lint
 	$(BIN)/ruff check .
