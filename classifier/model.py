@@ -12,8 +12,7 @@ from classifier.calibration import Calibration
 from classifier.errors import PageRefusedError
 from classifier.evidence import Evidence
 from classifier.fallback import Fallback
-from classifier.html.decoding import decode_html
-from classifier.html.parsing import parse_html
+from classifier.formats.reading import HTML, read_page
 from classifier.page import Page, Summary
 from classifier.scorers import Scorer
 from classifier.verdict import Alternative, Verdict
@@ -50,9 +49,9 @@ class Model:
         return f"<Model {self.name!r} with {len(self.categories)} categories>"
 
     def classify(self, html: str | bytes, url: str = "") -> Verdict:
-        """The verdict on an HTML document. It uses no network, so linked pages have no say."""
+        """The verdict on HTML, or on the bytes of a PDF. It uses no network, so linked pages have no say."""
         try:
-            page = parse_html(decode_html(html) if isinstance(html, bytes) else html, url)
+            page = read_page(html, HTML, url)
         except PageRefusedError as refusal:
             return Verdict(url, reason=str(refusal), model=self.name)
         return self.classify_page(page)

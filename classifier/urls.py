@@ -106,8 +106,21 @@ def host_of(url: str) -> str:
 
 def looks_like_document(url: str) -> bool:
     """Whether the path of a normalised URL ends like a document, an archive or a media file."""
+    return _ending(url) in _DOCUMENT_ENDINGS
+
+
+def looks_like_pdf(url: str) -> bool:
+    return _ending(url) == "pdf"
+
+
+def looks_readable(url: str) -> bool:
+    """Whether it ends like a PDF or plain text, which are the documents that can be read as pages."""
+    return _ending(url) in ("pdf", "txt")
+
+
+def _ending(url: str) -> str:
     _, dot, ending = url.partition("?")[0].rpartition("/")[2].rpartition(".")
-    return bool(dot) and ending.lower() in _DOCUMENT_ENDINGS
+    return ending.lower() if dot else ""
 
 
 def _trimmed(url: str) -> str:

@@ -1,0 +1,1 @@
+"""From bytes to a Page, whether they are HTML, a PDF or plain text. `reading.read_page` is the way in."""
