@@ -6,9 +6,8 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from classifier.errors import PageRefusedError
-from classifier.html.decoding import decode_html, is_html
-from classifier.html.limits import QUICK_BYTES, SlowPageError
-from classifier.html.parsing import parse_html
+from classifier.formats.reading import read_page
+from classifier.html.limits import SlowPageError
 from classifier.model import Model
 from classifier.page import Page, Summary
 from classifier.topic import Topic
@@ -127,16 +126,18 @@ def _parse(arrival: Arrival, only_if_quick: bool) -> Page | Content:
     task, reply, _ = arrival
     if reply.status is None:
         return None
-    if not 200 <= reply.status < 300:
+    if not arrival.is_success:
         return f"The site answered HTTP {reply.status}."
-    if only_if_quick and (task.is_sitemap or len(reply.body) > QUICK_BYTES):
+    if only_if_quick and task.is_sitemap:
         raise SlowPageError
     if task.is_sitemap:
         return parse_sitemap(reply.body, task.url)
-    content_type = reply.headers.get("content-type")
-    if not is_html(content_type, reply.body[:1024]):
+    form = arrival.format
+    if form is None or not (form == "html" or task.reads_documents):
         return f"It is {NOT_HTML}."
-    page = parse_html(decode_html(reply.body, content_type), task.url, only_if_quick=only_if_quick)
+    if reply.refusal:
+        return reply.refusal
+    page = read_page(reply.body, reply.headers.get("content-type"), task.url, only_if_quick=only_if_quick)
     if says_nofollow(reply.headers.get("x-robots-tag", "")):
         page = replace(page, nofollow=True)
     return page.with_structure(page.structure).with_links(page.links)

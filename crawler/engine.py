@@ -13,6 +13,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
+from classifier.formats.pdf import abandon_pdf
 from classifier.html.limits import SlowPageError
 from classifier.urls import origin_of
 from crawler import facts
@@ -39,6 +40,7 @@ from crawler.policy.leasing import Load, choose_requests, least_promise
 from crawler.summary import Tally
 from crawler.transactions import StoreAwayError, Transactions
 from crawler.web.addresses import AddressPolicy, is_loopback
+from crawler.web.limits import MAX_BACKLOG_BYTES
 from storage.crawl.changes import Changes
 from storage.crawl.rows import PROBE_PRIORITY
 from storage.crawl.transaction import Transaction
@@ -193,6 +195,11 @@ class Engine:
     def in_flight(self) -> int:
         return len(self._open)
 
+    @property
+    def backlog(self) -> int:
+        """The bytes of the replies that are still being analysed."""
+        return sum(len(arrival.reply.body) for arrival in self._analysing.values())
+
     def receive(self, arrivals: Sequence[Arrival]) -> None:
         """Note what the replies say of their sites, and analyse them. It needs no store."""
         context, pages = self._context, []
@@ -220,7 +227,7 @@ class Engine:
         self.wake_at = self._clock() + pause
         with suppress(StoreAwayError):
             self._collect_analyses()
-            is_behind = len(self._analysing) >= _MOST_SLOW_PAGES
+            is_behind = len(self._analysing) >= _MOST_SLOW_PAGES or self.backlog > MAX_BACKLOG_BYTES
             # Otherwise the replies are committed together with the lease, which costs less.
             if (
                 self._has_company
@@ -266,6 +273,8 @@ class Engine:
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
+        for arrival in self._analysing.values():
+            abandon_pdf(arrival.reply.body)
 
     # Lease
 

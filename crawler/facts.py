@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from math import ceil
 
 from classifier.page import Page
-from classifier.urls import origin_of
+from classifier.urls import looks_like_document, origin_of
 from crawler.analysis import Analysis
 from crawler.hosts.health import Health
 from crawler.hosts.outages import WITNESSES_NEEDED
@@ -252,7 +252,8 @@ def for_sitemaps(store: Transaction, _: Sequence[events.StartSitemaps], context:
 
 
 def for_seeds(store: Transaction, batch: Sequence[events.PlantSeeds], _: Context) -> Facts:
-    ids = store.frontier.register({url: Discovery() for event in batch for url in event.urls})
+    urls = (url for event in batch for url in event.urls)
+    ids = store.frontier.register({url: Discovery(first_seen_at=_if_document(store, url)) for url in urls})
     return Facts(store.frontier.rows(ids.values()), ids)
 
 
@@ -284,7 +285,12 @@ def _discover(
     ids.update(store.frontier.known_ids(link.url for link in page.links))
     for link in page.links:
         if link.url not in ids and link.url not in new:
-            new[link.url] = Discovery(context.bounds.refusal(page, link) or "topic", parent)
+            held_for = context.bounds.refusal(page, link) or "topic"
+            new[link.url] = Discovery(held_for, parent, _if_document(store, link.url))
+
+
+def _if_document(store: Transaction, url: str) -> str | None:
+    return store.timestamp if looks_like_document(url) else None
 
 
 def _redirect_target(arrival: Arrival, context: Context) -> str | None:

@@ -17,7 +17,7 @@ from classifier.weighting.terms import MAX_CHARACTERS
 from crawler.inputs import layout_of, read_examples, read_seeds
 from crawler.messages import Pace
 from crawler.notices import notices
-from crawler.options import CrawlOptions, Plan
+from crawler.options import CrawlOptions, Plan, stored_documents
 from crawler.rendering.installation import find_browser
 from crawler.web.tls import check_roots
 from storage import workers
@@ -70,6 +70,8 @@ def identify(options: CrawlOptions, pace: Pace) -> Identity:
         )
     if options.min_relevance is None:  # `rescore` may have moved the line since this command began the crawl.
         plan = replace(plan, min_relevance=record.options.get("min_relevance"))
+    if options.documents is None:  # So the command that began a crawl of the first release goes on as it was.
+        plan = replace(plan, documents=stored_documents(record.options))
     _refuse_outdated_command(record, options, seeds, topic, plan)
     if topic and topic != record.options["topic"]:
         raise InputError(f"The crawl {name} has another topic ({record.topic_description}). Use a new name.")

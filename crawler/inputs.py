@@ -1,19 +1,20 @@
 """Reads the seeds and the example pages that the options name."""
 
 import asyncio
+import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from classifier.errors import InputError
 from classifier.page import Page
-from classifier.urls import user_url
+from classifier.urls import origin_of, user_url
 from crawler.notices import notices
 from crawler.options import CrawlOptions
 from crawler.web.fetcher import Fetcher
 from crawler.web.transport import FetchError
 from storage.files.layout import AUTOMATIC, Layout, typed_layout
-from storage.files.rows import Row
+from storage.files.rows import OFFLINE_ORIGIN, Row
 from storage.files.sources import read_sources
 
 
@@ -22,16 +23,29 @@ def layout_of(options: CrawlOptions) -> Layout:
 
 
 def read_seeds(options: CrawlOptions) -> tuple[str, ...]:
-    seeds = [user_url(seed) for seed in options.seeds]
-    files = [options.seeds_file] if options.seeds_file is not None else []
+    """A saved PDF cannot be requested, so the pages that it links to are its seeds."""
+    # Or else "report.pdf" would be taken for the name of a host.
+    files = [seed for seed in options.seeds if seed.lower().endswith(".pdf") and os.path.isfile(seed)]  # noqa: PTH113
+    seeds = [user_url(seed) for seed in options.seeds if seed not in files]
+    files += [options.seeds_file] if options.seeds_file is not None else []
     for row in read_sources(files, layout_of(options)):
         try:
-            if row.problem or row.is_saved_page or not row.url:
-                raise InputError(row.problem or "There is no URL here to use as a seed.")
-            seeds.append(user_url(row.url))
+            seeds += _seeds_in(row)
         except InputError as error:
             raise InputError(f"{row.place}: {error}") from None
     return tuple(dict.fromkeys(seeds))
+
+
+def _seeds_in(row: Row) -> list[str]:
+    if row.pdf is not None and row.place.line is None:
+        if urls := [link.url for link in row.page().links if origin_of(link.url) != OFFLINE_ORIGIN]:
+            return urls
+        raise InputError(
+            "The PDF links to no page to use as a seed. To make it the topic, give it to --like."
+        )
+    if row.problem or row.is_saved_page or not row.url:
+        raise InputError(row.problem or "There is no URL here to use as a seed.")
+    return [user_url(row.url)]
 
 
 def read_examples(sources: Sequence[str], delay: float, layout: Layout = AUTOMATIC) -> list[Page]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from classifier.formats.reading import HTML, PDF, Format, format_of
 from classifier.urls import resolve_url
 from crawler.options import Plan
 from storage.crawl.changes import StoredRobots
@@ -34,6 +35,8 @@ class Task:
     """While it is open, its host gets no other request, from any worker."""
     floor: float = 0
     """If it may bring better links: the least priority that need not wait for it."""
+    reads_documents: bool = False
+    """Whether a PDF or plain text will do as its page."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,8 @@ class Reply:
     error_may_pass: bool = False
     is_cached: bool = False
     """It came from Scrapy's cache, so its host needs no rest."""
+    refusal: str | None = None
+    """Why its body was not downloaded to the end."""
 
     @property
     def media_type(self) -> str | None:
@@ -76,6 +81,21 @@ class Arrival(NamedTuple):
     task: Task
     reply: Reply
     time: float
+
+    @property
+    def is_success(self) -> bool:
+        return 200 <= (self.reply.status or 0) < 300
+
+    @property
+    def format(self) -> Format | None:
+        """Of the body. None if it is no page, whatever the crawl does with documents."""
+        return format_of(self.reply.body, self.reply.headers.get("content-type"), self.task.url)
+
+    @property
+    def media_type(self) -> str | None:
+        """As the site declares it, unless the bytes show that it is wrong about a PDF."""
+        declared, form = self.reply.media_type, self.format
+        return PDF if form == "pdf" else HTML if declared == PDF and form == "html" else declared
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from crawler.web.scope import ScopeKind
 from storage.locations import default_db, has_password, without_password
 
 Follow = Literal["on-topic", "all"]
+Documents = Literal["read", "list"]
 
 # A comma inside a URL stays, unless what follows it begins like another URL.
 _BETWEEN_SEEDS = re.compile(
@@ -40,6 +41,11 @@ class Plan:
     warc: str | None = None
     min_relevance: float | None = None
     keep_going: bool = False
+    documents: Documents = "read"
+
+    @property
+    def reads_documents(self) -> bool:
+        return self.documents == "read"
 
     @property
     def line(self) -> float:
@@ -82,9 +88,11 @@ class CrawlOptions:
     unlike: tuple[str, ...] = ()
     min_relevance: float | None = None
     keep_going: bool | None = None
+    documents: Documents | None = None
 
     def __post_init__(self) -> None:
-        for name, choices in (("scope", get_args(ScopeKind)), ("follow", get_args(Follow))):
+        for name, kind in (("scope", ScopeKind), ("follow", Follow), ("documents", Documents)):
+            choices = get_args(kind)
             if (value := getattr(self, name)) not in (None, *choices):
                 raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
         for name, least in (
@@ -132,7 +140,16 @@ class CrawlOptions:
     def plan(self, earlier: Mapping[str, Any]) -> Plan:
         names = [item.name for item in fields(Plan)]
         given = {name: value for name in names if (value := getattr(self, name)) is not None}
-        return Plan(**{name: earlier[name] for name in names if name in earlier} | given)
+        kept = {name: earlier[name] for name in names if name in earlier}
+        if earlier:
+            kept["documents"] = stored_documents(earlier)
+        return Plan(**kept | given)
+
+
+def stored_documents(options: Mapping[str, Any]) -> Documents:
+    """What a stored crawl does with documents. Those of the first release lack the option, and list them."""
+    documents: Documents = options.get("documents", "list")
+    return documents
 
 
 def _converted(name: str, value: Any) -> Any:

@@ -8,6 +8,7 @@ from pathlib import Path
 from sqlalchemy.exc import DBAPIError
 
 from classifier.errors import SkimhoundError
+from classifier.formats.reading import may_be_document
 from classifier.model import Model
 from classifier.topic import Topic, phrases_of, restore_topic
 from classifier.topic.experience import Experience
@@ -16,7 +17,7 @@ from crawler.hosts.health import Health
 from crawler.identity import identify, refuse_other_rules
 from crawler.messages import Pace
 from crawler.notices import notices
-from crawler.options import CrawlOptions, Plan
+from crawler.options import CrawlOptions, Plan, stored_documents
 from crawler.policy import planning
 from crawler.policy.bounds import Bounds
 from crawler.policy.decision import Context
@@ -79,6 +80,9 @@ class Run:
                     tally = Tally(store, work.context.budget)
                     if existing and existing.options.get("min_relevance") != self.plan.min_relevance:
                         revise_on_request(work)
+                    has_listed = existing and stored_documents(existing.options) == "list"
+                    if has_listed and self.plan.reads_documents:
+                        store.frontier.reopen_documents(may_be_document)
                     _begin(work, crawl.seeds, refresh=options.refresh)
                     tally.prepare(store, work.results, work.context)()
                     health = Health(pace.tries, store.origins.refusal_streaks())

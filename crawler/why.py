@@ -5,19 +5,22 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, assert_never
 
 from classifier.errors import InputError, SkimhoundError
+from classifier.formats.reading import may_be_document
 from classifier.topic import Topic, restore_topic
-from classifier.urls import host_of, user_url
+from classifier.urls import host_of, looks_like_pdf, user_url
 from classifier.weighting.terms import url_words
 from crawler.marks import deciding_words
 from crawler.options import CrawlOptions, Plan
 from crawler.policy.bounds import Bounds
+from crawler.policy.downloads import downloads_of
 from crawler.web.scope import Scope
-from storage.crawl.rows import HeldFor
+from storage.crawl.rows import DOWNLOAD, HeldFor
 from storage.crawls import CrawlRecord, find_crawl
 from storage.personal.models import open_model
 from storage.queries.trail import Step, Trail, crawls_that_fetched, known_spelling, trace
 from storage.session import Session
 from storage.store import Store
+from storage.views import NOT_HTML
 
 Arguments = tuple[str, ...]
 
@@ -161,7 +164,14 @@ def _state(step: Step) -> str:
 def _fetch_reason(trail: Trail, plan: Plan, seeds: tuple[str, ...]) -> Reason:
     step = trail.steps[-1]
     if step.state in ("done", "waiting"):
-        return Reason(f"{_why_requested(step)} {_outcome(step)}")
+        text = f"{_why_requested(step)} {_outcome(step)}"
+        if (
+            not plan.reads_documents
+            and NOT_HTML in (step.skipped_for or "")
+            and may_be_document(step.content_type)
+        ):
+            return Reason(f"{text} This crawl only lists documents.", ("--documents", "read"))
+        return Reason(text)
     if step.state == "leased":
         return Reason("It is being requested, or was when the crawl was killed.", ())
     if step.state == "deferred":
@@ -210,6 +220,10 @@ def _links_reason(trail: Trail, plan: Plan) -> Reason | None:
     if plan.follow != "all" and not plan.tunnel:
         if _has_fallen(step):
             return Reason("Followed under an earlier revision, by which it was on topic.")
+        if plan.reads_documents and downloads_of(trail.page, is_listing=bool(step.is_listing)):
+            return Reason(
+                "Only its downloads were followed, as it may be a report's landing page.", ("--tunnel", "1")
+            )
         return Reason("Followed in part, as it continues a listing that is on topic.")
     return Reason(f"Followed although it is off topic, under {allowance}.")
 
@@ -252,6 +266,10 @@ def _held(held_for: HeldFor, trail: Trail, plan: Plan, seeds: tuple[str, ...]) -
         case "nofollow":
             return Reason("The link, or the page that has it, says nofollow. It can be a seed.", (url,))
         case "document":
+            if looks_like_pdf(url) and not plan.reads_documents:
+                return Reason(
+                    "It ends like a PDF, and this crawl only lists documents.", ("--documents", "read")
+                )
             return Reason("It ends like a document or a media file. `skimhound documents` lists those.")
         case "address":
             return Reason(f"{host} is a private address, which only a seed may have.", (url,))
@@ -312,6 +330,8 @@ def _why_requested(step: Step) -> str:
         return "It was requested as a probe, to classify a thin page that links to it."
     if step.is_from_sitemap:
         return f"The sitemap {step.sitemap} lists it."
+    if step.detour == DOWNLOAD:
+        return "A page offers it as its download."
     return "A page whose links were followed links to it."
 
 

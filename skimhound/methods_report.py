@@ -25,7 +25,7 @@ _OUTCOMES = {
     "duplicate": "duplicates",
     "marked_unwanted": "marked unwanted",
     "failed": "failed, or an error reply",
-    "not_judged": "not judged, as they are not HTML or still wait",
+    "not_judged": "not judged, as they could not be read or still wait",
 }
 _NOT_FETCHED = {
     "queued": "still queued",

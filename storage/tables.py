@@ -156,7 +156,7 @@ frontier = Table(
     _partial_index("_frontier_deferred", "crawl_id", "retry_at", where="state = 'deferred'"),
     _partial_index("_frontier_seeds", "crawl_id", "id", where="is_seed = 1"),
     _partial_index("_frontier_by_pattern", "pattern", "paid", where="pattern IS NOT NULL"),
-    _partial_index("_frontier_documents", "crawl_id", where="held_for = 'document'"),
+    _partial_index("_frontier_documents", "crawl_id", where="first_seen_at IS NOT NULL"),
 )
 
 probes = Table("_probes", metadata, _given_key("page_id"), _given_key("target_id"))

@@ -10,8 +10,8 @@ from sqlalchemy import (
     cast,
     false,
     func,
+    null,
     select,
-    union,
 )
 
 from storage import tables
@@ -19,7 +19,7 @@ from storage.sql import AnySelect, constant
 from storage.tables import crawls, fetches, frontier, hosts, links, marks, menu_links, pages, verdicts
 
 NOT_HTML = "not an HTML page"
-"""The `documents` view knows a fetched document by these words in its reason. Stores hold them already."""
+"""A reply that was dropped for its type is known by these words in its reason. Stores hold them already."""
 
 parent = frontier.alias("parent")
 original = frontier.alias("original")
@@ -103,10 +103,34 @@ CRAWLS = select(
     _count(_JUDGED, tables.IS_FIND).label("finds"),
 ).order_by(crawls.c.updated_at.desc(), crawls.c.id.desc())
 
-_document = union(
-    select(frontier.c.id).where(frontier.c.held_for == constant("document")),
-    select(fetches.c.id).where(fetches.c.skipped_for.like(constant(f"%{NOT_HTML}%"))),
-).subquery("document")
+_WHY_HELD = {
+    "document": "The crawl lists such files, and does not read them.",
+    "topic": "No page whose links are followed leads to it.",
+    "scope": "It is outside the scope of the crawl.",
+    "depth": "It is beyond the depth limit.",
+    "nofollow": "The link to it is marked nofollow.",
+    "address": "It is at a private address.",
+    "robots": "The robots.txt of its site forbids it.",
+    "unreachable": "Its site did not answer.",
+    "excluded": "It is ruled out by --include or --exclude.",
+    "host-limit": "Its host has had its share of pages.",
+    "parked": "Its site is parked.",
+    "trap": "URLs like it brought no new text.",
+}
+# A redirect may have joined a document's URL to the row that requested it.
+_owner, _text = frontier.alias("owner"), pages.alias("own_page")
+_IS_READ = _text.c.id.is_not(None) & (
+    func.coalesce(fetches.c.content_type, _EMPTY).not_like(constant("%html%"))
+    | fetches.c.skipped_for.is_not(None)  # It was read, and a refresh has since met an error page.
+)
+_WHY_UNREAD = case(
+    (_IS_READ, null()),
+    (_text.c.id.is_not(None), constant("The site sent an HTML page in its place.")),
+    *((_owner.c.held_for == constant(key), constant(why)) for key, why in _WHY_HELD.items()),
+    (_owner.c.state != constant("done"), constant("It is queued, and the crawl has not come to it.")),
+    (fetches.c.error.is_not(None), constant("The request failed: ") + fetches.c.error + constant(".")),
+    else_=fetches.c.skipped_for,
+)
 
 DOCUMENTS = (
     select(
@@ -119,15 +143,20 @@ DOCUMENTS = (
         pages.c.title.label("parent_title"),
         fetches.c.id.is_not(None).label("requested"),
         fetches.c.content_type,
+        frontier.c.first_seen_at,
+        _IS_READ.label("is_read"),
+        _WHY_UNREAD.label("reason"),
     )
     .select_from(
-        _document.join(frontier, frontier.c.id == _document.c.id)
+        frontier.join(_owner, _owner.c.id == func.coalesce(frontier.c.same_as_id, frontier.c.id))
         .join(crawls, crawls.c.id == frontier.c.crawl_id)
         .join(hosts, hosts.c.id == frontier.c.host_id)
-        .outerjoin(fetches, fetches.c.id == frontier.c.id)
+        .outerjoin(fetches, fetches.c.id == _owner.c.id)
+        .outerjoin(_text, _text.c.id == _owner.c.id)
         .outerjoin(parent, parent.c.id == frontier.c.parent_id)
         .outerjoin(pages, pages.c.id == parent.c.id)
     )
+    .where(frontier.c.first_seen_at.is_not(None))
     .order_by(frontier.c.rank.desc(), frontier.c.id)
 )
 

@@ -9,7 +9,7 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
 from crawler.components.decompression import size_limit
-from crawler.components.http import TRUNCATED
+from crawler.components.http import REFUSAL, TRUNCATED
 from crawler.messages import Reply, Task
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ class CacheStorage:
         age = time.time() - request.meta.get("cache_timestamp", time.time())
         if task and task.robots_of and age > _ROBOTS_SECONDS and not self._is_offline:
             return None
-        if 0 < size_limit(request, self._max_bytes) < len(response.body):
+        if 0 < size_limit(request, self._max_bytes, response.body) < len(response.body):
             return None
         # A kill, or another worker, can leave an entry half written.
         uses = {_use(spider, task, is_truncated) for is_truncated in (False, True)}
@@ -59,7 +59,7 @@ class CacheStorage:
         return response if response.headers.get(_LABEL) in labels else None
 
     def store_response(self, spider: "FocusedSpider", request: Request, response: Response) -> None:
-        if not _may_keep(response):
+        if not _may_keep(response) or REFUSAL in request.meta:
             return
         headers = response.headers.copy()
         if "cached" not in response.flags:  # One that was revalidated has its label.
@@ -86,5 +86,5 @@ def _use(spider: "FocusedSpider", task: Task | None, is_truncated: bool) -> str:
     """A whole body serves anyone. A part of one, or what a browser made of it, serves the same task."""
     role = "other" if not task else "robots" if task.robots_of else "sitemap" if task.is_sitemap else "page"
     if is_truncated:
-        return role
+        return "document" if role == "page" and task and task.reads_documents else role
     return "browser" if role == "page" and spider.plan.render else "whole"

@@ -9,14 +9,19 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.utils.httpobj import urlparse_cached
 
+from classifier.formats.pdf import MAX_PDF_BYTES
+from classifier.formats.reading import SNIFFED_BYTES
+from classifier.urls import looks_like_pdf
 from crawler.components import OWN_HANDLERS
 from crawler.web.limits import MAX_REPLY_BYTES, MAX_ROBOTS_BYTES, MAX_SITEMAP_BYTES
 from crawler.web.transport import FetchError
 
+_OUR_LIMIT = "skimhound_maxsize"
+
 
 class Decompression:
     def __init__(self, crawler: Crawler) -> None:
-        self._max_bytes = crawler.settings.getint("DOWNLOAD_MAXSIZE")
+        self._crawler = crawler
         self._own_schemes = set(crawler.settings.getdict(OWN_HANDLERS))
         self._scrapys = HttpCompressionMiddleware(crawler=crawler)
 
@@ -25,15 +30,16 @@ class Decompression:
         return cls(crawler)
 
     def process_request(self, request: Request) -> None:
-        request.meta.setdefault("download_maxsize", size_limit(request, self._max_bytes))
+        set_size_limit(request, self._crawler)
         if urlparse_cached(request).scheme in self._own_schemes:
             self._scrapys.process_request(request)
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
-        limit = request.meta.setdefault("download_maxsize", size_limit(request, self._max_bytes))
+        is_plain = b"Content-Encoding" not in response.headers
+        limit = set_size_limit(request, self._crawler, response.body if is_plain else None)
         if 0 < limit < len(response.body):
             raise too_large(request)
-        if b"Content-Encoding" not in response.headers or not response.body:
+        if is_plain or not response.body:
             return response
         try:
             return self._scrapys.process_response(request, response)
@@ -43,14 +49,29 @@ class Decompression:
             raise FetchError(request.url, "the reply was broken or cut short", may_pass=True) from None
 
 
-def size_limit(request: Request, max_bytes: int) -> int:
-    """0 is no limit. The readers of robots.txt and sitemaps need one byte to see that a file goes on."""
+def set_size_limit(request: Request, crawler: Crawler, body: bytes | None = None) -> int:
+    """Gives the limit that holds. One that a middleware of the user's has set stays."""
+    meta = request.meta
+    if meta.get("download_maxsize") in (None, meta.get(_OUR_LIMIT)):
+        limit = size_limit(request, crawler.settings.getint("DOWNLOAD_MAXSIZE"), body)
+        meta["download_maxsize"] = meta[_OUR_LIMIT] = limit
+    return int(meta["download_maxsize"])
+
+
+def size_limit(request: Request, max_bytes: int, body: bytes | None = None) -> int:
+    """0 is no limit. The readers of robots.txt and sitemaps need one byte to see that a file goes on.
+
+    A PDF is known by the start of its `body`, and until there is one by its URL.
+    """
     task = request.meta.get("task")
     if task and task.robots_of:
         return max(max_bytes, MAX_ROBOTS_BYTES + 1)
-    if task and task.is_sitemap and not 0 < max_bytes < MAX_REPLY_BYTES:
+    if not task or 0 < max_bytes < MAX_REPLY_BYTES:
+        return max_bytes
+    if task.is_sitemap:
         return MAX_SITEMAP_BYTES + 1
-    return max_bytes
+    is_pdf = looks_like_pdf(request.url) if body is None else b"%PDF-" in body[:SNIFFED_BYTES]
+    return MAX_PDF_BYTES if task.reads_documents and is_pdf else max_bytes
 
 
 def too_large(request: Request) -> FetchError:

@@ -16,7 +16,7 @@ from scrapy.utils.misc import build_from_crawler, load_object
 from classifier.errors import InputError
 from crawler.components import OWN_HANDLERS, spider_of
 from crawler.components.decompression import too_large
-from crawler.components.http import HttpHandler
+from crawler.components.http import DEADLINE, HttpHandler
 from crawler.components.shutdown import until_stopped
 from crawler.web.transport import FetchError
 
@@ -60,8 +60,9 @@ class DownloadHandler(BaseDownloadHandler):
             async with (
                 until_stopped(self.crawler),
                 meta[TURN](request.url) if TURN in meta else nullcontext(),
-                asyncio.timeout(meta.get("download_timeout") or None),
+                asyncio.timeout(meta.get("download_timeout") or None) as deadline,
             ):
+                meta[DEADLINE] = deadline
                 started_at = time.monotonic()
                 response = await self._download(request)
         except exceptions.DownloadCancelledError:
@@ -71,6 +72,8 @@ class DownloadHandler(BaseDownloadHandler):
                 if isinstance(error, kinds):
                     raise FetchError(request.url, reason, may_pass=True) from None
             raise
+        finally:
+            meta.pop(DEADLINE, None)
         meta.setdefault("download_latency", time.monotonic() - started_at)  # AutoThrottle needs it.
         return response
 

@@ -14,7 +14,8 @@ from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
 from classifier.abstention.walls import is_script_shell
-from classifier.html.decoding import decode_html, is_html
+from classifier.formats.reading import format_of
+from classifier.html.decoding import decode_html
 from classifier.html.parsing import parse_html
 from classifier.urls import origin_of
 from crawler.components import spider_of
@@ -146,7 +147,7 @@ class Rendering:
 
 
 def _shell(url: str, body: bytes, content_type: str | None) -> str | None:
-    if not is_html(content_type, body[:1024]):
+    if format_of(body, content_type) != "html":
         return None
     try:
         html = decode_html(body, content_type)

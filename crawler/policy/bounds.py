@@ -7,7 +7,7 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from classifier.page import Link, Page
-from classifier.urls import looks_like_document, origin_of
+from classifier.urls import looks_like_document, looks_like_pdf, origin_of
 from crawler.options import Plan
 from crawler.web.addresses import AddressPolicy, is_loopback
 from crawler.web.scope import Scope
@@ -18,6 +18,7 @@ class Bounds:
     def __init__(self, plan: Plan, seeds: Sequence[str]) -> None:
         self.scope = Scope(plan.scope, seeds)
         self._is_reachable = lru_cache(1 << 14)(AddressPolicy(seeds).allows_url)
+        self._reads_documents = plan.reads_documents
         self._include = [re.compile(pattern) for pattern in plan.include if pattern]
         self._exclude = [re.compile(pattern) for pattern in plan.exclude if pattern]
 
@@ -31,7 +32,7 @@ class Bounds:
 
     def refusal(self, page: Page, link: Link) -> HeldFor | None:
         """Why this link may be neither followed nor probed."""
-        if looks_like_document(link.url):
+        if looks_like_document(link.url) and not (self._reads_documents and looks_like_pdf(link.url)):
             return "document"
         if not self.scope.allows(link.url):
             return "scope"

@@ -82,7 +82,7 @@ class Routes(NamedTuple):
     detour: int = 0
     exceptions: Mapping[str, int] = {}
     stand_ins: Mapping[str, Link] = {}
-    """What to rank in place of a link to a next page, whose own words say nothing."""
+    """What to rank in place of a link to a next page or a download, whose own words say nothing."""
 
     def detour_of(self, link: Link) -> int:
         return self.exceptions.get(link.url, self.detour)

@@ -203,6 +203,9 @@ def _lease(decision: Decision, row: FrontierRow, site: Site, offer: Offer, delay
         robots=site.stored if context.plan.render and not is_sitemap else None,
         is_exclusive=bool(delay) or site.needs_care,
         floor=SEED_PRIORITY if is_sitemap else NEW_LINK_LIFT if is_listing else 0,
+        # A document that was read is refreshed, also once the crawl only lists new ones.
+        reads_documents=not is_sitemap
+        and (context.plan.reads_documents or bool(row.has_page and row.first_seen_at)),
     )
 
 

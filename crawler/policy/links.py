@@ -5,12 +5,13 @@ from statistics import median
 
 from classifier.page import Link, Page
 from classifier.topic import Topic
-from crawler.policy import ranking, traps
+from classifier.urls import looks_readable
+from crawler.policy import downloads, ranking, traps
 from crawler.policy.decision import Context, Decision, Facts
 from crawler.policy.events import FollowLinks, Recall, Routes
 from crawler.policy.listings import entries_of, looks_like_navigation, next_pages
 from storage.crawl.changes import EVERYWHERE, IN_MENUS, LinkedPage, Standing
-from storage.crawl.rows import FRESH_LIFT, NEW_LINK_LIFT, NEXT_PAGE, FrontierRow
+from storage.crawl.rows import DOWNLOAD, FRESH_LIFT, NEW_LINK_LIFT, NEXT_PAGE, FrontierRow
 
 _NAVIGATION_DAMPING = 0.25
 _LONG_LISTING = 100
@@ -24,11 +25,33 @@ def follow_if_it_leads_on(
     plan = decision.context.plan
     is_trusted = row.is_seed or plan.follow == "all"
     has_grace = standing.is_listing and row.detour == NEXT_PAGE
-    if row.wanted and (is_trusted or standing.on_topic or has_grace or max(row.detour, 0) < plan.tunnel):
+    offered = downloads_to_follow(row, linked.page, standing, decision.context)
+    goes_on = is_trusted or standing.on_topic or has_grace or max(row.detour, 0) < plan.tunnel
+    if not (row.wanted and (goes_on or offered)):
+        return
+    routes = Routes(max(row.detour, 0) + 1)
+    if goes_on:
         routes = _routes(row, linked.page, standing, decision.context.topic, is_trusted=is_trusted)
-        decision.events.append(
-            FollowLinks(row.id, linked, standing.relevance or 0.0, routes, standing.is_listing)
-        )
+    if offered:
+        stand_ins = {link.url: downloads.stand_in_for(link, linked.page, row.clue) for link in offered}
+        detour = DOWNLOAD if _is_landing_page(linked.page, standing, decision.context) else 0
+        exceptions = dict.fromkeys(stand_ins, detour) | dict(routes.exceptions)
+        routes = Routes(routes.detour, exceptions, stand_ins | dict(routes.stand_ins))
+    decision.events.append(
+        FollowLinks(row.id, linked, standing.relevance or 0.0, routes, standing.is_listing)
+    )
+
+
+def downloads_to_follow(row: FrontierRow, page: Page, standing: Standing, context: Context) -> list[Link]:
+    """The links to a page's own documents. A landing page leads to them even if it is off topic."""
+    if not (context.plan.reads_documents and context.topic) or row.first_seen_at:
+        return []
+    if not (row.is_seed or standing.on_topic or _is_landing_page(page, standing, context)):
+        return []
+    found = downloads.downloads_of(page, is_listing=standing.is_listing)
+    offered = (link for link in found if not context.bounds.refusal(page, link))
+    # A page that says "Your download will start" may lead to the file, but not to another such page.
+    return [link for link in offered if row.detour != DOWNLOAD or looks_readable(link.url)]
 
 
 def follow(events: Sequence[FollowLinks], facts: Facts, context: Context) -> Decision:
@@ -100,6 +123,10 @@ def want(
 
 def want_as_seed(decision: Decision, row: FrontierRow) -> None:
     want(decision, row._replace(is_seed=True, wanted=False, role="page"), None, 0)
+
+
+def _is_landing_page(page: Page, standing: Standing, context: Context) -> bool:
+    return downloads.says_too_little(page, is_near=(standing.relevance or 0.0) >= context.plan.line / 2)
 
 
 def _follow(

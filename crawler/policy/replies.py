@@ -1,10 +1,12 @@
 """What a request for a page brought: the page, a redirect or a failure. Only a good page replaces another."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 
 from classifier.page import Page
+from classifier.urls import looks_like_document
 from crawler.analysis import Analysis
-from crawler.messages import Reply
+from crawler.messages import Arrival, Reply
 from crawler.policy.decision import Context, Decision, Facts
 from crawler.policy.events import CompareText, Judge, Recall, RecordReply
 from crawler.policy.fingerprints import Fingerprint
@@ -12,6 +14,7 @@ from crawler.policy.links import want, want_as_seed
 from crawler.web.limits import MAX_REDIRECTS
 from storage.crawl.changes import Fetch, LinkedPage, PageVersion, Refetch, RevisitOutcome, Validators
 from storage.crawl.rows import FrontierRow, HeldFor
+from storage.session import timestamp
 
 _GONE = (404, 410)
 _LONGEST_NOTICE = 500
@@ -20,18 +23,21 @@ _MOST_LINKS_ON_A_NOTICE = 2
 
 def record(events: Sequence[RecordReply], facts: Facts, context: Context) -> Decision:
     decision = Decision(facts, context)
-    for row_id, (task, reply, now), analysis in events:
+    for row_id, arrival, analysis in events:
+        task, reply, now = arrival
         if (row := decision.reclaimed(row_id, task.url)) is None:
             continue
+        if not row.first_seen_at and _is_document(arrival):
+            row = row._replace(first_seen_at=timestamp(datetime.fromtimestamp(now, UTC)))
         if reply.is_redirect:
             _redirect(decision, row, reply)
         elif reply.status == 304 and row.has_page:
             decision.changes.refetches[row.id] = Refetch(Fetch(200), is_gone=False)
             end_revisit(decision, row, "unchanged")
         elif isinstance(analysis, Analysis):
-            _take_page(decision, row, reply, analysis)
+            _take_page(decision, row, arrival, analysis)
         else:
-            _fail(decision, row, reply, Fetch(reply.status, reply.error, reply.media_type, analysis), now)
+            _fail(decision, row, reply, Fetch(reply.status, reply.error, arrival.media_type, analysis), now)
     return decision
 
 
@@ -66,9 +72,17 @@ def end_revisit(decision: Decision, row: FrontierRow, outcome: RevisitOutcome) -
         decision.results[row.id] = False
 
 
-def _take_page(decision: Decision, row: FrontierRow, reply: Reply, analysis: Analysis) -> None:
+def _is_document(arrival: Arrival) -> bool:
+    task, reply, _ = arrival
+    if reply.is_redirect:
+        return looks_like_document(reply.location(task.url) or "")
+    return arrival.is_success and arrival.format != "html"
+
+
+def _take_page(decision: Decision, row: FrontierRow, arrival: Arrival, analysis: Analysis) -> None:
+    reply = arrival.reply
     changes, page, former = decision.changes, analysis.page, decision.facts.pages.get(row.id)
-    fetch = Fetch(reply.status, content_type=reply.media_type)
+    fetch = Fetch(reply.status, content_type=arrival.media_type)
     if is_mere_notice(analysis, former):
         note = "It now has next to no text, so the earlier is kept."
         keep_page(decision, row, fetch._replace(skipped_for=note))

@@ -13,7 +13,7 @@ from classifier.topic.sketch import Sketches, key_of, unpack
 from crawler.policy.decision import Context, Decision, Facts
 from crawler.policy.events import AdoptRevision, RankQueue, Recall, Rejudge, Revise, TakeStock
 from storage.crawl.changes import StoredRevision
-from storage.crawl.rows import FrontierRow
+from storage.crawl.rows import DOWNLOAD, FrontierRow
 
 PAGES_IN_A_STEP = 2000
 
@@ -136,4 +136,5 @@ def _sample(stored: StoredRevision, sketches: Mapping[int, bytes]) -> Sample:
 
 
 def _rests_on_links(row: FrontierRow) -> bool:
-    return row.state == "queued" and row.role == "page" and not (row.is_seed or row.awaited or row.paid)
+    has_other_claim = row.is_seed or row.awaited or row.paid or row.detour == DOWNLOAD
+    return row.state == "queued" and row.role == "page" and not has_other_claim

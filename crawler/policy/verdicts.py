@@ -10,7 +10,7 @@ from crawler.policy import ranking
 from crawler.policy.bounds import Bounds
 from crawler.policy.decision import Context, Decision, Facts
 from crawler.policy.events import Judge, RankQueue, Reassess, Recall
-from crawler.policy.links import follow_if_it_leads_on
+from crawler.policy.links import downloads_to_follow, follow_if_it_leads_on
 from crawler.policy.listings import entries_of, is_bare_listing, looks_like_navigation
 from crawler.policy.revising import judge_sketches
 from storage.crawl.changes import LinkedPage, Standing
@@ -143,8 +143,12 @@ def _conclude(decision: Decision, event: Judge, probes: Mapping[int, str], stand
     is_content = not (is_listing or is_copy)
     is_find = on_topic and is_content if mark is None else mark
     if relevance is not None and (earlier is None or earlier.relevance is None):
-        _count(decision, is_find=is_find, is_miss=not on_topic)
-        if is_content:
+        # A landing page under the line is no miss: its report has yet to tell.
+        is_undecided = not on_topic and bool(
+            downloads_to_follow(row, event.linked.page, standing, decision.context)
+        )
+        _count(decision, is_find=is_find, is_miss=not (on_topic or is_undecided))
+        if is_content and not is_undecided:
             ranking.learn(decision, row, relevance)
     decision.context = decision.context._replace(unrevised_pages=decision.context.unrevised_pages + 1)
     if event.is_news:

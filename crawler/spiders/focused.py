@@ -15,6 +15,7 @@ from scrapy.http import Response
 
 from classifier.errors import SkimhoundError
 from crawler.components.handler import WAS_SENT
+from crawler.components.http import REFUSAL
 from crawler.messages import Arrival, Reply, Task
 from crawler.options import CrawlOptions, Plan
 from crawler.run import Run
@@ -76,6 +77,11 @@ class FocusedSpider(Spider):
     @property
     def addresses(self) -> AddressPolicy:
         return self.run.engine.addresses
+
+    @property
+    def backlog(self) -> int:
+        """The bytes that have been downloaded, and are still to be read."""
+        return self.run.engine.backlog + sum(len(arrival.reply.body) for arrival in self._arrivals)
 
     @property
     def progress(self) -> Progress:
@@ -208,7 +214,9 @@ def _reply_of_response(response: Response) -> Reply:
             value = b", ".join(values) if name == "x-robots-tag" else values[0]
             headers[name] = value.decode("utf-8", errors="replace")
     is_cached = "cached" in response.flags and WAS_SENT not in response.meta
-    return Reply(response.status, headers, response.body, is_cached=is_cached)
+    return Reply(
+        response.status, headers, response.body, is_cached=is_cached, refusal=response.meta.get(REFUSAL)
+    )
 
 
 def _reply_of_failure(error: BaseException, request: Request) -> Reply:

@@ -9,21 +9,15 @@ from aiohttp import ClientResponse
 from aiohttp.abc import AbstractResolver
 
 from classifier.errors import PageRefusedError
-from classifier.html.decoding import decode_html
-from classifier.html.parsing import parse_html
+from classifier.formats.pdf import MAX_PDF_BYTES, abandon_pdf, too_large
+from classifier.formats.reading import read_page
 from classifier.page import Page
 from classifier.urls import normalize_url
 from crawler.web.addresses import AddressPolicy
+from crawler.web.bodies import PdfDownloads, read_start
 from crawler.web.limits import DEFAULT_DELAY_SECONDS, MAX_REDIRECTS, MAX_REPLY_BYTES, REPLY_TIMEOUT_SECONDS
 from crawler.web.robots import says_nofollow
-from crawler.web.transport import (
-    REDIRECTS,
-    FetchError,
-    Transport,
-    read_start_of_html,
-    read_up_to,
-    redirect_target,
-)
+from crawler.web.transport import REDIRECTS, FetchError, Transport, read_up_to, redirect_target
 from crawler.web.visits import Visits
 
 _LONGEST_WAIT_SECONDS = 120.0
@@ -46,6 +40,8 @@ class Fetcher:
         self._policy = policy or AddressPolicy()
         self._visits = visits or Visits()
         self._resolver = resolver
+        self._backlog = 0
+        self._pdfs = PdfDownloads(lambda: self._backlog)
 
     async def __aenter__(self) -> Self:
         self._transport = Transport(self._policy, self._timeout, self._resolver)
@@ -55,33 +51,40 @@ class Fetcher:
         await self._transport.close()
 
     async def fetch_page(self, url: str) -> Page:
-        """Fetch a URL that the user gave, which may so be on a private host. The page has the final URL."""
+        """Fetch a URL that the user gave, which may so be on a private host. The page has the final URL.
+
+        It may be HTML, a PDF or plain text.
+        """
         target = normalize_url(url)
         if target is None:
             raise FetchError(url, "it is not an HTTP or HTTPS URL")
         self._policy.name(target)
-        return await self.fetch_link(target)
+        return await self._fetch(target, lambda _: True, documents=True)
 
     async def fetch_link(self, url: str, in_scope: Callable[[str], bool] = lambda _: True) -> Page:
-        """Fetch a normalised URL that a page gave. Each redirect must be `in_scope`."""
+        """Fetch a normalised URL that a page gave, if it is HTML. Each redirect must be `in_scope`."""
+        return await self._fetch(url, in_scope, documents=False)
+
+    async def robots_allow(self, url: str) -> bool:
+        return (await self._visits.robots_for(url, self._transport.get)).rules.allows(url)
+
+    async def _fetch(self, url: str, in_scope: Callable[[str], bool], *, documents: bool) -> Page:
         target = url
         try:
             for _ in range(MAX_REDIRECTS + 1):
                 if not in_scope(target):
                     raise FetchError(target, "it leads to another site")
                 await self._wait_for_permission(target)
-                async with self._transport.get(target) as reply:
+                deadline = asyncio.timeout(self._timeout or None)
+                async with self._transport.get(target, deadline=deadline) as reply:
                     if reply.status in REDIRECTS:
                         target = redirect_target(target, reply)
                         continue
-                    body = await _html_body(target, reply)
-                return await asyncio.to_thread(_parse, target, reply, body)
+                    body = await self._body(target, reply, deadline, documents=documents)
+                return await self._page(target, reply, body)
         except FetchError as error:
             raise FetchError(url, error.reason, error.status) from None
         raise FetchError(url, "it redirects too many times")
-
-    async def robots_allow(self, url: str) -> bool:
-        return (await self._visits.robots_for(url, self._transport.get)).rules.allows(url)
 
     async def _wait_for_permission(self, url: str) -> None:
         await self._visits.check_allowed(url, self._transport.get)
@@ -90,24 +93,34 @@ class Fetcher:
             raise FetchError(url, f"the site's robots.txt asks for a wait of {wait:.0f} more seconds")
         await self._visits.wait_for_turn(url, self._delay)
 
+    async def _body(
+        self, url: str, reply: ClientResponse, deadline: asyncio.Timeout, *, documents: bool
+    ) -> bytes:
+        if not 200 <= reply.status < 300:
+            raise FetchError(url, f"the site answered HTTP {reply.status}", reply.status)
+        start, form = await read_start(reply, url, documents=documents)
+        if form is None:
+            raise FetchError(url, f"it is not an HTML page but {reply.content_type[:80]}", reply.status)
+        if form == "pdf":
+            if pdf := await self._pdfs.read(reply, start, MAX_PDF_BYTES, deadline):
+                return pdf
+            raise FetchError(url, too_large().rstrip(".") if start else "the reply is empty", reply.status)
+        body = start + await read_up_to(reply, MAX_REPLY_BYTES + 1 - len(start))
+        if len(body) > MAX_REPLY_BYTES:
+            raise FetchError(url, f"it is larger than {MAX_REPLY_BYTES >> 20} MiB", reply.status)
+        return body
 
-async def _html_body(url: str, reply: ClientResponse) -> bytes:
-    if not 200 <= reply.status < 300:
-        raise FetchError(url, f"the site answered HTTP {reply.status}", reply.status)
-    start, is_page = await read_start_of_html(reply)
-    if not is_page:
-        raise FetchError(url, f"it is not an HTML page but {reply.content_type[:80]}", reply.status)
-    body = start + await read_up_to(reply, MAX_REPLY_BYTES + 1 - len(start))
-    if len(body) > MAX_REPLY_BYTES:
-        raise FetchError(url, f"it is larger than {MAX_REPLY_BYTES >> 20} MiB", reply.status)
-    return body
-
-
-def _parse(url: str, reply: ClientResponse, body: bytes) -> Page:
-    try:
-        page = parse_html(decode_html(body, reply.headers.get("Content-Type")), url)
-    except PageRefusedError as error:
-        raise FetchError(url, str(error).rstrip("."), reply.status) from None
-    if says_nofollow(", ".join(reply.headers.getall("X-Robots-Tag", ()))):
-        return replace(page, nofollow=True)
-    return page
+    async def _page(self, url: str, reply: ClientResponse, body: bytes) -> Page:
+        self._backlog += len(body)
+        try:
+            page = await asyncio.to_thread(read_page, body, reply.headers.get("Content-Type"), url)
+        except PageRefusedError as error:
+            raise FetchError(url, str(error).rstrip("."), reply.status) from None
+        except asyncio.CancelledError:
+            abandon_pdf(body)
+            raise
+        finally:
+            self._backlog -= len(body)
+        if says_nofollow(", ".join(reply.headers.getall("X-Robots-Tag", ()))):
+            return replace(page, nofollow=True)
+        return page

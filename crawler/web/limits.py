@@ -9,8 +9,16 @@ MAX_ROBOTS_BYTES = 512 * 1024
 MAX_SITEMAP_BYTES = 50 * 1024 * 1024
 """How much of a sitemap is read, after decompression. It is the most that the protocol allows."""
 
+LARGE_PDFS_AT_ONCE = 2
+"""How many PDFs may be downloaded past `MAX_REPLY_BYTES` at the same time."""
+
+MAX_BACKLOG_BYTES = 100 * 1024 * 1024
+"""While more than this waits to be read, no large PDF is downloaded further."""
+
 MAX_REDIRECTS = 10
 REPLY_TIMEOUT_SECONDS = 30.0
+PDF_SECONDS_PER_MIB = 8.0
+"""What a PDF gains on top of that, as it arrives. It is enough for a line of 1 Mbit/s."""
 
 DEFAULT_DELAY_SECONDS = 1.0
 """The pause between requests to one host, in a crawl and outside one."""

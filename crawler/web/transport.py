@@ -1,5 +1,6 @@
 """One HTTP request, under the address policy, with each failure put in plain words."""
 
+import asyncio
 import socket
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
@@ -11,7 +12,6 @@ from aiohttp.http import HttpProcessingError
 from yarl import URL
 
 from classifier.errors import SkimhoundError
-from classifier.html.decoding import is_html
 from classifier.urls import resolve_url
 from crawler.web.addresses import AddressPolicy, AddressRefusedError
 from crawler.web.identity import USER_AGENT
@@ -21,7 +21,6 @@ from crawler.web.tls import check_roots, ssl_context
 _HEADERS = {"User-Agent": USER_AGENT, "Accept": "text/html,application/xhtml+xml;q=0.9,*/*;q=0.5"}
 PRIVATE = "it leads to a private address"
 _PROXY_WANTS_LOGIN = "the proxy wants a user name and password that it accepts"
-_SNIFFED_BYTES = 1024
 
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
 
@@ -75,9 +74,10 @@ class Transport:
         resolver = resolver or aiohttp.ThreadedResolver()
         self._policy = policy
         self._resolver = resolver
-        self._direct = _session(_VettingResolver(resolver, policy), timeout)
+        self._timeout = timeout
+        self._direct = _session(_VettingResolver(resolver, policy))
         # The proxy itself is often on a private address.
-        self._proxied = _session(resolver, timeout)
+        self._proxied = _session(resolver)
 
     async def close(self) -> None:
         await self._direct.close()
@@ -85,9 +85,16 @@ class Transport:
 
     @asynccontextmanager
     async def get(
-        self, url: str, headers: Mapping[str, str] | None = None, proxy: str | None = None
+        self,
+        url: str,
+        headers: Mapping[str, str] | None = None,
+        proxy: str | None = None,
+        deadline: asyncio.Timeout | None = None,
     ) -> AsyncIterator[aiohttp.ClientResponse]:
-        """Follows no redirect. A failure while the body is read is a FetchError too."""
+        """Follows no redirect. A failure while the body is read is a FetchError too.
+
+        A caller that wants to move the time limit gives a `deadline` of its own.
+        """
         if not self._policy.allows_url(url):
             raise FetchError(url, PRIVATE)
         proxy = proxy or proxy_for(url)
@@ -100,9 +107,10 @@ class Transport:
             target = URL(url, encoded=True)
             # Loading the certificate authorities takes a while, so it waits until one is needed.
             tls = ssl_context() if target.scheme == "https" or proxy else True
-            async with session.get(
-                target, headers=headers, proxy=proxy, ssl=tls, allow_redirects=False
-            ) as reply:
+            async with (
+                deadline or asyncio.timeout(self._timeout or None),
+                session.get(target, headers=headers, proxy=proxy, ssl=tls, allow_redirects=False) as reply,
+            ):
                 if proxy and reply.status == 407:
                     raise FetchError(url, _PROXY_WANTS_LOGIN, may_pass=True)
                 yield reply
@@ -128,15 +136,6 @@ def redirect_target(url: str, reply: aiohttp.ClientResponse) -> str:
     return target
 
 
-async def read_start_of_html(reply: aiohttp.ClientResponse) -> tuple[bytes, bool]:
-    """The first bytes, and whether they are HTML. None are read if the headers say that it is no page."""
-    content_type = reply.headers.get("Content-Type")
-    if reply.status in REDIRECTS or not is_html(content_type):
-        return b"", False
-    start = await read_up_to(reply, _SNIFFED_BYTES)
-    return start, is_html(content_type, start)
-
-
 async def read_up_to(reply: aiohttp.ClientResponse, limit: int) -> bytes:
     """The decompressed body, or its first `limit` bytes."""
     body = bytearray()
@@ -145,12 +144,12 @@ async def read_up_to(reply: aiohttp.ClientResponse, limit: int) -> bytes:
     return bytes(body)
 
 
-def _session(resolver: AbstractResolver, timeout: float) -> aiohttp.ClientSession:
+def _session(resolver: AbstractResolver) -> aiohttp.ClientSession:
     return aiohttp.ClientSession(
         connector=aiohttp.TCPConnector(resolver=resolver),
         cookie_jar=aiohttp.DummyCookieJar(),
         headers=_HEADERS,
-        timeout=aiohttp.ClientTimeout(total=timeout),
+        timeout=aiohttp.ClientTimeout(total=None),
         # The default of 8 KB is less than some sites' Content-Security-Policy.
         max_field_size=1 << 16,
     )

@@ -43,7 +43,7 @@ def read_pages(
             report.add(found)
         else:
             row, page = found
-            yield replace(row, html=None, text=None), page.with_links(page.links).with_structure("")
+            yield replace(row, html=None, text=None, pdf=None), page.with_links(page.links).with_structure("")
 
 
 def read_labelled_pages(

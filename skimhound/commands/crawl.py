@@ -14,7 +14,10 @@ from skimhound.shell import typed_text
 @click.command()
 @click.argument("seeds", type=typed_text, metavar="[SEED]...", nargs=-1)
 @click.option(
-    "--seeds", "seeds_file", metavar="FILE", help="Read seeds from a list, bookmarks, a WARC file or a store."
+    "--seeds",
+    "seeds_file",
+    metavar="FILE",
+    help="Read seeds from a list, bookmarks, a PDF's links, a WARC file or a store.",
 )
 @click.option(
     "--topic", type=typed_text, metavar="CATEGORY", multiple=True, help="A category of the model. Repeatable."
@@ -52,6 +55,11 @@ from skimhound.shell import typed_text
     "--follow",
     type=click.Choice(["on-topic", "all"]),
     help="Follow links from seeds and on-topic pages (the default), or from all pages.",
+)
+@click.option(
+    "--documents",
+    type=click.Choice(["read", "list"]),
+    help="Read PDFs and plain text as pages (the default), or only list them. A crawl keeps its choice.",
 )
 @click.option(
     "--delay",

@@ -27,8 +27,8 @@ def train(
 ) -> None:
     """Learn your own categories from labelled pages.
 
-    A SOURCE is a folder with a sub-folder for each category, or bookmarks in folders, or
-    JSON Lines, CSV or .xlsx with a `label`, and with `html`, `text` or a `url` to fetch.
+    A SOURCE is a folder of pages or PDFs with a sub-folder for each category, or bookmarks in folders,
+    or JSON Lines, CSV or .xlsx with a `label`, and with `html`, `text` or a `url` to fetch.
     """
     from classifier.model_file import model_bytes
     from classifier.training.train import train_model

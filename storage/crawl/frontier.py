@@ -1,7 +1,7 @@
 """Every URL that a crawl has seen, followed or not."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
@@ -17,6 +17,7 @@ from sqlalchemy import (
     update,
 )
 
+from classifier.urls import looks_like_pdf
 from storage.crawl.cache import CacheDraft
 from storage.crawl.changes import PatternSweep
 from storage.crawl.hosts import Hosts
@@ -24,6 +25,7 @@ from storage.crawl.rows import PENDING, FrontierRow, HeldFor, Role, State, move
 from storage.session import Session
 from storage.sql import among, constant
 from storage.tables import fetches, frontier, hosts, probes
+from storage.views import NOT_HTML
 
 _ROWS_KEPT = 5000
 _c = frontier.c
@@ -68,6 +70,8 @@ class Discovery(NamedTuple):
 
     held_for: HeldFor = "topic"
     parent: FrontierRow | None = None
+    first_seen_at: str | None = None
+    """For a document."""
 
 
 class Frontier:
@@ -101,8 +105,9 @@ class Frontier:
                 "held_for": held_for,
                 "depth": parent.depth + 1 if parent else 0,
                 "parent_id": parent.id if parent else None,
+                "first_seen_at": first_seen_at,
             }
-            for url, (held_for, parent) in urls.items()
+            for url, (held_for, parent, first_seen_at) in urls.items()
         ]
         self._session.insert_new(frontier, rows)
         found = self._session.execute(_IDS, {"crawl": self._crawl_id, "urls": urls}).all()
@@ -241,6 +246,20 @@ class Frontier:
         )
         has_room = (_c.held_for == "host-limit") & _c.host_id.in_(with_room)
         self.move_all("held", "queued", _c.wanted, (_c.held_for == "parked") | has_room)
+
+    def reopen_documents(self, may_be_read: Callable[[str | None], bool]) -> None:
+        """For a crawl that reads documents from now on. `may_be_read` is asked about a media type."""
+        held = select(_c.id, _c.url).where(_IN_CRAWL, _c.held_for == "document")
+        pdfs = [row.id for row in self._read(held) if looks_like_pdf(row.url)]
+        dropped = select(fetches.c.id, fetches.c.content_type).where(
+            fetches.c.crawl_id == self._crawl_id, fetches.c.skipped_for.contains(NOT_HTML)
+        )
+        again = [
+            row.id for row in self._read(dropped) if not row.content_type or may_be_read(row.content_type)
+        ]
+        self.save({key: row.moved("held", "topic") for key, row in self.rows(pdfs).items()})
+        done = (row for row in self.rows(again).values() if row.state == "done")
+        self.save({row.id: row.moved("queued", tries=0) for row in done})
 
     def sweep(self, sweep: PatternSweep) -> None:
         unfetched = _c.pattern == sweep.pattern, _c.paid == false(), ~_c.is_seed, ~_c.awaited

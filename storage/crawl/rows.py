@@ -39,6 +39,8 @@ PENDING: tuple[State, ...] = ("queued", "leased", "deferred")
 
 NEXT_PAGE = -1
 """The detour of an on-topic listing's next page, which leads to one more even if it is off topic."""
+DOWNLOAD = -2
+"""The detour of a landing page's document, which is wanted whatever that page turns out to be."""
 
 # A probe goes before most links, but never before one that is more likely on topic than not.
 PROBE_PRIORITY = 0.5
@@ -109,7 +111,7 @@ class FrontierRow(NamedTuple):
     same_as_id: int | None = None
     """A redirect joined this URL to that row, which has the page."""
     detour: int = 0
-    """The fewest off-topic pages in a row that lead to it, or `NEXT_PAGE`."""
+    """The fewest off-topic pages in a row that lead to it, or `NEXT_PAGE` or `DOWNLOAD`."""
     pattern: int | None = None
     """It is the same for URLs that look alike."""
     vouched: bool = False
@@ -118,6 +120,8 @@ class FrontierRow(NamedTuple):
     """What a refresh adds to its priority."""
     due: bool = False
     """A refresh is to request it again, and has not paid for that yet."""
+    first_seen_at: str | None = None
+    """Only a document has it: from when its URL, or else its reply, showed it to be one."""
 
     @property
     def has_page(self) -> bool:

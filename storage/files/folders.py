@@ -8,7 +8,8 @@ from storage.files.formats import plain
 from storage.files.streams import ending_of, is_decoded
 
 # A saved site is full of styles, scripts, images and data, which are not pages.
-_PAGE_ENDINGS = {*plain.HTML_ENDINGS, *plain.TEXT_ENDINGS, ".jsonl", ".ndjson", ".php", ".asp", ".aspx", ""}
+_PAGE_ENDINGS = {*plain.HTML_ENDINGS, *plain.TEXT_ENDINGS, ".pdf", ".php", ".asp", ".aspx", ""}
+_PAGE_ENDINGS |= {".jsonl", ".ndjson"}
 # Browsers name these in the user's language.
 _ASSET_FOLDERS = ("_files", "-dateien", "_fichiers", "_archivos", "_arquivos", "_bestanden", "_pliki")
 

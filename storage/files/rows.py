@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from classifier.errors import InputError
-from classifier.html.decoding import decode_html
-from classifier.html.parsing import parse_html
+from classifier.formats.reading import HTML, PDF, TEXT, read_page
 from classifier.page import Page
 from classifier.urls import normalize_url, user_url
 from storage.files.layout import FIELDS
@@ -38,7 +37,7 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True)
 class Row:
-    """One input. It has content (`html` or `text`), or a `problem`, or else a `url` to fetch."""
+    """One input. It has content (`html`, `text` or `pdf`), or a `problem`, or else a `url` to fetch."""
 
     place: Place
     url: str = ""
@@ -52,10 +51,13 @@ class Row:
     """The file that holds the row, if it can be read again."""
     extra: Mapping[str, Any] = field(default_factory=dict, repr=False)
     """The source's other fields, such as `split` or `group`."""
+    pdf: bytes | None = field(default=None, repr=False)
+    is_raw_text: bool = False
+    """Its `text` is a whole file or reply, whose title, paragraphs and links are still to be found."""
 
     @property
     def has_content(self) -> bool:
-        return self.html is not None or self.text is not None
+        return self.html is not None or self.text is not None or self.pdf is not None
 
     @property
     def needs_fetch(self) -> bool:
@@ -79,7 +81,7 @@ class Row:
 
     @property
     def size(self) -> int:
-        return len(self.html or self.text or "")
+        return len(self.html or self.text or self.pdf or "")
 
     def decoded(self) -> "Row":
         return self
@@ -89,9 +91,12 @@ class Row:
         # A saved page's folder is its label, which a model must not read in the URL.
         url = "" if self.is_saved_page else self.url
         if self.html is not None:
-            html = decode_html(self.html) if isinstance(self.html, bytes) else self.html
-            page = parse_html(html, url, base_url=self.address)
+            page = read_page(self.html, HTML, url, base_url=self.address)
             return page if page.title or not self.title else replace(page, title=self.title)
+        if self.pdf is not None:
+            return read_page(self.pdf, PDF, url, base_url=self.address)
+        if self.text is not None and self.is_raw_text:
+            return read_page(self.text, TEXT, url, base_url=self.address)
         if self.text is not None:
             return Page(url=url, title=self.title, text=self.text)
         raise InputError(self.problem or "The row has no content.")

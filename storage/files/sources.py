@@ -10,6 +10,7 @@ from itertools import chain
 from pathlib import Path
 
 from classifier.errors import InputError
+from classifier.formats.reading import PDF, format_of
 from classifier.urls import user_url
 from storage.files.folders import labelled_files
 from storage.files.formats import bookmarks, plain, store, table, workbook
@@ -23,7 +24,7 @@ STANDARD_INPUT = "-"
 MAX_BAD_ROWS = 1000
 
 _ROWS_BETWEEN_CHECKS = 100
-_UNKNOWN_FORMAT = "This is not HTML, text, JSON Lines, CSV, .xlsx, bookmarks, WARC or a store."
+_UNKNOWN_FORMAT = "This is not HTML, PDF, text, JSON Lines, CSV, .xlsx, bookmarks, WARC or a store."
 _URL_START = re.compile(r"[a-z][a-z0-9+.-]+:/|www\.", re.IGNORECASE)
 
 Reader = Callable[[Stream, str], Iterator[AnyRow]]
@@ -34,7 +35,7 @@ _BY_ENDING: dict[str, Reader] = {
     ".xlsx": workbook.read,
     **dict.fromkeys((".csv", ".tsv"), table.read),
 }
-_BINARY = re.compile(r"\A%PDF-|[\x00-\x08\x0e-\x19]")
+_BINARY = re.compile(r"[\x00-\x08\x0e-\x19]")
 _MARKUP = re.compile(r"\A<[!?a-z]|<(?:!doctype html|html|head|body|title)[\s>]", re.IGNORECASE)
 
 
@@ -133,13 +134,15 @@ def _or_problem(rows: Iterator[AnyRow], name: str) -> Iterator[AnyRow]:
 
 
 def _reader_for(stream: Stream, name: str) -> Reader | None:
-    """By the file's ending where that settles it, or else by its first bytes. None for a PDF or an image."""
+    """By the file's ending where that settles it, or else by its first bytes. None for an image, say."""
     for module in (warc, workbook, bookmarks):
         if module.matches(stream):
             reader: Reader = module.read
             return reader
     start, ending = stream.start_text, ending_of(name)
-    if ending in _BY_ENDING and not start.startswith("%PDF-"):
+    if format_of(stream.start, PDF if ending == ".pdf" else None) == "pdf":
+        return plain.read_pdf
+    if ending in _BY_ENDING:
         return _BY_ENDING[ending]
     if _BINARY.search(start):
         return None

@@ -46,6 +46,7 @@ class Step:
     status: int | None
     error: str | None
     skipped_for: str | None
+    content_type: str | None
     duplicate_of: str | None
     category: str | None
     relevance: float | None

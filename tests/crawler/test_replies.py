@@ -42,7 +42,7 @@ def test_a_failing_robots_txt_allows_nothing(db, site):
 def test_other_replies_are_recorded_and_not_classified(db, site):
     bomb = gzip.compress(b"<p>" + b"a " * 6_000_000)
     site.pages = {
-        "/": health("/report", "/photo", "/missing", "/bomb", "/zipped", "/cut", "/paper.pdf"),
+        "/": health("/report", "/photo", "/missing", "/bomb", "/zipped", "/cut", "/paper.docx"),
         "/report": Reply(b"%PDF-1.7", content_type="application/pdf"),
         "/photo": Reply(b"\x89PNG", content_type="image/png"),
         "/bomb": Reply(bomb, headers={"Content-Encoding": "gzip"}),
@@ -57,7 +57,7 @@ def test_other_replies_are_recorded_and_not_classified(db, site):
     assert (rows["/bomb"]["status"], rows["/cut"]["status"]) == (None, None)
     assert "larger than" in rows["/bomb"]["error"]
     assert "cut short" in rows["/cut"]["error"]
-    assert "/paper.pdf" not in site.paths
+    assert "/paper.docx" not in site.paths
 
 
 def test_retries_are_bounded_and_free(db, site, monkeypatch):

@@ -106,6 +106,11 @@ def test_every_row_is_kept_and_gets_its_role(killed_in, moment):
         expected[name] = [row | dict.fromkeys(added) for row in expected[name]]
     for row in (*expected["_verdicts"], *expected["results"]):
         row["kind"] = "listing" if row["is_listing"] else None
+    seen_at = {row["id"]: row["first_seen_at"] for row in expected["_fetches"]}
+    for document in expected["documents"]:
+        (row,) = (row for row in expected["_frontier"] if row["url"] == document["url"])
+        row["first_seen_at"] = document["first_seen_at"] = seen_at[row["parent_id"]]
+        document |= {"is_read": 0, "reason": "The crawl lists such files, and does not read them."}
     open_store(db).close()
     assert contents(db, without=()) == expected | {name: [] for name in ADDED_TABLES}
     both = query(db, "SELECT role FROM _frontier WHERE url = ? ORDER BY role", f"{ORIGIN}/both")

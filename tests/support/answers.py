@@ -23,7 +23,7 @@ def site_pages():
     links = [*ENTRIES, "/list", "/sport", "/gallery", "/data", "/old", "/secret", "/gone", FRIEND]
     return {
         "/robots.txt": Reply("User-agent: *\nDisallow: /secret", content_type="text/plain"),
-        "/": health(*links, ("/report.pdf", "Vaccine report"), menu=["http://127.0.0.3:9/footer"]),
+        "/": health(*links, ("/report.docx", "Vaccine report"), menu=["http://127.0.0.3:9/footer"]),
         "/malaria": malaria,
         "/copy": malaria,
         "/asia": html(

@@ -63,8 +63,8 @@ def crawl_site(tasks: Sequence[Task], number: int) -> list[Record]:
 
     `number` is the round's. Each has another page as the one seed. Only the first spends all its budget.
     """
-    parse, analyse, fingerprint = analysis.parse_html, analysis.analyse_page, analysis.Fingerprint
-    parsed, analysed = cache(lambda html, url: parse(html, url)), {}
+    parse, analyse, fingerprint = analysis.read_page, analysis.analyse_page, analysis.Fingerprint
+    parsed, analysed = cache(parse), {}
 
     def analyse_once(model: Any, page: Any) -> Any:
         if page.url not in analysed:
@@ -72,9 +72,7 @@ def crawl_site(tasks: Sequence[Task], number: int) -> list[Record]:
         return analysed[page.url]
 
     with ExitStack() as patches:
-        patches.enter_context(
-            mock.patch.object(analysis, "parse_html", lambda html, url, **_: parsed(html, url))
-        )
+        patches.enter_context(mock.patch.object(analysis, "read_page", lambda *reply, **_: parsed(*reply)))
         patches.enter_context(mock.patch.object(analysis, "analyse_page", analyse_once))
         patches.enter_context(mock.patch.object(analysis, "Fingerprint", cache(fingerprint)))
         return [_crawl(task, way, number) for task in tasks for way in WAYS]

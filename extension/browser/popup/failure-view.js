@@ -18,7 +18,7 @@ const FAILURES = {
     title: "This page cannot be read",
     advice: "The browser keeps extensions out of its own pages and its add-on store. Try an ordinary web page.",
   },
-  pdf: { title: "This is a PDF", advice: "Skimhound reads web pages only. Try the page that links to it." },
+  pdf: { title: "This is a PDF", advice: "The popup reads web pages only. A crawl from the page that links to it reads PDFs too." },
   notHtml: { title: "This is not a web page", advice: "The tab shows an image or a file. Try the page that links to it." },
   busy: { title: "This page does not answer", advice: "Close any dialog that it shows, or reload it.", retry: true },
   refused: { title: "This page is too large or too tangled" },

@@ -1,10 +1,11 @@
-"""The formats that are plain text: a saved page, a text, JSON Lines and a list of URLs."""
+"""The simple formats: a saved page, a PDF, a text, JSON Lines and a list of URLs."""
 
 import json
 import re
 from collections.abc import Iterator, Mapping
 from functools import partial
 
+from classifier.formats.pdf import MAX_PDF_BYTES, check_pdf
 from classifier.html.decoding import decode_html
 from storage.files.rows import AnyRow, Place, RawRow, Row, record_row, url_row
 from storage.files.streams import UNDECODED, RefusedLine, Stream, line_problem
@@ -24,10 +25,15 @@ def read_html(stream: Stream, name: str) -> Iterator[Row]:
     yield Row(Place(name), url=name, html=stream.whole())
 
 
+def read_pdf(stream: Stream, name: str) -> Iterator[Row]:
+    check_pdf(data := stream.read(MAX_PDF_BYTES + 1))
+    yield Row(Place(name), url=name, pdf=data)
+
+
 def read_text(stream: Stream, name: str) -> Iterator[Row]:
     content, encoding = stream.whole(), stream.encoding
     text = content.decode(encoding, "replace") if encoding else decode_html(content, "text/plain")
-    yield Row(Place(name), url=name, text=text)
+    yield Row(Place(name), url=name, text=text, is_raw_text=True)
 
 
 def read_json_lines(stream: Stream, name: str) -> Iterator[AnyRow]:

@@ -1,4 +1,4 @@
-"""Reads a web archive. Its pages are the HTML replies that succeeded."""
+"""Reads a web archive. Its pages are the HTML, PDF and plain-text replies that succeeded."""
 
 import gzip
 import re
@@ -8,6 +8,8 @@ from functools import partial
 from typing import Any
 
 from classifier.errors import InputError
+from classifier.formats.pdf import MAX_PDF_BYTES, too_large
+from classifier.formats.reading import SNIFFED_BYTES, format_of, is_pdf, may_be_document
 from classifier.html.decoding import decode_html, is_html
 from classifier.html.limits import MAX_PAGE_BYTES
 from storage.files.rows import AnyRow, Place, RawRow, Row
@@ -75,15 +77,18 @@ def _successful_head(block: Block) -> Any:
 
 
 def _reply(place: Place, url: str, headers: Any, block: Block) -> RawRow | None:
-    if headers is None or not is_html(content_type := headers.get_header("Content-Type")):
+    content_type = headers and headers.get_header("Content-Type")
+    if headers is None or not (is_html(content_type) or may_be_document(content_type)):
         return None
-    if block.left > MAX_PAGE_BYTES:
-        if is_html(content_type, block.read(1024)):
-            raise InputError(_TOO_LARGE)
+    start = block.read(SNIFFED_BYTES)
+    form = format_of(start, content_type, url)
+    if len(start) + block.left > (MAX_PDF_BYTES if form == "pdf" else MAX_PAGE_BYTES):
+        if form:
+            raise InputError(too_large() if form == "pdf" else _TOO_LARGE)
         return None
     fields = [headers.get_header(name, "") for name in ("Content-Encoding", "Transfer-Encoding")]
     codings = re.findall(r"[\w-]+", " ".join(fields).lower())
-    return RawRow(block.read(block.left), partial(_page_row, place, url, content_type, codings))
+    return RawRow(start + block.read(block.left), partial(_page_row, place, url, content_type, codings))
 
 
 def _page_row(
@@ -92,9 +97,14 @@ def _page_row(
     try:
         body = _decoded_body(body, codings)
     except InputError as error:
-        return Row(place, url, problem=str(error))
-    html = decode_html(body, content_type) if is_html(content_type, body[:1024]) else None
-    return Row(place, url, html=html) if html else None
+        # Nothing shows that a broken download of some unknown type was meant to be a page.
+        return Row(place, url, problem=str(error)) if format_of(b"", content_type) else None
+    form = format_of(body, content_type, url) if body else None
+    if form == "pdf":
+        return Row(place, url, pdf=body)
+    if not (form and (text := decode_html(body, content_type))):
+        return None
+    return Row(place, url, html=text) if form == "html" else Row(place, url, text=text, is_raw_text=True)
 
 
 def _decoded_body(body: bytes, codings: Sequence[str]) -> bytes:
@@ -105,9 +115,11 @@ def _decoded_body(body: bytes, codings: Sequence[str]) -> bytes:
     if "chunked" in codings and _CHUNK.match(body):
         body = _joined(body)
     for coding in [coding for coding in reversed(codings) if coding in _COMPRESSIONS][:3]:
-        if body and not _MARKUP.match(body):
-            body = _decompressed(body, coding)
-        if len(body) > MAX_PAGE_BYTES:
+        if body and not (_MARKUP.match(body) or is_pdf(body)):
+            packed, body = body, _decompressed(body, coding, MAX_PAGE_BYTES + 1)
+            if len(body) > MAX_PAGE_BYTES and is_pdf(body):
+                body = _decompressed(packed, coding, MAX_PDF_BYTES + 1)
+        if len(body) > MAX_PAGE_BYTES and not is_pdf(body):
             raise InputError(_TOO_LARGE)
     return body
 
@@ -125,7 +137,7 @@ def _joined(body: bytes) -> bytes:
     raise InputError(f"The reply has more than {_MAX_CHUNKS:,} chunks.")
 
 
-def _decompressed(body: bytes, coding: str) -> bytes:
+def _decompressed(body: bytes, coding: str, limit: int) -> bytes:
     import brotli
 
     try:
@@ -133,7 +145,6 @@ def _decompressed(body: bytes, coding: str) -> bytes:
     except ImportError:
         from backports import zstd  # type: ignore[no-redef, unused-ignore]
 
-    limit = MAX_PAGE_BYTES + 1
     try:
         if coding == "br":
             return bytes(brotli.Decompressor().process(body, output_buffer_limit=limit))

@@ -4,8 +4,8 @@ import threading
 
 import pytest
 
+from classifier.formats.reading import read_page
 from classifier.html.limits import may_be_slow
-from classifier.html.parsing import parse_html
 from crawler import analysis
 from tests.support.crawling import crawl, health, results
 
@@ -14,11 +14,11 @@ from tests.support.crawling import crawl, health, results
 def test_its_host_is_crawled_on_while_a_page_is_parsed(db, site, monkeypatch, delay):
     is_parsing, has_gone_on, waits = threading.Event(), threading.Event(), []
 
-    def parse(text, url, only_if_quick=False):
+    def parse(body, content_type, url, only_if_quick=False):
         if url.endswith("/slow") and not only_if_quick:
             is_parsing.set()
             waits.append(has_gone_on.wait(60))
-        return parse_html(text, url, only_if_quick=only_if_quick)
+        return read_page(body, content_type, url, only_if_quick=only_if_quick)
 
     def first(_):
         # With a delay the host takes one request at a time, and the slow page may come after this one.
@@ -26,7 +26,7 @@ def test_its_host_is_crawled_on_while_a_page_is_parsed(db, site, monkeypatch, de
             is_parsing.wait(60)
         return health("/b")
 
-    monkeypatch.setattr(analysis, "parse_html", parse)
+    monkeypatch.setattr(analysis, "read_page", parse)
     slow = health("/behind") + "<br>" * 7000
     assert may_be_slow(slow.encode())
     site.pages = {

@@ -27,7 +27,8 @@ def test_links_are_queued_and_ranked_by_their_words():
     ("reason", "target", "options"),
     [
         ("scope", "http://other.test/", {}),
-        ("document", f"{ORIGIN}/paper.pdf", {}),
+        ("document", f"{ORIGIN}/paper.pdf", {"documents": "list"}),
+        ("document", f"{ORIGIN}/paper.docx", {}),
         ("excluded", f"{ORIGIN}/b", {"exclude": ["/b$"]}),
         ("depth", f"{ORIGIN}/b", {"max_depth": 2}),
     ],

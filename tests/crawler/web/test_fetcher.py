@@ -94,7 +94,8 @@ def test_a_very_long_crawl_delay_is_an_error_and_not_a_hang(site):
     ("reply", "reason"),
     [
         (Reply("Gone", 410), "HTTP 410"),
-        (Reply(b"%PDF-1.7", content_type="application/pdf"), "not an HTML page but application/pdf"),
+        (Reply(b"%PDF-1.7", content_type="application/pdf"), "not a whole PDF"),
+        (Reply(b"\x89PNG", content_type="image/png"), "not an HTML page but image/png"),
         (redirect("/bad"), "redirects too many times"),
         (redirect("file:///no-such-file"), "not an HTTP or HTTPS URL"),
         (Reply(status=302), "not an HTTP or HTTPS URL"),

@@ -10,6 +10,7 @@ from contextlib import closing, suppress
 import psutil
 import pytest
 
+from classifier.formats.reading import read_page
 from classifier.html.parsing import parse_html
 from skimhound.batch.offline import answer_files
 from skimhound.batch.parallel import pool
@@ -85,7 +86,7 @@ def test_workers_know_the_lessons(workers_do_all):
 
 def test_a_file_with_thin_pages_is_parsed_once(mixed_sources, monkeypatch):
     parsed = []
-    monkeypatch.setattr(rows_module, "parse_html", lambda *a, **k: parsed.append(1) or parse_html(*a, **k))
+    monkeypatch.setattr(rows_module, "read_page", lambda *a, **k: parsed.append(1) or read_page(*a, **k))
     answers = list(
         answer_files(open_source(str(mixed_sources[0] / "a.warc.gz")), Judges(open_and_pack(None)[0]))
     )

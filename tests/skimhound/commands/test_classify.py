@@ -97,7 +97,7 @@ def test_urls_that_give_no_page_keep_their_place(site):
     site.pages["/paper"] = Reply(b"%PDF-1.4", content_type="application/pdf")
     urls = "\n".join(map(site.url, ["/gone", "/private", "/paper", SOUP]))
     *failed, good = verdicts("-", "--delay", 0, stdin=urls, exit_status=1)
-    for verdict, cause in zip(failed, ["404", "robots.txt", "application/pdf"], strict=True):
+    for verdict, cause in zip(failed, ["404", "robots.txt", "not a whole PDF"], strict=True):
         assert verdict["category"] is None
         assert cause in verdict["reason"]
     assert good["category"] == FOOD

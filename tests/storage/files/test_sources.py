@@ -44,7 +44,7 @@ def test_html_file_is_decoded_as_it_declares(read):
 def test_prose_that_cites_an_address_is_a_page(read):
     text = "https://example.com/\nThe moon pulls the sea twice a day, if x <b and y> c.\n"
     (row,) = read("note.txt", text)
-    assert row.page().text == text
+    assert row.page().text == text.strip()
 
 
 @pytest.mark.parametrize(

@@ -99,12 +99,12 @@ def test_the_index_keeps_in_step_with_the_pages(site):
 def test_documents(site):
     found = dict(zip(paths("documents"), rows("documents"), strict=True))
     assert {path: (row["anchor"], row["parent_url"], row["requested"]) for path, row in found.items()} == {
-        "/report.pdf": ("Vaccine report", site.url(), 0),
+        "/report.docx": ("Vaccine report", site.url(), 0),
         "/data": ("more", site.url(), 1),
         "/table.xls": ("League table", site.url("/sport"), 0),
     }
-    assert found["/report.pdf"]["rank"] > found["/table.xls"]["rank"]
-    assert paths("documents", "--limit", 1) == ["/report.pdf"]
+    assert found["/report.docx"]["rank"] > found["/table.xls"]["rank"]
+    assert paths("documents", "--limit", 1) == ["/report.docx"]
     assert "application/pdf" in run("documents").stdout
 
 

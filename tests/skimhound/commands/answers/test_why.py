@@ -41,7 +41,7 @@ def test_why_not(site):
         (FRIEND, "scope", ["--scope", "web"]),
         ("http://127.0.0.4:9/", "scope", ["--scope", "web", "--tunnel", "1"]),
         (site.url("/secret"), "robots", None),
-        (site.url("/report.pdf"), "document", None),
+        (site.url("/report.docx"), "document", None),
         (site.url("/advert"), "nofollow", [site.url("/advert")]),
         (site.url("/never"), None, [site.url("/never")]),
     ):
