@@ -3,7 +3,7 @@
 import re
 
 import turbohtml
-from turbohtml.detect import Detection, detect
+from turbohtml.detect import detect
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _UNKNOWN_TYPES = ("", "unknown/unknown", "application/unknown", "*/*")
@@ -13,11 +13,8 @@ _HTML_START = re.compile(
     re.IGNORECASE,
 )
 _CHARSET = re.compile(r"""charset\s*=\s*["']?\s*([\w.:-]+)""", re.IGNORECASE | re.ASCII)
-_XML_ENCODING = re.compile(rb"""<\?xml[^>]*?encoding\s*=\s*["'](?!utf-16)([\w.:-]+)""", re.IGNORECASE)
-# Parsing the whole page for a meta tag would add half to the cost of a verdict.
+# The parser would do it all in one call, but the tree of a whole page may cost any time and memory.
 _META_BYTES = 65_536
-_CUT_CHARACTER = re.compile(rb"(?:[\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})\Z")
-_ASCII = bytes(range(128))
 
 
 def is_html(content_type: str | None, start_of_body: bytes = b"") -> bool:
@@ -29,36 +26,23 @@ def is_html(content_type: str | None, start_of_body: bytes = b"") -> bool:
 
 
 def decode_html(body: bytes, content_type: str | None = None) -> str:
-    codec = declared_codec(body, content_type) or guessed_codec(body)
-    return body.decode(codec).removeprefix("\ufeff")
+    return body.decode(find_codec(body, content_type)).removeprefix("\ufeff")
 
 
-def declared_codec(body: bytes, content_type: str | None = None) -> str | None:
-    """What the byte-order mark, the header, a meta tag or an XML declaration says, in that order."""
-    header = _CHARSET.search(content_type or "")
-    named = header and _standard_name(header[1])
-    # Only a byte-order mark outranks the header.
-    start = turbohtml.parse(body[: 3 if named else _META_BYTES], encoding=named, positions=False)
-    if start.encoding_confidence == "certain":
-        return f"whatwg-{start.encoding}".lower()
-    xml = _XML_ENCODING.match(body)
-    named = xml and _standard_name(xml[1].decode())
-    return named and f"whatwg-{named}".lower()
-
-
-def guessed_codec(sample: bytes) -> str:
+def find_codec(body: bytes, content_type: str | None = None) -> str:
     """The name to give `bytes.decode`, which then replaces bad bytes."""
-    # UTF-8 that was cut at a limit would count as invalid.
-    if cut := _CUT_CHARACTER.search(sample, len(sample) - 3):
-        sample = sample[: cut.start()]
-    # One letter fits many code pages. Without the hint, "£5" is taken for Polish and "naïve" for Latvian.
-    is_scant = len(set(sample.translate(None, _ASCII)[:_META_BYTES])) == 1
-    return detect(sample, Detection(tld="uk" if is_scant else None)).codec or "whatwg-utf-8"
+    charset = _charset(content_type)
+    # Only a byte-order mark outranks the header.
+    start = turbohtml.parse(body[: 3 if charset else _META_BYTES], encoding=charset, positions=False)
+    found = start if start.encoding_confidence == "certain" or not body else detect(body)
+    return f"whatwg-{found.encoding}".lower()
 
 
-def _standard_name(label: str) -> str | None:
+def _charset(content_type: str | None) -> str | None:
+    """The header's, if the library can decode it."""
+    named = _CHARSET.search(content_type or "")
     try:
-        name = turbohtml.parse(b"", encoding=label).encoding
+        name = named and turbohtml.parse(b"", encoding=named[1]).encoding
     except LookupError:
         return None
     return None if name == "replacement" else name

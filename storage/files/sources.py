@@ -139,6 +139,8 @@ def _reader_for(stream: Stream, name: str) -> Reader | None:
         if module.matches(stream):
             reader: Reader = module.read
             return reader
+    if "\0" in stream.start_text[:2]:
+        raise InputError("This is not text in UTF-8. Save it as UTF-8, or name its encoding with --encoding.")
     start, ending = stream.start_text, ending_of(name)
     if format_of(stream.start, PDF if ending == ".pdf" else None) == "pdf":
         return plain.read_pdf

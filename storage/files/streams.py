@@ -1,6 +1,5 @@
 """A source's bytes and lines: within limits, and decoded even if Windows saved them in a code page."""
 
-import codecs
 import gzip
 import io
 import lzma
@@ -8,28 +7,19 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, groupby, islice, repeat
 from pathlib import PurePath
 from typing import IO, Any
 
+from turbohtml.detect import detect
+
 from classifier.errors import InputError
-from classifier.html.decoding import guessed_codec
 from classifier.html.limits import MAX_PAGE_BYTES
 from storage.files.layout import AUTOMATIC, Layout
 
 START_SIZE = 4096
 READ_ERRORS = (OSError, EOFError, UnicodeError, lzma.LZMAError, zlib.error)
-
-# turbohtml knows neither UTF-32 nor UTF-16 without a mark, and its codecs cannot stream.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8-sig",
-}
-_UNMARKED_UTF16 = re.compile(rb"(?:[\t-\xff]\0){4}|((?:\0[\t-\xff]){4})")
 
 MAX_LINE = MAX_PAGE_BYTES
 MAX_SEPARATORS = 1_000_000
@@ -68,14 +58,12 @@ class Stream(io.BufferedReader):
     def start_text(self) -> str:
         return self.start.decode(self.encoding or "utf-8", "replace").lstrip()
 
-    @property
+    @cached_property
     def encoding(self) -> str | None:
-        """As the first bytes or the user say."""
-        for mark, encoding in _MARKS.items():
-            if self.start.startswith(mark):
-                return encoding
-        if not self.layout.encoding and (wide := _UNMARKED_UTF16.match(self.start)):
-            return "utf-16-be" if wide[1] else "utf-16-le"
+        """As a byte-order mark or the user says. It is Python's codec, as turbohtml's cannot stream."""
+        found = detect(self.start[:3])
+        if found.bom and found.encoding:
+            return found.encoding.lower().removesuffix("le").removesuffix("be")
         return self.layout.encoding
 
     def whole(self) -> bytes:
@@ -115,15 +103,15 @@ class Stream(io.BufferedReader):
         yield from lines
 
     def _in_code_page(self, first: str, rest: Iterator[str], name: str) -> Iterator[str]:
-        ahead = [first] if is_decoded(first) else [first, *first_lines(rest, _SAMPLE_LINES)]
-        telling = [line[:_SAMPLE_SIZE] for line in ahead if not line.isascii()]
-        if 2 * sum(map(is_decoded, telling)) >= len(telling):  # It is UTF-8, and a bad byte is damage.
-            return chain(ahead, rest)
+        ahead = [first, *first_lines(rest, _SAMPLE_LINES)]
+        sample = "\n".join([*(line[:_SAMPLE_SIZE] for line in ahead if not line.isascii()), ""])
         # A meta tag in a cell says nothing of the file.
-        codec = guessed_codec("\n".join([*telling, ""]).replace("<", " ").encode(errors="surrogateescape"))
-        guess = codec.removeprefix("whatwg-")
+        found = detect(sample.replace("<", " ").encode(errors="surrogateescape"))
+        if not found.codec or found.encoding == "UTF-8":
+            return chain(ahead, rest)
+        guess = found.codec.removeprefix("whatwg-")
         self.layout.warn(f"{name} is not UTF-8, and was read as {guess}. If that is wrong, use --encoding.")
-        return (_decoded(line, codec) for line in chain(ahead, rest))
+        return (_decoded(line, found.codec) for line in chain(ahead, rest))
 
 
 class _Rewound(io.RawIOBase):

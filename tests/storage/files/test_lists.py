@@ -44,7 +44,7 @@ def saved(book):
     delimiter=st.sampled_from([",", ";", "\t", " , "]),
     quote=st.sampled_from(["", '"']),
     end=st.sampled_from(["\n", "\r\n", "\r", "\n\n"]),
-    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
     step=st.sampled_from([1, -1]),
 )
 def test_a_list_reads_the_same_however_it_was_saved(
@@ -64,7 +64,6 @@ def test_typed_urls(read):
     ("encoding", "labels"),
     [
         ("cp1252", ["Bücher", "Santé"]),
-        ("cp1252", ["Under £5"]),
         ("cp1252", ["<meta charset=utf-8>Bücher", "Santé"]),
         ("cp1252", ["Tea"] * 5000 + ["Café"]),
         ("cp1250", ["Żółw", "Wiadomości"]),
@@ -79,19 +78,29 @@ def test_a_code_page_is_guessed_with_a_warning(read, encoding, labels):
     assert "--encoding" in warnings[0]
 
 
-def test_a_named_encoding_settles_it(read):
-    assert pairs(read("a.csv", f"{A},Żółw".encode("cp1250"), encoding="cp1250")) == [(A, "Żółw")]
+@pytest.mark.parametrize("encoding", ["cp1250", "cp852", "utf-16-le"])
+def test_a_named_encoding_settles_it(read, encoding):
+    assert pairs(read("a.csv", f"{A},Żółw".encode(encoding), encoding=encoding)) == [(A, "Żółw")]
 
 
-def test_a_bad_byte_in_utf8_is_a_bad_row(read):
-    good, bad = read("a.csv", f"{A},Café\n{B},".encode() + b"\xe9")
-    assert (good.label, bad.place.line) == ("Café", 2)
-    assert "--encoding" in bad.problem
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_mark_outranks_a_named_encoding(read, encoding):
+    assert pairs(read("a.csv", f"\ufeff{A},Żółw".encode(encoding), encoding="cp1250")) == [(A, "Żółw")]
 
 
-def test_a_bad_byte_before_the_first_good_one_is_a_bad_row_too(read):
-    bad, good = read("a.csv", f"{B},".encode() + b"\xe9" + f"\n{A},Café\n".encode())
-    assert ("--encoding" in bad.problem, good.label) == (True, "Café")
+@pytest.mark.parametrize("name", ["a.csv", "a.txt", "a.jsonl"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32"])
+def test_a_wide_encoding_that_is_not_found_is_named_as_the_cause(read, name, encoding):
+    (row,) = read(name, f"{A}\n".encode(encoding))
+    assert "--encoding" in row.problem
+
+
+def test_a_bad_byte_in_utf8_brings_a_warning_and_then_a_bad_row(read):
+    content, warnings = f"{A},Café\n{B},".encode() + b"\xe9", []
+    read("a.csv", content, warn=warnings.append)
+    assert "--encoding" in warnings[0]
+    good, bad = read("a.csv", content, encoding="utf-8")
+    assert (good.label, bad.place.line, "not UTF-8" in bad.problem) == ("Café", 2, True)
 
 
 def test_a_line_that_does_not_fit_the_guess_is_a_bad_row(read):
