@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from classifier.errors import PageRefusedError
-from classifier.formats.reading import read_page
+from classifier.formats.reading import read_page, why_no_page
 from classifier.html.limits import SlowPageError
 from classifier.model import Model
 from classifier.page import Page, Summary
@@ -133,8 +133,10 @@ def _parse(arrival: Arrival, only_if_quick: bool) -> Page | Content:
     if task.is_sitemap:
         return parse_sitemap(reply.body, task.url)
     form = arrival.format
-    if form is None or not (form == "html" or task.reads_documents):
+    if form != "html" and not task.reads_documents:
         return f"It is {NOT_HTML}."
+    if form is None:
+        return f"It is {NOT_HTML} {why_no_page(reply.media_type)}."
     if reply.refusal:
         return reply.refusal
     page = read_page(reply.body, reply.headers.get("content-type"), task.url, only_if_quick=only_if_quick)

@@ -24,8 +24,7 @@ def layout_of(options: CrawlOptions) -> Layout:
 
 def read_seeds(options: CrawlOptions) -> tuple[str, ...]:
     """A saved PDF cannot be requested, so the pages that it links to are its seeds."""
-    # Or else "report.pdf" would be taken for the name of a host.
-    files = [seed for seed in options.seeds if seed.lower().endswith(".pdf") and os.path.isfile(seed)]  # noqa: PTH113
+    files = list(filter(_names_saved_pdf, options.seeds))
     seeds = [user_url(seed) for seed in options.seeds if seed not in files]
     files += [options.seeds_file] if options.seeds_file is not None else []
     for row in read_sources(files, layout_of(options)):
@@ -34,6 +33,11 @@ def read_seeds(options: CrawlOptions) -> tuple[str, ...]:
         except InputError as error:
             raise InputError(f"{row.place}: {error}") from None
     return tuple(dict.fromkeys(seeds))
+
+
+def _names_saved_pdf(seed: str) -> bool:
+    """Even if it is missing, "report.pdf" is no host, whereas "example.org/report.pdf" is a URL."""
+    return seed.lower().endswith(".pdf") and ("/" not in seed or os.path.isfile(seed))  # noqa: PTH113
 
 
 def _seeds_in(row: Row) -> list[str]:

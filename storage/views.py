@@ -131,6 +131,7 @@ _WHY_UNREAD = case(
     (fetches.c.error.is_not(None), constant("The request failed: ") + fetches.c.error + constant(".")),
     else_=fetches.c.skipped_for,
 )
+_RELEVANCE = case((_IS_READ, verdicts.c.relevance))
 
 DOCUMENTS = (
     select(
@@ -146,6 +147,7 @@ DOCUMENTS = (
         frontier.c.first_seen_at,
         _IS_READ.label("is_read"),
         _WHY_UNREAD.label("reason"),
+        _RELEVANCE.label("relevance"),
     )
     .select_from(
         frontier.join(_owner, _owner.c.id == func.coalesce(frontier.c.same_as_id, frontier.c.id))
@@ -153,11 +155,12 @@ DOCUMENTS = (
         .join(hosts, hosts.c.id == frontier.c.host_id)
         .outerjoin(fetches, fetches.c.id == _owner.c.id)
         .outerjoin(_text, _text.c.id == _owner.c.id)
+        .outerjoin(verdicts, verdicts.c.id == _owner.c.id)
         .outerjoin(parent, parent.c.id == frontier.c.parent_id)
         .outerjoin(pages, pages.c.id == parent.c.id)
     )
     .where(frontier.c.first_seen_at.is_not(None))
-    .order_by(frontier.c.rank.desc(), frontier.c.id)
+    .order_by(func.coalesce(_RELEVANCE, frontier.c.rank).desc(), frontier.c.id)
 )
 
 VIEWS: dict[str, AnySelect] = {"results": RESULTS, "texts": TEXTS, "crawls": CRAWLS, "documents": DOCUMENTS}

@@ -34,9 +34,12 @@ _JUNK_TITLE = re.compile(
 )
 # What programs fill in, and the names of accounts.
 _JUNK_AUTHOR = re.compile(
-    r"\b(?:admin(?:istrator)?|user|owner|author|unknown|anonymous|unspecified|customer|default)\b|[\\_@]",
+    r"\b(?:admin(?:istrator)?|user|owner|author|unknown|anonymous|unspecified|customer|default)\b|[\\_@[]",
     re.IGNORECASE,
 )
+# Authors leave out the scheme of a web or mail address far more often than they link to a file like this.
+_BARE_HOST = re.compile(r"[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}/")
+_NO_PATH = re.compile(r"[^/]*@|.*://")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"({'|'.join(_MONTHS)})[a-z]*\.?"
 _DAY = r"(\d\d?)(?:st|nd|rd|th)?"
@@ -57,6 +60,7 @@ class Contents(NamedTuple):
     blocks: Sequence[Block]
     printed_title: str
     first_page: str
+    """Its text, line by line."""
     metadata: Mapping[str, str]
     links: Sequence[Link]
 
@@ -149,7 +153,8 @@ def _extract(data: bytes, max_pages: int) -> Contents:
 
 def _resolved(links: Sequence[Link], own_url: str) -> Iterator[Link]:
     for link in links:
-        if url := web_url(link.url) or resolve_url(own_url, link.url):
+        url = web_url(f"http://{link.url}" if _BARE_HOST.match(link.url) else link.url)
+        if url := url or (None if _NO_PATH.match(link.url) else resolve_url(own_url, link.url)):
             yield link._replace(url=url)
 
 
@@ -160,15 +165,21 @@ def _author(named: str, first_page: str) -> str:
 
 
 def _published_at(created: str, first_page: str) -> str:
-    """The day on which a file was made is no day of publication, unless its first page shows it."""
-    agreed = ""
-    for found in _DATE.finditer(first_page):
+    """A day that the first page shows. The file's own may be years later, and so only confirms one."""
+    made, lines = created.removeprefix("D:")[:8], set(first_page.splitlines())
+    agreed, datelines = "", set()
+    for found in _DATE.finditer(first_page.replace("\n", " ")):
         label, year, month, day, day_first, name_second, name_first, day_second, year_last = found.groups()
         number = int(month) if month else _MONTHS.index((name_first or name_second).lower()) + 1
         with suppress(ValueError):
             printed = date(int(year or year_last), number, int(day or day_first or day_second)).isoformat()
             if label:
                 return printed
-            if created.removeprefix("D:").startswith(printed.replace("-", "")):
+            if made == printed.replace("-", ""):
                 agreed = printed
+            elif found[0] in lines:
+                datelines.add(printed)
+    # A day that was still to come is that of an event or a deadline.
+    if not agreed and len(datelines) == 1 and (day := datelines.pop()).replace("-", "") < made:
+        return str(day)
     return agreed

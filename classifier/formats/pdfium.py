@@ -62,7 +62,7 @@ def _contents(document: Any) -> Contents:
             "The PDF is scanned: its pages are images with no text, and Skimhound has no OCR."
         )
     metadata = {key: _metadata(document, key) for key in document.METADATA_KEYS}
-    return Contents(blocks, title, " ".join(line.text for line in pages[0]), metadata, links)
+    return Contents(blocks, title, "\n".join(line.text for line in pages[0]), metadata, links)
 
 
 def _count_words(pages: list[list[Line]]) -> int:

@@ -34,6 +34,14 @@ def may_be_document(content_type: str | None) -> bool:
     return media_type in _PDF_TYPES or media_type in _TEXT_TYPES or bool(_DOWNLOAD_TYPE.fullmatch(media_type))
 
 
+def why_no_page(content_type: str | None) -> str:
+    """What follows "not an HTML page", for a reply in which `format_of` has found none."""
+    media_type = _media_type(content_type)
+    if media_type in _TEXT_TYPES:
+        return "but text that looks like code or data"
+    return f"but {media_type[:80] or 'a file of no declared type'}"
+
+
 def format_of(body: bytes, content_type: str | None, url: str = "") -> Format | None:
     """None for what is no page, such as an image or a script. The first `SNIFFED_BYTES` are enough.
 

@@ -10,7 +10,7 @@ from aiohttp.abc import AbstractResolver
 
 from classifier.errors import PageRefusedError
 from classifier.formats.pdf import MAX_PDF_BYTES, abandon_pdf, too_large
-from classifier.formats.reading import read_page
+from classifier.formats.reading import read_page, why_no_page
 from classifier.page import Page
 from classifier.urls import normalize_url
 from crawler.web.addresses import AddressPolicy
@@ -100,7 +100,8 @@ class Fetcher:
             raise FetchError(url, f"the site answered HTTP {reply.status}", reply.status)
         start, form = await read_start(reply, url, documents=documents)
         if form is None:
-            raise FetchError(url, f"it is not an HTML page but {reply.content_type[:80]}", reply.status)
+            other = why_no_page(reply.content_type) if documents else f"but {reply.content_type[:80]}"
+            raise FetchError(url, f"it is not an HTML page {other}", reply.status)
         if form == "pdf":
             if pdf := await self._pdfs.read(reply, start, MAX_PDF_BYTES, deadline):
                 return pdf

@@ -37,6 +37,7 @@ def documents(db: str, name: str | None, since: str | None, limit: int | None, o
 def _write_table(rows: Iterable[Record]) -> None:
     lines = (
         (
+            row["relevance"],
             float(row["rank"]),
             _kind(row),
             row["first_seen_at"][: len("2025-03-01")],
@@ -47,7 +48,7 @@ def _write_table(rows: Iterable[Record]) -> None:
         )
         for row in rows
     )
-    write_table(("rank", "type", "first seen", "anchor", "url", "linked from", "read"), lines)
+    write_table(("relevance", "rank", "type", "first seen", "anchor", "url", "linked from", "read"), lines)
 
 
 def _kind(row: Record) -> str:

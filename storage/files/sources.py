@@ -24,7 +24,10 @@ STANDARD_INPUT = "-"
 MAX_BAD_ROWS = 1000
 
 _ROWS_BETWEEN_CHECKS = 100
-_UNKNOWN_FORMAT = "This is not HTML, PDF, text, JSON Lines, CSV, .xlsx, bookmarks, WARC or a store."
+_UNKNOWN_FORMAT = (
+    "This is not HTML, PDF, text, JSON Lines, CSV, .xlsx, bookmarks, WARC or a store: "
+    "it has control characters, as a binary file does."
+)
 _URL_START = re.compile(r"[a-z][a-z0-9+.-]+:/|www\.", re.IGNORECASE)
 
 Reader = Callable[[Stream, str], Iterator[AnyRow]]

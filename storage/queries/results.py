@@ -201,7 +201,7 @@ def read_corpus(
 
 @contextmanager
 def read_documents(store: Store, crawl: str, since: datetime | None = None) -> Iterator[Rows]:
-    """Stream rows of the `documents` view, best rank first. With `since`, those that are new or changed."""
+    """Stream rows of the `documents` view, best first. With `since`, those that are new or changed."""
     found = DOCUMENTS.where(crawls.c.name == crawl).order_by(None)
     if since:
         moment, own = timestamp(since), pages.alias("own")
@@ -210,7 +210,8 @@ def read_documents(store: Store, crawl: str, since: datetime | None = None) -> I
             own.c.id == fetches.c.id, own.c.changed_at >= moment, own.c.changed_at > fetches.c.first_seen_at
         )
         found = found.where((frontier.c.first_seen_at >= moment) | has_changed.correlate(fetches).exists())
-    in_order = found.order_by(DOCUMENTS.selected_columns.rank.desc(), frontier.c.url)
+    columns = DOCUMENTS.selected_columns
+    in_order = found.order_by(func.coalesce(columns.relevance, columns.rank).desc(), frontier.c.url)
     with store.session() as session, _stream(session, in_order) as rows:
         yield rows
 

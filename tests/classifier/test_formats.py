@@ -114,6 +114,9 @@ def test_links_come_from_annotations_and_from_the_text():
         ("Earlier surveys", "http://b.test/old?utm_source=x"),
         ("The annex", "annex.pdf"),
         ("Write to us", "mailto:a@b.test"),
+        ("Or here", "ada@b.test"),
+        ("The tracker", "bugs.b.test/herons"),
+        ("A slip", "url(http://b.test/slip)"),
         ("Run", "javascript:alert(1)"),
         ("This report", URL),
         "The counts are public (see www.c.test/counts), and so is the map, which is at https://d.test/maps/\n"
@@ -122,11 +125,12 @@ def test_links_come_from_annotations_and_from_the_text():
     assert [(link.url, link.anchor) for link in page.links] == [
         ("http://b.test/old", "Earlier surveys"),
         ("http://a.test/reports/annex.pdf", "The annex"),
+        ("http://bugs.b.test/herons", "The tracker"),
         ("http://www.c.test/counts", ""),
         ("https://d.test/maps/herons-2021.html", ""),
         ("https://e.test/Heron_(bird)", ""),
     ]
-    assert "counts are public" in page.links[2].context
+    assert "counts are public" in page.links[3].context
 
 
 def test_author_and_date_are_never_guessed():
@@ -139,6 +143,9 @@ def test_author_and_date_are_never_guessed():
     assert facts("Counted on 3 May 2019", Author="jsmith", CreationDate=made) == ("", "")
     assert facts("March 12, 2021", Author="Microsoft Office User", CreationDate=made) == ("", "2021-03-12")
     assert facts("Published: 1st June 2020", CreationDate=made) == ("", "2020-06-01")
+    assert facts("3 May 2019", Author="[FAMILY Given]", CreationDate=made) == ("", "2019-05-03")
+    assert facts("3 May 2019", "9 June 2019", CreationDate=made) == ("", "")
+    assert facts("3 May 2022", CreationDate=made) == ("", "")
     assert facts("Published: 31 June 2020") == ("", "")
 
 

@@ -1,6 +1,7 @@
 """Crawls that meet PDFs and plain text."""
 
 import random
+import time
 from datetime import UTC, datetime
 
 import pytest
@@ -105,6 +106,8 @@ def test_every_report_is_found_whether_it_is_a_page_or_a_pdf(db, site):
     assert {path for path in wanted if path not in listed or not listed[path]["is_read"]} == {
         path for path in wanted if path.startswith("/reports/")
     }
+    judged = [(path, row["relevance"]) for path, row in listed.items() if row["is_read"]]
+    assert judged == sorted(((path, relevances[path]) for path, _ in judged), key=lambda pair: -pair[1])
     assert listed["/files/pension.pdf"]["reason"] == "No page whose links are followed leads to it."
     assert listed["/files/22.pdf"]["anchor"].startswith("Download (PDF, 2 MB): Research report 22")
     assert why(db, site.url("/files/22.pdf"))["reason"].startswith("A page offers it as its download.")
@@ -131,7 +134,7 @@ def test_each_document_is_read_or_gets_its_reason(db, site, tmp_path):
         "/huge": (served(iter([twin * 2]), **{"Content-Length": MAX_PDF_BYTES + 1}), "too large"),
         "/error.pdf": (served(html("Not found").encode()), "an HTML page in its place"),
         "/gone.pdf": (Reply(status=404), "HTTP 404"),
-        "/app.js": (served(b"let fever = 1;", "text/plain"), "not an HTML page"),
+        "/app.js": (served(b"let fever = 1;", "text/plain"), "looks like code or data"),
         "/secret.pdf": (served(twin), "robots.txt"),
         "/table.xls": (served(b""), "does not read"),
     }
@@ -232,9 +235,41 @@ def test_seeds_and_examples_can_be_pdfs(db, site, tmp_path):
     assert finds(db) == {"/seed.pdf", "/fever", "/cited"}
     with pytest.raises(InputError, match="give it to --like"):
         crawl(db, seeds_file=str(unlike))
+    with pytest.raises(InputError, match="There is no file"):
+        crawl(db, "missing.pdf")
 
 
 def test_the_spider_takes_the_option():
     assert CrawlOptions.from_arguments({"documents": "list"}).plan({}).documents == "list"
     with pytest.raises(InputError, match="documents must be one of read, list"):
         CrawlOptions.from_arguments({"documents": "all"})
+
+
+def test_saved_pdfs_are_trained_on_and_classified(tmp_path, site):
+    for label, sentences, names in (("birds", ON_BIRDS, BIRDS), ("money", ON_MONEY, OFFICES)):
+        (folder := tmp_path / "pages" / label).mkdir(parents=True)
+        for name in names.split()[:6]:
+            (folder / f"{name}.PDF").write_bytes(pdf(*prose(sentences, name), heading=name))
+    assert run("train", tmp_path / "pages", "-o", tmp_path / "model").exit_code == 0
+    (tmp_path / "scan.pdf").write_bytes(pdf_of_pages([SCAN]))
+    site.pages = {"/get": served(pdf(*prose(ON_BIRDS, "stork"), heading="Stork survey", Author="Ada Heron"))}
+    sources = site.url("/get"), tmp_path / "scan.pdf"
+    result = run("classify", *sources, "--model", tmp_path / "model", "--markdown", "--delay", 0)
+    fetched, scanned = json_lines(result.stdout)
+    assert (fetched["category"], fetched["author"]) == ("birds", "Ada Heron")
+    assert fetched["markdown"].startswith("# Stork survey\n\n")
+    assert result.exit_code == 2 and "is scanned" in scanned["reason"]
+
+
+def test_a_large_pdf_earns_time_as_it_arrives(db, site, monkeypatch):
+    monkeypatch.setattr("crawler.web.bodies.PDF_SECONDS_PER_MIB", 600)
+    data = report(padding=1 << 20)
+
+    def with_a_stall():
+        yield data[:-100]
+        time.sleep(1.2)
+        yield data[-100:]
+
+    site.pages = {"/a.pdf": lambda _: served(with_a_stall())}
+    crawl(db, site.url("/a.pdf"), settings={"DOWNLOAD_TIMEOUT": "1"})
+    assert finds(db) == {"/a.pdf"}

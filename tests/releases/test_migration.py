@@ -110,7 +110,11 @@ def test_every_row_is_kept_and_gets_its_role(killed_in, moment):
     for document in expected["documents"]:
         (row,) = (row for row in expected["_frontier"] if row["url"] == document["url"])
         row["first_seen_at"] = document["first_seen_at"] = seen_at[row["parent_id"]]
-        document |= {"is_read": 0, "reason": "The crawl lists such files, and does not read them."}
+        document |= {
+            "is_read": 0,
+            "relevance": None,
+            "reason": "The crawl lists such files, and does not read them.",
+        }
     open_store(db).close()
     assert contents(db, without=()) == expected | {name: [] for name in ADDED_TABLES}
     both = query(db, "SELECT role FROM _frontier WHERE url = ? ORDER BY role", f"{ORIGIN}/both")

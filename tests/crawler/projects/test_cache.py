@@ -4,7 +4,8 @@ from itertools import pairwise
 
 import pytest
 
-from tests.support.crawling import health, query, results, sport
+from tests.support.crawling import HEALTH, health, query, results, sport
+from tests.support.pdf import pdf, served
 from tests.support.site import Reply, redirect
 
 
@@ -29,12 +30,15 @@ def tagged(page, tag):
 
 @pytest.mark.parametrize("storage", ["FilesystemCacheStorage", "DbmCacheStorage"])
 def test_a_hit_waits_no_delay(project, site, storage):
-    site.pages = {"/": health("/a", "/moved", "/missing", "/photo"), "/a": health(), "/b": health()}
+    site.pages = {"/a": health(), "/b": health()}
     site.pages |= {"/moved": redirect("/b"), "/photo": Reply(b"\x89PNG" * 99_999, content_type="image/png")}
+    site.pages["/"] = health("/a", "/moved", "/missing", "/photo", "/report.pdf")
+    site.pages["/report.pdf"] = served(pdf(HEALTH))
     cache = {"HTTPCACHE_ENABLED": True, "HTTPCACHE_STORAGE": f"scrapy.extensions.httpcache.{storage}"}
     project.set(**cache)
     project.crawl(site.url())
     first = {path: (row["status"], row["category"]) for path, row in results(project.db).items()}
+    assert first["/report.pdf"] == (200, "Health")
     site.hits.clear()
     project.set(DOWNLOAD_DELAY=1000, **cache)
     project.crawl(site.url(), delay=1000)
