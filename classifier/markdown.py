@@ -12,6 +12,7 @@ _BLANK_LINES = re.compile(r"\n\s*\n")
 # A saved page's own links lead to a host under .invalid, which stands in for the site that it lacks.
 _REAL_TARGET = re.compile(r"https?://(?![^/]*\.invalid(?:/|$))|mailto:", re.IGNORECASE)
 _NO_PART_OF_DATA = "table, h1, h2, h3"
+_BLOCKS = "h1, h2, h3, h4, h5, h6, p, div, li, dt, dd, th, td, pre, blockquote"
 _MOST_PADDING = 100_000
 
 
@@ -21,6 +22,8 @@ def to_markdown(structure: str, text: str) -> str:
     for link in root.select("a"):
         if not (_REAL_TARGET.match(link.attr("href") or "") and link.text.strip()):
             link.unwrap()
+        elif link.select_one(_BLOCKS) is not None:
+            _move_into_blocks(link)
     for table in root.select("table"):
         _prepare_table(table)
     return root.to_markdown(_OPTIONS)
@@ -31,16 +34,46 @@ def _as_paragraphs(text: str) -> str:
     return "".join(f"<p>{each}</p>" for each in paragraphs if each)
 
 
+def _move_into_blocks(link: Element) -> None:
+    """A Markdown link is part of one line, so each line of a card gets its own."""
+    for block in link.select(_BLOCKS):
+        if block.tag != "pre" and block.text.strip() and block.select_one(_BLOCKS) is None:
+            block.wrap_children(Element("a", {"href": link.attr("href")}))
+    link.unwrap()
+
+
 def _prepare_table(table: Element) -> None:
     """A Markdown cell is one line, so a table that only lays out the page becomes its cells' blocks."""
     rows = table.select(":scope > * > tr")
     cells = [row.select(":scope > td, :scope > th") for row in rows]
-    width = max(map(len, cells), default=0)
-    padding = sum(width - len(own) for own in cells)
-    if width < 2 or padding > _MOST_PADDING or table.select_one(_NO_PART_OF_DATA) is not None:
+    grid = _grid(cells)
+    if grid is None or table.select_one(_NO_PART_OF_DATA) is not None:
         for part in (*table.select(":scope > *"), *rows, *(cell for own in cells for cell in own), table):
             part.tag = "div"
         return
-    # The converter leaves a table as HTML if a row is longer than the first.
-    for row, own in zip(rows, cells, strict=True):
-        row.extend(Element(own[-1].tag if own else "td") for _ in range(width - len(own)))
+    # The converter leaves a table as HTML if a cell spans others, or a row is longer than the first.
+    for row, own, places in zip(rows, cells, grid, strict=True):
+        filler = own[-1].tag if own else "td"
+        row.extend([Element(filler) if cell is None else cell for cell in places])
+
+
+def _grid(cells: list[list[Element]]) -> list[list[Element | None]] | None:
+    """Each cell in its column, and None where another spans. A vast table or one column has no grid."""
+    grid: list[dict[int, Element | None]] = [{} for _ in cells]
+    room = _MOST_PADDING + sum(map(len, cells))
+    for number, own in enumerate(cells):
+        column = 0
+        for cell in own:
+            while column in grid[number]:
+                column += 1
+            width, height = (int(str(cell.attrs.pop(name, 1))) for name in ("colspan", "rowspan"))
+            if (room := room - width * min(height, len(cells) - number)) < 0:
+                return None
+            for row in grid[number : number + height]:
+                row |= {place: row.get(place) for place in range(column, column + width)}
+            grid[number][column] = cell
+    # A column in which no cell starts would be empty.
+    columns = sorted({column for row in grid for column, cell in row.items() if cell is not None})
+    if len(columns) < 2 or len(columns) * len(grid) > _MOST_PADDING + sum(map(len, cells)):
+        return None
+    return [[row.get(column) for column in columns] for row in grid]

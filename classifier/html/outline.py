@@ -1,166 +1,221 @@
-"""One walk over a page's body, which never enters its furniture.
+"""One walk over a page's body, which cuts its text into blocks and never enters its menus.
 
 This is the only loop over nodes, and the hottest code there is. On today's pages most nodes are in
 menus, so skipping those beats selectors, each of which tests every node.
 """
 
-from collections.abc import Container
 from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from classifier.html.boilerplate import (
+    Attributes,
     Furniture,
     furniture_by_attributes,
     is_chapter,
+    is_heading_button,
     is_site_header,
+    is_unseen,
     lists_other_pages,
+    may_hold_content,
 )
 from classifier.html.limits import MAX_DEPTH, refuse_depth
 
-_SHALLOW = 25
+Span = tuple[int, int, str, LexborNode]
+"""From one index of `Outline.parts` up to another, and the element with its tag."""
 
-BREAK = "\x1e"
-"""Stands between blocks. It is white space to `str.split`, so it never shows in text."""
+Element = tuple[str, Attributes, Furniture, int, int]
+"""Its tag, its attributes, what they make it, the index of its parent, and that of its first block."""
 
-Span = tuple[int, int]
-"""From one index of `Outline.parts` up to another."""
+# A look at all that is inside an element must not be repeated at every depth.
+_MAX_NESTED_LOOKS = 8
 
-# The order matters. Blocks start at _MAIN, plain ones at _BLOCK, and from _BREAK on nothing is entered.
-_INLINE, _EMPHASIS, _ANCHOR, _CELL, _MAIN, _PRE, _HEADING, _QUOTE, _BLOCK, _BOX = range(10)
-_BREAK, _NO_TEXT, _SIGNAL, _BUTTON, _HEADER, _LIKELY_FURNITURE, _FURNITURE = range(10, 17)
+# The order matters. Elements start at _CELL, they break the text from _PRE on, and from _BOX on they may be
+# furniture. From _BREAK on nothing is entered.
+_INLINE, _SPAN, _CODE, _EMPHASIS, _ANCHOR, _CELL, _PRE, _HEADING, _BLOCK, _MAIN = range(10)
+_BOX, _HEADER, _BUTTON, _LIKELY_FURNITURE, _FURNITURE, _BREAK, _NO_TEXT, _SIGNAL = range(10, 18)
 _SAMPLE = LexborHTMLParser("<p><!-- comment -->")
 _COMMENT_ID = next(_SAMPLE.css("p")[0].iter(include_text=True)).tag_id
+_UNKNOWN = (_INLINE, "")
 # By number, as reading a node's tag name makes a new string each time.
-_KINDS = {_COMMENT_ID: _NO_TEXT} | {
-    _SAMPLE.create_node(tag).tag_id: kind
+_KINDS = {_COMMENT_ID: (_NO_TEXT, "")} | {
+    _SAMPLE.create_node(tag).tag_id: (kind, tag)
     for kind, tags in {
-        _BLOCK: "p li dt dd tr address center figure figcaption caption summary details fieldset legend",
-        _BOX: "div section ul ol dl table form",
-        _MAIN: "main article",
-        _HEADING: "h1 h2 h3 h4 h5 h6",
+        _SPAN: "span",
+        _CODE: "code tt kbd samp",
         _EMPHASIS: "b strong em i u big cite dfn",
-        _QUOTE: "blockquote",
         _ANCHOR: "a",
         _CELL: "td th",
-        _PRE: "pre",
+        _PRE: "pre xmp listing",
+        _HEADING: "h1 h2 h3 h4 h5 h6",
+        _BLOCK: "p li dt dd tr address center figure figcaption caption summary details fieldset legend "
+        "blockquote hgroup",
+        _MAIN: "main article",
+        _BOX: "div section ul ol dl table form",
+        _HEADER: "header",
+        _BUTTON: "button",
+        _LIKELY_FURNITURE: "noscript aside",
+        _FURNITURE: "nav footer dialog",
         _BREAK: "br hr",
         _NO_TEXT: "script style svg img picture iframe noembed noframes select textarea "
-        "video audio canvas template rt",
+        "video audio canvas template rt rp",
         _SIGNAL: "input meta title link base",
-        _BUTTON: "button",
-        _HEADER: "header",
-        _LIKELY_FURNITURE: "noscript",
-        _FURNITURE: "nav aside footer dialog",
     }.items()
     for tag in tags.split()
 }
+_NO, _LIKELY, _SURE = Furniture  # Reading one from the class costs as much as the test that returns it.
 
 
 @dataclass
 class Outline:
     parts: list[str] = field(default_factory=list)
     """The text, in pieces to be joined with nothing between."""
-    boxes: list[Span] = field(default_factory=list)
-    """Elements that may hold the content. As in every list of spans here, inner ones come first."""
-    marked_boxes: list[Span] = field(default_factory=list)
-    """Those that say they do: <main>, <article> and role="main"."""
-    headings: list[Span] = field(default_factory=list)
+    block_starts: list[int] = field(default_factory=list)
+    """The first part of each block. A block is a run of text that no line break divides."""
+    block_owners: list[int] = field(default_factory=list)
+    """The innermost element of each."""
+    blank_lines: set[int] = field(default_factory=set)
+    """The parts that come after a rule or a second line break."""
+    elements: list[Element] = field(default_factory=list)
+    """Those in which a block starts, outer ones first. The first is the body."""
+    element_ends: list[int] = field(default_factory=list)
+    """The block after each one's last."""
+    spans: list[Span] = field(default_factory=list)
+    """The elements that have text. As in every list of spans here, inner ones come first."""
     emphasis: list[Span] = field(default_factory=list)
-    preformatted: list[Span] = field(default_factory=list)
     anchors: list[Span] = field(default_factory=list)
-    anchor_nodes: list[LexborNode] = field(default_factory=list)
-    skipped: list[tuple[LexborNode, Furniture]] = field(default_factory=list)
+    anchors_in_furniture: list[bool] = field(default_factory=list)
+    furniture: list[LexborNode] = field(default_factory=list)
     buttons: list[LexborNode] = field(default_factory=list)
     signals: list[LexborNode] = field(default_factory=list)
     """Form fields, and elements of the head that broken markup has pushed into the body."""
 
 
-def outline_of(root: LexborNode, not_furniture: Container[int] = ()) -> Outline:
-    """`not_furniture` holds the `mem_id` of elements to enter, whatever their names."""
-    outline = Outline()
-    parts = outline.parts
+def outline_of(body: LexborNode | None) -> Outline:
+    """A page of frames has no body."""
+    outline = Outline(elements=[("body", {}, _NO, 0, 0)], element_ends=[0])
+    parts, starts, owners = outline.parts, outline.block_starts, outline.block_owners
+    elements, ends, spans = outline.elements, outline.element_ends, outline.spans
     kind_of = _KINDS.get
-    open_elements: list[tuple[LexborNode, int, int]] = []
-    # White space and plain breaks that follow a break say nothing, and would be most of the parts.
-    after_break, open_pres = False, 0
-    node = root.first_child
+    open_nodes: list[tuple[LexborNode, int, str, int]] = []
+    looked_into: list[int] = []
+    attributes: Attributes
+    # White space that follows a break says nothing, and would be most of the parts.
+    after_break, in_pre, owner, open_furniture = True, False, 0, 0
+    node = body.first_child if body is not None else None
     while True:
         while node is not None:
             text = node.text_content
             if text is not None:
-                if not (after_break and text.isspace()) or open_pres:
+                if not after_break:
+                    parts.append(text)
+                elif in_pre or not text.isspace():
+                    starts.append(len(parts))
+                    owners.append(owner)
                     parts.append(text)
                     after_break = False
                 node = node.next
                 continue
-            kind = kind_of(node.tag_id, _INLINE)
-            if kind >= _BOX:
-                if kind == _HEADER:
-                    # It looks at all that is inside, which must not be repeated at every depth.
-                    kind = _FURNITURE if len(open_elements) < _SHALLOW and is_site_header(node) else _BOX
-                if kind == _BOX:
-                    if attributes := node.attributes:
-                        if "role" in attributes and attributes["role"] == "main":
-                            kind = _MAIN
-                        elif (
-                            (furniture := furniture_by_attributes(attributes))
-                            and node.mem_id not in not_furniture
-                            and not is_chapter(node)
-                            and not (len(open_elements) < _SHALLOW and lists_other_pages(node))
-                        ):
-                            kind = _FURNITURE if furniture is Furniture.SURE else _LIKELY_FURNITURE
-                elif kind >= _LIKELY_FURNITURE and node.mem_id in not_furniture:
-                    kind = _BOX
-            if kind < _BREAK:
-                if kind >= _MAIN and not (after_break and kind >= _BLOCK):
-                    parts.append(BREAK)
-                    after_break = True
-                    open_pres += kind == _PRE
-                open_elements.append((node, kind, len(parts)))
-                node = node.first_child
-                if len(open_elements) > MAX_DEPTH:
-                    raise refuse_depth()
+            kind, tag = kind_of(node.tag_id, _UNKNOWN)
+            if kind >= _BREAK:
+                if kind == _SIGNAL:
+                    outline.signals.append(node)
+                elif kind == _BREAK:
+                    if in_pre and not after_break:
+                        parts.append("\n")
+                    elif after_break or tag == "hr":
+                        outline.blank_lines.add(len(parts))
+                        after_break = True
+                    else:
+                        after_break = True
+                node = node.next
                 continue
-            if kind == _SIGNAL:
-                outline.signals.append(node)
-            elif kind == _BUTTON:
-                outline.buttons.append(node)
-            elif kind != _NO_TEXT:
-                parts.append(BREAK)
-                after_break = True
-                if kind != _BREAK:
-                    outline.skipped.append((node, Furniture.SURE if kind == _FURNITURE else Furniture.LIKELY))
-            node = node.next
-        if not open_elements:
+            if kind == _SPAN:
+                if not in_pre and is_unseen(node.attributes):
+                    node = node.next
+                    continue
+            elif kind >= _CELL:
+                attributes, furniture = node.attributes, _NO
+                if kind == _BUTTON:
+                    outline.buttons.append(node)
+                    if in_pre or len(looked_into) == _MAX_NESTED_LOOKS or not is_heading_button(node):
+                        node = node.next
+                        continue
+                    looked_into.append(len(elements))
+                elif in_pre:
+                    kind = _INLINE if kind == _CELL else _BREAK
+                elif kind >= _BOX:
+                    if attributes:
+                        furniture = furniture_by_attributes(attributes)
+                    if furniture or kind > _BOX:
+                        may_look = len(looked_into) < _MAX_NESTED_LOOKS
+                        furniture, attributes = _furniture_of(node, kind, attributes, furniture, may_look)
+                        if furniture:
+                            outline.furniture.append(node)
+                            if not (may_look and may_hold_content(node, furniture)):
+                                after_break = True
+                                node = node.next
+                                continue
+                            open_furniture += 1
+                        if may_look:
+                            looked_into.append(len(elements))
+                if not in_pre:
+                    elements.append((tag, attributes, furniture, owner, len(starts)))
+                    owner = len(ends)
+                    ends.append(0)
+                    if kind != _CELL:
+                        after_break, in_pre = True, kind == _PRE
+            open_nodes.append((node, kind, tag, len(parts)))
+            node = node.first_child
+            if len(open_nodes) > MAX_DEPTH:
+                raise refuse_depth()
+        if not open_nodes:
+            ends[0] = len(starts)
             return outline
-        element, kind, start = open_elements.pop()
-        node = element.next
-        if kind == _INLINE:
+        closed, kind, tag, start = open_nodes.pop()
+        node = closed.next
+        if kind <= _SPAN:
             continue
-        if kind >= _BLOCK:
-            if kind == _BOX:
-                outline.boxes.append((start, len(parts)))
-            if after_break:
-                continue
-        elif kind == _ANCHOR:
-            outline.anchors.append((start, len(parts)))
-            outline.anchor_nodes.append(element)
+        if kind == _ANCHOR:
+            outline.anchors.append((start, len(parts), tag, closed))
+            outline.anchors_in_furniture.append(open_furniture > 0)
+        elif kind == _BREAK:
+            # Some sites make an element of each line of code.
+            if not (after_break or parts[-1].endswith("\n")):
+                parts.append("\n")
             continue
-        elif kind == _CELL:
-            parts.append(" ")
-            after_break = False
-            continue
-        elif kind == _MAIN:
-            outline.marked_boxes.append((start, len(parts)))
-        elif kind == _PRE:
-            outline.preformatted.append((start, len(parts)))
-            open_pres -= 1
-        else:
-            outline.emphasis.append((start, len(parts)))
-            if kind == _EMPHASIS:
-                continue
-            if kind == _HEADING:
-                outline.headings.append((start, len(parts)))
-        parts.append(BREAK)
-        after_break = True
+        elif kind >= _CELL:
+            if looked_into and looked_into[-1] == owner:
+                looked_into.pop()
+            if kind == _CELL:
+                parts.append(" ")
+            else:
+                after_break, in_pre = True, False
+            _, _, furniture, parent, first = elements[owner]
+            if furniture:
+                open_furniture -= 1
+            if first < len(starts):
+                ends[owner] = len(starts)
+            else:
+                elements.pop()
+                ends.pop()
+            owner = parent
+        if start < len(parts):
+            spans.append((start, len(parts), tag, closed))
+            if kind in (_EMPHASIS, _HEADING) or tag == "blockquote":
+                outline.emphasis.append(spans[-1])
+
+
+def _furniture_of(
+    node: LexborNode, kind: int, attributes: Attributes, by_name: Furniture, may_look: bool
+) -> tuple[Furniture, Attributes]:
+    """A chapter loses its names, as they tell of its subject and not of its part in the page."""
+    if attributes.get("role") == "main":
+        return _NO, attributes
+    if kind == _FURNITURE or (kind == _HEADER and may_look and is_site_header(node)):
+        return _SURE, attributes
+    if kind == _LIKELY_FURNITURE:
+        return max(by_name, _LIKELY), attributes
+    if by_name and (is_chapter(node) or (may_look and lists_other_pages(node))):
+        return _NO, {}
+    return by_name, attributes
