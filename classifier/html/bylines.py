@@ -35,7 +35,10 @@ _ELSEWHERE = re.compile(
     r"|sidebar)(?:$|\s|[_-]+(?:list|item|body|meta|date|time|author|area|section|posts?|articles?)\b)",
     re.IGNORECASE,
 )
-_STATE = re.compile(r"\b(?:has|with|no|is|category|tag)[_-]\S+")
+# hAtom's name for the date, and those of common blogs and forums.
+_DATE_CLASSES = ".published, .published-date, .publish-date, .entry-date, .post-date, .post_date"
+# To Blogger, the post itself is a widget.
+_STATE = re.compile(r"\b(?:has|with|no|is|category|tag)[_-]\S+|\bwidget Blog\b")
 _HEADINGS = frozenset(("h1", "h2", "h3", "h4"))
 _ROWS = frozenset(("li", "tr", "dt", "p", "article"))
 _UNREAD = frozenset(("script", "style", "svg", "nav", "aside", "figure", "select", "template", "noscript"))
@@ -55,7 +58,7 @@ class Byline:
         self._around_headline = {node.mem_id for node in _ancestors(self._headline, 100)}
 
     def date(self) -> str:
-        return self._marked_date() or self._date_by_headline() or self._first_time()
+        return self._marked_date() or self._date_by_headline() or self._first_time() or self._classed_date()
 
     def authors(self) -> Iterator[str]:
         """Candidates, best first."""
@@ -116,6 +119,16 @@ class Byline:
             if not any(box.tag in _UNREAD for box in _ancestors(node, _MAX_ANCESTORS)):
                 break  # What follows a comment or a teaser is more of the same.
         return ""
+
+    def _classed_date(self) -> str:
+        """Only the first counts, as later ones are those of replies and teasers."""
+        node = self._tree.css_first(_DATE_CLASSES)
+        # A note of an edit may be nested in it.
+        if node is None or len(text := node.text(deep=False).strip() or node.text().strip()) > _LINE:
+            return ""
+        before = node.prev.text()[-30:] if node.prev else ""
+        is_publication = not _is_sentence(text) and _is_publication(node, f"{before} {text}")
+        return _value(node) if is_publication and self._is_own(node) else ""
 
     def _lines_after_headline(self) -> Iterator[tuple[LexborNode, str]]:
         """Short texts and their elements, up to the body of the text or to another page's headline."""
@@ -187,6 +200,8 @@ class Byline:
         path = path_of(link.attrs.get("href") or "")
         if not path or _PROFILE.search(path) or "author" in (link.attrs.get("rel") or ""):
             return False
+        if "#" in (link.attrs.get("href") or "") and _is_only_date(link.text()):
+            return False  # A forum links the date of a post to its place in the thread.
         return not any(path.endswith(own) or own.endswith(f"/{path.lstrip('/')}") for own in self._own_paths)
 
 
@@ -211,6 +226,10 @@ def _value(node: LexborNode) -> str:
 
 def _is_dateline(text: str) -> bool:
     return bool(YEAR.search(text)) and not _is_sentence(text)
+
+
+def _is_only_date(text: str) -> bool:
+    return len(text := text.strip()) <= _HEADLINE and bool(YEAR.search(text) and parse_date(text))
 
 
 def _is_sentence(text: str) -> bool:

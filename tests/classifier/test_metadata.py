@@ -72,6 +72,15 @@ def test_what_is_no_sure_day(text):
         ("", f"{HEADLINE}<p>Updated <time>2025-01-05</time> Published <time>2024-03-15</time></p>{TEXT}"),
         ("", f"<article>{HEADLINE}{TEXT}<footer>Posted on <time>2024-03-15</time>.</footer></article>"),
         ("", f"<aside><time>2020-01-05</time></aside><h2>Puffins</h2><time>2024-03-15</time>{TEXT}"),
+        ("", f'{HEADLINE}<h2>#1 <a href="/post?id=7#p7">2024-03-15 10:59</a></h2>{TEXT}'),
+        (
+            "",
+            f'{HEADLINE}{TEXT}<span class="post_date">2024-03-15 <i>(This was edited on 2025-01-05.)</i></span>',
+        ),
+        (
+            "",
+            f'<div class="widget Blog">{TEXT}<abbr itemprop="datePublished" title="2024-03-15"></abbr></div>',
+        ),
     ],
 )
 def test_where_a_page_gives_its_date(head, body):
@@ -95,6 +104,9 @@ NOT_ITS_OWN = {
         [article(headline=name, datePublished="2024-03-15") for name in ("Tern", "Auk")]
     ),
     "a teaser": f'{HEADLINE}{TEXT}<div><h3><a href="/terns">Terns</a></h3>{DAY}</div>',
+    "a teaser's class": f'{HEADLINE}{TEXT}<div><h3><a href="/terns">Terns</a></h3>'
+    '<p class="post-date">2024-03-15</p></div>',
+    "a classed update": f'{HEADLINE}{TEXT}<p class="post-date">Updated on 15 March 2024</p>',
     "a side bar": f"{HEADLINE}<aside>{DAY}</aside>{TEXT}",
     "cards": "<h1>News</h1>" + f'<article>{DAY}<h2><a href="/terns">Terns</a></h2>{TEXT}</article>' * 3,
     "rows": "<h1>News</h1><ul>" + f'<li>{DAY} <a href="/terns">Terns</a></li>' * 3,
