@@ -75,7 +75,7 @@ def test_what_is_no_sure_day(text):
         ("", f'{HEADLINE}<h2>#1 <a href="/post?id=7#p7">2024-03-15 10:59</a></h2>{TEXT}'),
         (
             "",
-            f'{HEADLINE}{TEXT}<span class="post_date">2024-03-15 <i>(This was edited on 2025-01-05.)</i></span>',
+            f'{HEADLINE}{TEXT}<span class="post_date">2024-03-15 <i>(edited 2025-01-05)</i></span>',
         ),
         (
             "",
