@@ -103,12 +103,16 @@ function row(page, place, search) {
       element("p", { class: "excerpt", dir: "auto" }, ...marked(page.excerpt || page.error || page.reason || "", search)),
     ),
     element(
-      "p",
-      { class: "tags" },
-      page.category && element("span", { class: "pill", dir: "auto" }, page.category),
-      element("span", { class: "pill standing" }, standing(page)),
+      "div",
+      {},
+      element(
+        "p",
+        { class: "tags" },
+        page.category && element("span", { class: "pill", dir: "auto" }, page.category),
+        element("span", { class: "pill standing" }, standing(page)),
+      ),
+      element("p", { class: "kind", title: "Kind of page" }, page.kind),
     ),
-    element("p", { class: "kind", title: "Kind of page" }, page.kind),
     element("p", { class: "relevance", title: "Relevance to the topic" }, ...relevance(page)),
     element("div", { class: "actions" }, ...(page.model === null ? [] : markButtons(page, place, title)), why),
   );
