@@ -65,6 +65,19 @@ def test_a_store_can_be_searched_explained_and_rescored(old_store):
     assert "/sport/" in best["url"]
 
 
+def test_pages_are_plain_paragraphs_until_a_refresh_reads_them_anew(old_file):
+    def risotto(*options):
+        found = run("results", "--db", old_file, "--name", "food", "--search", "risotto", *options)
+        return json_lines(found.stdout)[0]
+
+    old, changed_at = risotto("--markdown", "--text"), risotto("--format", "jsonl")["changed_at"]
+    assert (old["markdown"], old["kind"]) == (old["text"], None)
+    assert run("rescore", "--db", old_file, "--name", "food").exit_code == 0
+    crawl_demo(old_file, "food", refresh=True)
+    assert risotto("--markdown")["markdown"].startswith("# ")
+    assert risotto("--format", "jsonl")["changed_at"] == changed_at
+
+
 def test_a_crawl_goes_on_where_it_stopped(old_store):
     open_store(old_store).close()
     sql = "SELECT url FROM results WHERE crawl = 'unfinished'"

@@ -44,6 +44,18 @@ def test_the_popup_shows_the_category_with_no_pairing_step(chromium, visit, site
     assert site.paths.count("/article") == 1
 
 
+def test_the_popup_shows_the_date_and_author(chromium, visit, site):
+    author = " ".join(["Ann Lee"] * 12)
+    site.pages["/story"] = f"""<title>Malaria</title><meta name=author content="{author}">
+        <meta property=og:type content=article><meta property=article:published_time content=2024-03-01>
+        <script type=application/ld+json>{{"@type": "NewsArticle"}}</script>
+        <article><h1>Malaria</h1><time datetime=2024-03-01>1 March</time><p>{ARTICLE_TEXT}</article>"""
+    popup = chromium.popup_for(visit("/story"))
+    assert popup.inner_text("#byline") == f"2024-03-01 · {author}"
+    bar, byline = (popup.locator(selector).bounding_box() for selector in ("#score-bar", "#byline"))
+    assert byline["x"] + byline["width"] <= bar["x"] + bar["width"]
+
+
 def test_the_buttons_stay_inside_the_popup_in_a_wide_font(chromium, visit):
     popup = chromium.popup_for(visit("/article"))
     popup.evaluate("document.querySelectorAll('nav button').forEach(b => b.style.letterSpacing = '2px')")
@@ -100,9 +112,10 @@ def test_markup_in_a_title_or_a_verdict_stays_text(chromium, visit, site):
         "method": "text",
         "alternatives": [{"category": markup, "score": 0}],
         "terms": [markup],
+        "author": markup,
     }
     popup.evaluate("async (verdict) => (await import('./verdict-view.js')).showVerdict({verdict})", verdict)
-    assert popup.text_content("body").count(markup) == 4
+    assert popup.text_content("body").count(markup) == 5
     assert popup.locator("#planted").count() == 0
 
 

@@ -9,6 +9,9 @@ from tests.support.site import Reply, Site, html
 
 MARKUP = '<img src=x onerror="document.title=1"> & <b>doctors</b>'
 FORMULA = "=1+1 doctors"
+BYLINE = (
+    '<meta property="article:published_time" content="2024-03-01"><meta name="author" content="Ann &amp; Bo">'
+)
 
 
 @pytest.fixture(scope="package")
@@ -17,7 +20,7 @@ def crawled(tmp_path_factory):
     home = tmp_path_factory.mktemp("results")
     articles = {f"/article/{letter}{other}": health() for letter in "abcd" for other in "stuvwxy"}
     pages = articles | {
-        "/markup": html(MARKUP, distinct(HEALTH) + " The zebrafish heals."),
+        "/markup": html(MARKUP, distinct(HEALTH) + " The zebrafish heals.") + BYLINE,
         "/formula": html(FORMULA, distinct(HEALTH)),
         "/sport": sport(),
         "/": health(*articles, ("/markup", "<i>vaccine</i> news"), "/formula", "/sport", "/gone"),

@@ -73,6 +73,7 @@ def test_filters_search_why_and_export(tab, crawled):
     why = rows.get_by_role("button", name="Why")
     why.press("Enter")
     expect(tab.locator(".trail strong")).to_have_text(["Seed", "“<i>vaccine</i> news”"])
+    expect(tab.locator("#why .byline")).to_have_text("2024-03-01 · Ann & Bo")
     assert tab.locator("#pages img, #why img, i").count() == 0
     tab.keyboard.press("Escape")
     expect(why).to_be_focused()
