@@ -6,7 +6,12 @@ from itertools import pairwise
 import numpy as np
 
 from classifier.arrays import Flags, Integers
+from classifier.html.boilerplate import is_never_the_story
 from classifier.html.outline import Outline, Span
+
+PREFORMATTED = frozenset({"pre", "xmp", "listing"})
+_PARAGRAPH, _STORY = 80, 400
+_STORY_PARAGRAPHS = 3
 
 
 class Blocks:
@@ -92,13 +97,29 @@ class Blocks:
         for index in is_wrapper.nonzero()[0].tolist():
             within = self.tags[index : self.firsts.searchsorted(self.ends[index])]
             is_wrapper[index] = "h1" in within or "main" in within
+        is_wrapper[self._around_a_story(self.inside((self.furniture > 0) & ~is_wrapper))] = True
         return is_wrapper
+
+    def _around_a_story(self, in_furniture: Flags) -> list[int]:
+        """Nor is one around a run of paragraphs that outweighs the rest of the page, as in a "share-zone"."""
+        running = self.prose * (self.prose >= _PARAGRAPH)
+        elsewhere = running @ ~in_furniture
+        if running @ in_furniture <= max(elsewhere, _STORY):
+            return []
+        is_paragraph = np.array([tag == "p" for tag in self.tags])[self.owners]
+        boxes = np.where(is_paragraph, self.parents[self.owners], self.owners)
+        sizes, others = (np.bincount(boxes, running * flags) for flags in (in_furniture, ~in_furniture))
+        around = [int(sizes.argmax())]
+        is_long = sizes.max() > max(elsewhere, _STORY, 3 * others.max())
+        if not is_long or np.count_nonzero(running[boxes == around[0]]) < _STORY_PARAGRAPHS:
+            return []
+        while around[-1]:
+            around.append(int(self.parents[around[-1]]))
+        named = [index for index in around if self.furniture[index]]
+        return [] if any(is_never_the_story(self.attributes[index]) for index in named) else named
 
     def _per_block(self, values: Integers) -> Integers:
         return np.add.reduceat(values, self.starts) if len(self.starts) else self.starts
-
-
-PREFORMATTED = frozenset({"pre", "xmp", "listing"})
 
 
 def one_line(text: str) -> str:

@@ -43,6 +43,7 @@ _NO_NAME = re.compile(
 _WORD_JOINT = re.compile(r"(?=[A-Z])(?<=[a-z])")
 _WORD = re.compile(r"[^\W\d_]+")
 _NOTICE_NAME = re.compile("cookie|consent|gdpr|onetrust|cmplz|cky|dialog|modal|popup|signup|subscribe")
+_WORDY_NAME = re.compile("comment|respond|disqus|footer|promo|author")
 _CHAPTER_CLASS = re.compile(r"section|(?:ref)?sect\d|chapter|refentry")
 _UNSEEN_CLASS = re.compile(
     r"sr-only|screen-reader|visually-?hidden|material-(?:icons|symbols)|mw-editsection"
@@ -104,6 +105,12 @@ def is_notice(tag: str | None, attributes: Attributes) -> bool:
     """Whether this piece of furniture speaks to the visitor, as a banner or a dialog does."""
     names = f"{attributes.get('id')} {attributes.get('class')} {attributes.get('role')}".lower()
     return tag in ("dialog", "noscript") or bool(_NOTICE_NAME.search(names))
+
+
+def is_never_the_story(attributes: Attributes) -> bool:
+    """Whether this piece of furniture is of a sort that has long prose of its own."""
+    names = f"{attributes.get('id')} {attributes.get('class')}".lower()
+    return is_hidden(attributes) or is_notice("", attributes) or bool(_WORDY_NAME.search(names))
 
 
 def is_chapter(node: LexborNode) -> bool:

@@ -67,6 +67,12 @@ def test_a_section_that_is_named_for_its_subject_stays(tag, name):
     assert blocks(html) == ["Herons", "Habits", *STORY[:4], title, *STORY[4:]]
 
 
+@pytest.mark.parametrize("box", ["div class=share-zone", "div class=sidebar_content", "noscript"])
+def test_a_story_stays_in_a_box_that_is_named_like_furniture(box):
+    found = blocks(f"{MENU}<h1>Herons</h1>{paragraphs([LEAD, ENDING, LEAD[::-1]])}<{box}>{paragraphs(long_story(2))}")
+    assert found[-12:] == long_story(2)
+
+
 def test_a_shadow_root_is_read_with_its_slots_filled():
     html = (
         "<bird-card><template shadowrootmode=open><h1><slot name=title>Untitled</slot></h1><p>One"
