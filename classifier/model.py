@@ -13,6 +13,7 @@ from classifier.errors import PageRefusedError
 from classifier.evidence import Evidence
 from classifier.fallback import Fallback
 from classifier.formats.reading import HTML, read_page
+from classifier.kinds.decision import kind_of
 from classifier.page import Page, Summary
 from classifier.scorers import Scorer
 from classifier.verdict import Alternative, Verdict
@@ -81,27 +82,28 @@ class Model:
 
     def _verdict(self, page: Page, evidence: Sequence[Evidence], logits: Floats) -> Verdict:
         reason = self.abstention.reason(page, evidence, logits)
-        day, author = page.published_at or None, page.author or None
+        facts = Verdict(
+            url=page.url,
+            title=page.title,
+            reason=reason,
+            model=self.name,
+            kind=None if reason and wall_reason(page) else kind_of(page),
+            published_at=page.published_at or None,
+            author=page.author or None,
+        )
         if not any(item.vector.known_words for item in evidence):
-            return Verdict(
-                page.url, page.title, reason=reason, model=self.name, published_at=day, author=author
-            )
+            return facts
         scores = softmax(logits).tolist()
         order = sorted(range(len(scores)), key=logits.tolist().__getitem__, reverse=True)[: _ALTERNATIVES + 1]
         guesses = tuple(Alternative(self.categories[index], round(scores[index], 4)) for index in order)
-        return Verdict(
-            url=page.url,
-            title=page.title,
+        return replace(
+            facts,
             category=None if reason else guesses[0].category,
             score=None if reason else guesses[0].score,
             method="links" if len(evidence) > 1 else "text",
             alternatives=guesses if reason else guesses[1:],
             terms=() if reason else self._deciding_words(evidence, order[0]),
-            reason=reason,
-            model=self.name,
             scores=dict(zip(self.categories, scores, strict=True)),
-            published_at=day,
-            author=author,
         )
 
     def _deciding_words(self, evidence: Sequence[Evidence], category: int) -> tuple[str, ...]:

@@ -67,6 +67,8 @@ class Page:
     published_at: str = ""
     """The day that the page gives for its publication, as YYYY-MM-DD."""
     author: str = ""
+    cues: str = ""
+    """What its markup says of its kind, in a few numbers and words. Empty if that was never read."""
     find_links: Callable[[], Iterable[Link]] = field(default=tuple, repr=False, compare=False)
     find_structure: Callable[[], str] = field(default=str, repr=False, compare=False)
 

@@ -17,7 +17,7 @@ from classifier.weighting.vectorizer import Features
 from crawler.discovery.sitemaps import Sitemap, parse_sitemap
 from crawler.messages import Arrival
 from crawler.policy.fingerprints import Fingerprint
-from crawler.policy.listings import entries_of, is_listing
+from crawler.policy.listings import entries_of
 from crawler.web.robots import says_nofollow
 from storage.files.warc.writer import Record, response_record
 from storage.views import NOT_HTML
@@ -95,7 +95,7 @@ def assess(
     page, features, verdict = analysis.page, analysis.features, analysis.verdict
     if verdict.wanted_links:
         verdict = model.refine(page, summaries, features)
-    listing = is_listing(page)
+    listing = verdict.kind == "listing"
     if topic is None:
         return Assessment(verdict, None, False, listing)
     profile = topic.profile_of(page, features)

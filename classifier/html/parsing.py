@@ -20,6 +20,7 @@ from classifier.html.main_text import main_blocks
 from classifier.html.metadata import read_metadata
 from classifier.html.outline import outline_of
 from classifier.html.structure import structure_of
+from classifier.kinds.cues import read_cues
 from classifier.page import Page
 from classifier.urls import resolve_url
 
@@ -69,13 +70,14 @@ def parse_html(html: str, url: str = "", *, base_url: str | None = None, only_if
     refresh = _REFRESH_TARGET.match(signals.meta.get("refresh", ""))
     canonical_url = (signals.canonical and resolve_url(base, signals.canonical)) or ""
     metadata = read_metadata(tree, items, signals.meta, claims.title, (own_url, canonical_url))
+    anchors, headings = shown.anchors(), content.headings() or shown.headings()
     return Page(
         url=url,
         title=claims.title,
         text=content.text,
         description=claims.description,
         keywords=signals.first_meta("keywords", "news_keywords"),
-        headings=content.headings() or shown.headings(),
+        headings=headings,
         emphasis=content.emphasis(),
         link_share=content.link_share(),
         language=((tree.root.attrs.get("lang") or "") if tree.root else "").strip().lower()[:35],
@@ -87,7 +89,8 @@ def parse_html(html: str, url: str = "", *, base_url: str | None = None, only_if
         notices=content.notices(),
         published_at=metadata.published_at,
         author=metadata.author,
-        find_links=lambda: read_links(tree, shown.anchors(), base, own_url, refresh[1] if refresh else ""),
+        cues=read_cues(tree.body, anchors, items, signals.meta, content.text, headings),
+        find_links=partial(read_links, tree, anchors, base, own_url, refresh[1] if refresh else ""),
         find_structure=partial(structure_of, content.blocks, content.kept, base),
     )
 

@@ -1,34 +1,14 @@
-"""Tells a listing, which is there to lead to other pages, from a page that has something to say itself."""
+"""What a crawl needs of a listing: its entries and its next page, and the URLs that look like one."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
-from itertools import takewhile
 
-from classifier.fallback import is_bare
+from classifier.kinds.decision import is_menu, kind_of
 from classifier.page import Link, Page
 
-# Sizes are in characters.
-_TEASER = 600
-_OWN_PROSE = 1200
-_RUNNING_TEXT = 120
-_ANCHOR_START = 4
-_AFTER_A_HEADWORD = re.compile(r"\s*(?:$|[:|·–—(]|- )")
-_FEWEST_ENTRIES = 3
-_FEW_ENTRIES = 6
-_SENTENCES = 100
-_LISTING_URL = re.compile(
-    r"/(?:tags?|categor(?:y|ies)|topics?|authors?|archives?|sections?)(?:/|$)|/page/\d|[?&](?:paged?|tag)=",
-    re.IGNORECASE,
-)
-# In a discussion, these stand between the posts as headlines do between teasers.
-_AUTHOR_OR_ACTION = re.compile(
-    r"/(?:u|users?|members?|profiles?|people|memberlist|reply|quote|login)(?:[/.?]|$)", re.IGNORECASE
-)
+# In characters.
+_BARE_PROSE = 300
 _FOLDER_URL = re.compile(r"/(?:index\.\w+)?$")
 _HUB_WORDS = 2
-_HOME_URL = re.compile(r"https?://[^/]+/(?:index\.\w+)?")
-_INDEX_HEADING = re.compile(r"\b(?:index|contents|site ?map)\W*$", re.IGNORECASE)
 _NAVIGATION_URL = re.compile(
     r"/(?:tags?|tagged|authors?|keywords?|labels?)/|[?&]tag="
     r"|/(?:(?:site|a-?z-?)index|site-?map|a-(?:to-)?z)(?![a-z])",
@@ -60,94 +40,12 @@ def looks_like_hub(url: str, anchor: str) -> bool:
 
 def entries_of(page: Page) -> list[Link]:
     """A page that is only a menu lists what its menu does."""
-    entries = [link for link in page.links if not link.in_menu]
-    # Elsewhere than on a home page, a heading over the site's menu is an empty page.
-    is_menu = not page.text or (is_bare(page) and _HOME_URL.fullmatch(page.url))
-    return list(page.links) if not entries and is_menu else entries
-
-
-def is_listing(page: Page) -> bool:
-    """Nearly all of its main text is links, or teasers that stand between links."""
-    entries = [link for link in entries_of(page) if link.anchor]
-    fewest = 1 if _LISTING_URL.search(page.url) else 2 if page.link_share >= 0.7 else _FEWEST_ENTRIES
-    if len(entries) < fewest:
-        return False
-    if all(link.in_menu for link in entries):
-        return True
-    if not page.text:
-        return False
-    size, paragraphs = len(page.text), page.text.split("\n\n")
-    lengths = list(map(len, paragraphs))
-    running = sum(length for length in lengths if length >= _RUNNING_TEXT)
-    if _is_short_article(paragraphs, entries):
-        return False
-    if _is_mostly_links(page, min(running, size * (1 - page.link_share))):
-        return True
-    if sum(length for length in lengths if length > _TEASER) > 0.3 * size or size > 3 * _TEASER * len(
-        entries
-    ):
-        return False
-    introduction, *gaps = _gaps_between_entries(paragraphs, entries)
-    prose = introduction + sum(gap for gap in gaps if gap > _TEASER)
-    return len(gaps) >= fewest and prose < 0.3 * size and (prose < _OWN_PROSE or prose < size / 6)
+    return list(page.links) if is_menu(page) else [link for link in page.links if not link.in_menu]
 
 
 def is_bare_listing(page: Page) -> bool:
     """A listing with no teasers, whose few words say little of what it leads to."""
-    return len(page.text) * (1 - page.link_share) < _TEASER / 2 and is_listing(page)
-
-
-def _is_short_article(paragraphs: Sequence[str], entries: Sequence[Link]) -> bool:
-    """It says something of its own, and then offers a few links and nothing more, as under "See also"."""
-    anchors = {link.anchor for link in entries}
-    own = list(takewhile(lambda paragraph: paragraph not in anchors, paragraphs))
-    has_prose = sum(map(len, own[1:])) >= _SENTENCES
-    rest = paragraphs[len(own) :]
-    return len(entries) <= _FEW_ENTRIES and has_prose and bool(rest) and anchors.issuperset(rest)
-
-
-def _is_mostly_links(page: Page, prose: float) -> bool:
-    """The larger the share of its links, the longer an introduction it may have."""
-    size, share = len(page.text), page.link_share
-    if share >= 0.45 and prose < max(5 * _OWN_PROSE * share**3, size / 6):
-        return True
-    says_so = looks_like_navigation(page.url) or any(map(_INDEX_HEADING.search, page.headings[:1]))
-    return says_so and share >= 0.15 and prose < size / 4
-
-
-def _gaps_between_entries(paragraphs: Sequence[str], entries: Sequence[Link]) -> list[int]:
-    """The size of the text before, between and after the paragraphs that a link makes up, leads or ends."""
-    unplaced = Counter(
-        link.anchor
-        for link in entries
-        # A date or a count is no headline.
-        if 2 * sum(map(str.isalpha, link.anchor)) > len(link.anchor)
-        and not _AUTHOR_OR_ACTION.search(link.url)
-    )
-    by_start: dict[str, list[str]] = {}
-    for anchor in unplaced:
-        by_start.setdefault(anchor[:_ANCHOR_START], []).append(anchor)
-    read_more = [anchor for anchor, count in unplaced.most_common(1) if count >= _FEWEST_ENTRIES]
-    gaps = [0]
-    for paragraph in paragraphs:
-        found = [
-            anchor for anchor in by_start.get(paragraph[:_ANCHOR_START], ()) if _leads(anchor, paragraph)
-        ]
-        found += filter(paragraph.endswith, read_more)
-        if len(paragraph) <= _TEASER and (placed := next(filter(unplaced.__getitem__, found), None)):
-            unplaced[placed] -= 1
-            gaps.append(0)
-        else:
-            gaps[-1] += len(paragraph)
-    return gaps
-
-
-def _leads(anchor: str, paragraph: str) -> bool:
-    """As a headline or a headword does, and not as the subject of a sentence."""
-    is_headline = anchor.count(" ") >= 3
-    return paragraph.startswith(anchor) and (
-        is_headline or bool(_AFTER_A_HEADWORD.match(paragraph, len(anchor)))
-    )
+    return len(page.text) * (1 - page.link_share) < _BARE_PROSE and kind_of(page) == "listing"
 
 
 def next_pages(page: Page) -> list[Link]:

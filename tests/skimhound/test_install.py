@@ -74,7 +74,8 @@ def check_serve(skimhound, work):
                 server.banner += line
                 if "Ctrl-C" in line:
                     break
-            assert server.classify(demo_pages()["/kitchen/risotto.html"]).body["category"] == FOOD
+            verdict = server.classify(demo_pages()["/kitchen/risotto.html"]).body
+            assert (verdict["category"], verdict["kind"]) == (FOOD, "article")
             manifest = json.loads((server.extension_folder / "manifest.json").read_bytes())
             assert (server.extension_folder / manifest["action"]["default_popup"]).is_file()
         finally:

@@ -17,12 +17,12 @@ from benchmarks.finds.sites import Site
 from benchmarks.finds.tasks import Task
 from classifier.html.decoding import decode_html
 from classifier.html.parsing import parse_html
+from classifier.kinds.decision import kind_of
 from classifier.page import Page
 from classifier.topic import build_topic
 from classifier.topic.links import link_inputs, place_inputs
 from classifier.topic.profile import Profile, profile_of
 from classifier.topic.similarity import log_of, traits_of
-from crawler.policy.listings import is_listing
 from storage.personal.models import open_model
 
 ORIGIN = "http://site.test"
@@ -81,7 +81,7 @@ def _task_rows(task: Task) -> Iterator[Row]:
             stems, meaning = similarity.profile.cosines(profile)
             is_wanted = path in task.wanted
             # The web at large is not one manual, so English manuals have no say.
-            if (is_wiki or task.language != "en") and not is_listing(page):
+            if (is_wiki or task.language != "en") and kind_of(page) != "listing":
                 weight = 1 / len(wanted) if is_wanted else odds_against / len(others)
                 inputs = traits | {"stems": log_of(stems)}
                 yield Row(f"{stated} by stems", inputs, is_wanted, weight)

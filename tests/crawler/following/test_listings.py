@@ -3,7 +3,8 @@ from pathlib import Path
 import pytest
 
 from classifier.html.parsing import parse_html
-from crawler.policy.listings import is_listing, next_pages
+from classifier.kinds.decision import kind_of
+from crawler.policy.listings import next_pages
 from tests.support.crawling import crawl, health, results
 from tests.support.news_site import HEALTH_STORIES, anchors, headline, layout, listing, news_site, prose
 from tests.support.site import html
@@ -110,7 +111,7 @@ SENTENCES = [prose("health", n, 20) for n in range(8)]
     ids=["index", "read more", "cards", "glosses", "see also", "short story", "wiki", "discussion", "empty"],
 )
 def test_what_is_a_listing(main, expected):
-    assert is_listing(parse_html(layout("Title", main), "http://localhost/a")) is expected
+    assert (kind_of(parse_html(layout("Title", main), "http://localhost/a")) == "listing") is expected
 
 
 @pytest.mark.parametrize(
@@ -135,7 +136,7 @@ def test_the_indexes_of_real_manuals_are_listings_and_their_chapters_are_not(man
         name: parse_html(Path(manual, f"{name}.html").read_text("utf-8"), f"http://localhost/{name}.html")
         for name in f"{listings} {others}".split()
     }
-    assert [name for name, page in pages.items() if is_listing(page)] == listings.split()
+    assert [name for name, page in pages.items() if kind_of(page) == "listing"] == listings.split()
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,11 @@ import calendar
 from hypothesis import given
 from hypothesis import strategies as st
 
+from classifier.kinds.decision import kind_of
+from classifier.kinds.network import KINDS
 from classifier.page import Link, Page
 from classifier.urls import normalize_url
-from crawler.policy.listings import is_listing, next_pages
+from crawler.policy.listings import next_pages
 from crawler.policy.traps import STALE_PAGES_TO_CUT, pattern_of
 from tests.support.crawling import HEALTH, crawl, health, results
 from tests.support.news_site import listing, prose, story, story_path
@@ -133,5 +135,5 @@ def test_any_url_and_anchor_can_be_weighed(path, anchor):
     url = normalize_url(f"http://localhost/{path}")
     page = Page(url, text=anchor, link_share=0.5).with_links([Link(f"{url}2", anchor)])
     assert set(next_pages(page)) <= set(page.links)
-    assert is_listing(page) in (True, False)
+    assert kind_of(page) in (*KINDS, None)
     assert pattern_of(url) == pattern_of(url.replace("1", "11")) or "%" in url
