@@ -73,6 +73,7 @@ def test_pages_are_plain_paragraphs_until_a_refresh_reads_them_anew(old_file):
     old, changed_at = risotto("--markdown", "--text"), risotto("--format", "jsonl")["changed_at"]
     assert (old["markdown"], old["kind"]) == (old["text"], None)
     assert run("rescore", "--db", old_file, "--name", "food").exit_code == 0
+    assert risotto("--text")["kind"] is not None
     crawl_demo(old_file, "food", refresh=True)
     assert risotto("--markdown")["markdown"].startswith("# ")
     assert risotto("--format", "jsonl")["changed_at"] == changed_at

@@ -44,14 +44,14 @@ def test_the_popup_shows_the_category_with_no_pairing_step(chromium, visit, site
     assert site.paths.count("/article") == 1
 
 
-def test_the_popup_shows_the_date_and_author(chromium, visit, site):
+def test_the_popup_shows_the_kind_date_and_author(chromium, visit, site):
     author = " ".join(["Ann Lee"] * 12)
     site.pages["/story"] = f"""<title>Malaria</title><meta name=author content="{author}">
         <meta property=og:type content=article><meta property=article:published_time content=2024-03-01>
         <script type=application/ld+json>{{"@type": "NewsArticle"}}</script>
         <article><h1>Malaria</h1><time datetime=2024-03-01>1 March</time><p>{ARTICLE_TEXT}</article>"""
     popup = chromium.popup_for(visit("/story"))
-    assert popup.inner_text("#byline") == f"2024-03-01 · {author}"
+    assert (popup.inner_text("#kind"), popup.inner_text("#byline")) == ("Article", f"2024-03-01 · {author}")
     bar, byline = (popup.locator(selector).bounding_box() for selector in ("#score-bar", "#byline"))
     assert byline["x"] + byline["width"] <= bar["x"] + bar["width"]
 

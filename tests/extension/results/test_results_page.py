@@ -83,6 +83,17 @@ def test_filters_search_why_and_export(tab, crawled):
     assert json.loads(download.value.path().read_bytes())["url"] == crawled.url("/markup")
 
 
+def test_pages_show_their_kind_and_are_filtered_by_it(tab, crawled):
+    articles = query(crawled.db, "SELECT url FROM results WHERE kind = 'article'")
+    assert 0 < len(articles) < 34
+    visit(tab, crawled.server, "crawl", token=crawled.server.token, crawl=crawled.name)
+    tab.get_by_label("Kind", exact=True).select_option("Article")
+    expect(tab.locator("#total")).to_have_text(f"{len(articles)} matching")
+    assert set(tab.locator("#pages .kind").all_inner_texts()) == {"Article"}
+    tab.get_by_label("Kind", exact=True).select_option("Product")
+    expect(tab.locator("#no-pages")).to_have_text("No page matches.")
+
+
 def test_only_web_urls_become_links(tab, crawled):
     visit(tab, crawled.server, "no-token")
     tags = (

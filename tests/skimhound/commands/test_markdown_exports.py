@@ -14,7 +14,7 @@ from tests.support.health_site import ARTICLE_TEXT
 from tests.support.site import Site
 
 DB = "skimhound.db"
-FACTS = {"published_at": "2024-03-01", "author": "Ann Lee"}
+FACTS = {"kind": "article", "published_at": "2024-03-01", "author": "Ann Lee"}
 LINKED_DATA = {"@type": "NewsArticle", "datePublished": "2024-03-01", "author": {"name": "Ann Lee"}}
 PAGE = f"""<title>Malaria: "a" guide</title>
 <script type="application/ld+json">{json.dumps(LINKED_DATA)}</script>
@@ -73,7 +73,7 @@ def test_the_links_of_a_saved_page_to_its_neighbours_are_only_words():
 def test_the_facts_are_in_every_output(site):
     rows = [
         *query(DB, "SELECT * FROM results WHERE url = ?", site.url("/malaria")),
-        malaria("results", "--format", "jsonl"),
+        malaria("results", "--format", "jsonl", "--kind", "Article"),
         malaria("results", "--text"),
         malaria("classify", "saved", "--json"),
         malaria("classify", DB, "--json"),
@@ -91,7 +91,9 @@ def test_a_folder_has_a_file_for_each_page(site, command, content, ending):
     front, body = front_matter_and_body(file)
     assert body == malaria(*command, f"--{content}")[content]
     expected = {"url": site.url("/malaria"), "title": 'Malaria: "a" guide', "category": "Health"}
-    assert front.items() >= (expected | {"date": "2024-03-01", "author": "Ann Lee"}).items()
+    assert (
+        front.items() >= (expected | {"date": "2024-03-01", "author": "Ann Lee", "kind": "article"}).items()
+    )
 
     file.write_text("My notes", "utf-8")
     told = run(*command, f"--{content}", "-o", "new/corpus").stderr
