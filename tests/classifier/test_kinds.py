@@ -67,7 +67,9 @@ def test_a_verdict_has_the_kind_of_its_page(built_in, html, path, expected):
 
 
 def test_a_long_index_with_glosses_is_a_listing_even_in_a_manual():
-    entries = "".join(f"<dt><a href=/f{n}>open_{n}</a> — returns the default value of a file" for n in range(90))
+    entries = "".join(
+        f"<dt><a href=/f{n}>open_{n}</a> — returns the default value of a file" for n in range(90)
+    )
     html = f"<meta name=generator content=DocBook><h1>Functions</h1><dl>{entries}</dl>"
     assert kind_of(parse_html(html, "http://a.test/docs/reference.html")) == "listing"
 

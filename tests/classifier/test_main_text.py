@@ -69,7 +69,9 @@ def test_a_section_that_is_named_for_its_subject_stays(tag, name):
 
 @pytest.mark.parametrize("box", ["div class=share-zone", "div class=sidebar_content", "noscript"])
 def test_a_story_stays_in_a_box_that_is_named_like_furniture(box):
-    found = blocks(f"{MENU}<h1>Herons</h1>{paragraphs([LEAD, ENDING, LEAD[::-1]])}<{box}>{paragraphs(long_story(2))}")
+    found = blocks(
+        f"{MENU}<h1>Herons</h1>{paragraphs([LEAD, ENDING, LEAD[::-1]])}<{box}>{paragraphs(long_story(2))}"
+    )
     assert found[-12:] == long_story(2)
 
 

@@ -20,7 +20,7 @@ from tools.fit_text.plain_pages import plain_pages
 SET_WEIGHTS = {
     "daniel": 1.5,
     "magic": 2,
-    "trafilatura": 1,
+    "trafilatura": 2.5,
     "manuals": 2,
     "modern": 1,
     "kinds": 0.8,

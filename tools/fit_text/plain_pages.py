@@ -11,7 +11,18 @@ from benchmarks.finds.sites import wiki
 
 _HOME_MADE, _WIKI, _LAID_OUT = 100, 25, 160
 _LEADS = ("lead", "standfirst", "intro", "summary", "excerpt", "teaser", "abstract", "")
-_BODIES = ("body", "content", "text", "story", "entry", "", "", "share-zone", "social-content", "ad-container")
+_BODIES = (
+    "body",
+    "content",
+    "text",
+    "story",
+    "entry",
+    "",
+    "",
+    "share-zone",
+    "social-content",
+    "ad-container",
+)
 _ENDINGS = ("conclusion", "outro", "notes", "update", "more", "")
 _COMMENTS = ("comments", "comment-list", "responses", "discussion", "replies", "reader-comments")
 
