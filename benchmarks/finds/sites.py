@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
+from filelock import FileLock
+
 from benchmarks.corpora import data_folder, read_rows
 
 CONTENTS = "/contents"
@@ -70,7 +72,7 @@ class Site:
 
     @cached_property
     def _root(self) -> Path:
-        return _tool()["unpacked"](self.package) / self.folder if self.package else _wiki_folder()
+        return _unpacked(self.package) / self.folder if self.package else _wiki_folder()
 
     @cached_property
     def _known(self) -> frozenset[str]:
@@ -83,7 +85,7 @@ class Site:
 
 def manual(name: str, package: str, folder: str) -> Site:
     """The package is downloaded and unpacked at first use."""
-    root = _tool()["unpacked"](package) / folder
+    root = _unpacked(package) / folder
     paths = (f"/{file.relative_to(root).as_posix()}" for file in root.rglob("*.html") if file.is_file())
     return Site(name, tuple(sorted(paths)), package, folder)
 
@@ -145,15 +147,26 @@ def _file_name(path: str) -> str:
     return _opaque(path).rpartition("/")[2]
 
 
+def _turn_to_unpack() -> FileLock:
+    """Tests and fits run in several processes, which share the cache."""
+    return FileLock(cache_folder() / "lock")
+
+
+def _unpacked(package: str) -> Path:
+    with _turn_to_unpack():
+        return _tool()["unpacked"](package)
+
+
 def _wiki_folder() -> Path:
     """A file for each article, as the corpus takes seconds to decompress."""
     folder = cache_folder() / "wiki"
-    if not folder.exists():
-        with tempfile.TemporaryDirectory(dir=folder.parent) as work:
-            (files := Path(work, "files")).mkdir()
-            articles = {unquote(urlsplit(row["url"]).path): row["html"] for row in read_rows("wiki")}
-            for path, markup in articles.items():
-                (files / _file_name(path)).write_bytes(markup.encode())
-            (files / "paths").write_text("\n".join(sorted(articles)), encoding="utf-8")
-            files.rename(folder)
+    with _turn_to_unpack():
+        if not folder.exists():
+            with tempfile.TemporaryDirectory(dir=folder.parent) as work:
+                (files := Path(work, "files")).mkdir()
+                articles = {unquote(urlsplit(row["url"]).path): row["html"] for row in read_rows("wiki")}
+                for path, markup in articles.items():
+                    (files / _file_name(path)).write_bytes(markup.encode())
+                (files / "paths").write_text("\n".join(sorted(articles)), encoding="utf-8")
+                files.rename(folder)
     return folder
