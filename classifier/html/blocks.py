@@ -10,8 +10,8 @@ from classifier.html.boilerplate import is_never_the_story
 from classifier.html.outline import Outline, Span
 
 PREFORMATTED = frozenset({"pre", "xmp", "listing"})
-_PARAGRAPH, _STORY = 80, 400
-_STORY_PARAGRAPHS = 3
+PARAGRAPH, _STORY = 80, 400
+STORY_PARAGRAPHS = 3
 
 
 class Blocks:
@@ -102,7 +102,7 @@ class Blocks:
 
     def _around_a_story(self, in_furniture: Flags) -> list[int]:
         """Nor is one around a run of paragraphs that outweighs the rest of the page, as in a "share-zone"."""
-        running = self.prose * (self.prose >= _PARAGRAPH)
+        running = self.prose * (self.prose >= PARAGRAPH)
         elsewhere = running @ ~in_furniture
         if running @ in_furniture <= max(elsewhere, _STORY):
             return []
@@ -111,7 +111,7 @@ class Blocks:
         sizes, others = (np.bincount(boxes, running * flags) for flags in (in_furniture, ~in_furniture))
         around = [int(sizes.argmax())]
         is_long = sizes.max() > max(elsewhere, _STORY, 3 * others.max())
-        if not is_long or np.count_nonzero(running[boxes == around[0]]) < _STORY_PARAGRAPHS:
+        if not is_long or np.count_nonzero(running[boxes == around[0]]) < STORY_PARAGRAPHS:
             return []
         while around[-1]:
             around.append(int(self.parents[around[-1]]))

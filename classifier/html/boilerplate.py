@@ -44,6 +44,7 @@ _WORD_JOINT = re.compile(r"(?=[A-Z])(?<=[a-z])")
 _WORD = re.compile(r"[^\W\d_]+")
 _NOTICE_NAME = re.compile("cookie|consent|gdpr|onetrust|cmplz|cky|dialog|modal|popup|signup|subscribe")
 _WORDY_NAME = re.compile("comment|respond|disqus|footer|promo|author")
+_COMMENTS_NAME = re.compile(r"(?<![a-z])(?:comments|disqus)(?![a-z])")
 _CHAPTER_CLASS = re.compile(r"section|(?:ref)?sect\d|chapter|refentry")
 _UNSEEN_CLASS = re.compile(
     r"sr-only|screen-reader|visually-?hidden|material-(?:icons|symbols)|mw-editsection"
@@ -111,6 +112,10 @@ def is_never_the_story(attributes: Attributes) -> bool:
     """Whether this piece of furniture is of a sort that has long prose of its own."""
     names = f"{attributes.get('id')} {attributes.get('class')}".lower()
     return is_hidden(attributes) or is_notice("", attributes) or bool(_WORDY_NAME.search(names))
+
+
+def holds_comments(attributes: Attributes) -> bool:
+    return bool(_COMMENTS_NAME.search(naming_part(f"{attributes.get('id')} {attributes.get('class')}")))
 
 
 def is_chapter(node: LexborNode) -> bool:

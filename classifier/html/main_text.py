@@ -5,8 +5,8 @@ import numpy as np
 from classifier.arrays import Flags, Floats
 from classifier.html.block_inputs import Claims
 from classifier.html.block_network import fitted_network
-from classifier.html.blocks import PREFORMATTED, Blocks
-from classifier.html.boilerplate import Furniture, is_hidden, is_notice
+from classifier.html.blocks import PARAGRAPH, PREFORMATTED, STORY_PARAGRAPHS, Blocks
+from classifier.html.boilerplate import Furniture, holds_comments, is_hidden, is_notice
 
 LITTLE_PROSE = 200
 """In characters outside links, as are all sizes here."""
@@ -25,7 +25,7 @@ def main_blocks(blocks: Blocks, claims: Claims) -> Flags:
 
 
 def chosen_by(chances: Floats, blocks: Blocks, line: float = LINE) -> Flags:
-    kept = (chances > line) & ~_closed_dialogs(blocks)
+    kept = _without_comments(blocks, (chances > line) & ~_closed_dialogs(blocks))
     if blocks.prose @ kept < LITTLE_PROSE:
         # With little prose the links may be the content, or the page may be a wall.
         kept |= _outside_furniture(blocks)
@@ -38,6 +38,20 @@ def _closed_dialogs(blocks: Blocks) -> Flags:
     for index in is_dialog.nonzero()[0].tolist():
         is_dialog[index] = is_hidden(blocks.attributes[index]) and is_notice("", blocks.attributes[index])
     return blocks.inside(is_dialog) & blocks.in_furniture
+
+
+def _without_comments(blocks: Blocks, kept: Flags) -> Flags:
+    """Under a question the replies are the content. Under an article that tells a story they are not."""
+    if not (kept & blocks.in_furniture).any():
+        return kept
+    boxes = [index for index in blocks.furniture.nonzero()[0] if holds_comments(blocks.attributes[index])]
+    rest = kept & ~(blocks.inside(np.array(boxes, np.intp)) & blocks.in_furniture)
+    in_article = blocks.inside(np.array([tag == "article" for tag in blocks.tags]))
+    return (
+        rest
+        if np.count_nonzero(rest & in_article & (blocks.prose >= PARAGRAPH)) >= STORY_PARAGRAPHS
+        else kept
+    )
 
 
 def _outside_furniture(blocks: Blocks) -> Flags:
