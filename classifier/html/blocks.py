@@ -103,8 +103,8 @@ class Blocks:
     def _around_a_story(self, in_furniture: Flags) -> list[int]:
         """Nor is one around a run of paragraphs that outweighs the rest of the page, as in a "share-zone"."""
         running = self.prose * (self.prose >= PARAGRAPH)
-        elsewhere = running @ ~in_furniture
-        if running @ in_furniture <= max(elsewhere, _STORY):
+        elsewhere = int(running @ ~in_furniture)
+        if int(running @ in_furniture) <= max(elsewhere, _STORY):
             return []
         is_paragraph = np.array([tag == "p" for tag in self.tags])[self.owners]
         boxes = np.where(is_paragraph, self.parents[self.owners], self.owners)

@@ -168,7 +168,10 @@ def test_hostile_replies_are_recorded_and_the_crawl_goes_on(db, site, monkeypatc
     rows = results(db)
     assert all("larger than" in rows[path]["error"] for path in ("/endless", "/gzip", "/brotli"))
     assert "too long" in rows["/drip"]["error"]
-    assert (rows["/radio"]["status"], rows["/radio"]["reason"]) == (200, "It is not an HTML page.")
+    assert (rows["/radio"]["status"], rows["/radio"]["reason"]) == (
+        200,
+        "It is not an HTML page but audio/mpeg.",
+    )
     assert (rows["/moved"]["category"], summary.stop_reason) == ("Health", "finished")
 
 

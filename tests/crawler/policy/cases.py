@@ -64,7 +64,7 @@ def context(pace=None, **options):
 
 def analysed(row_id, html):
     page = parse_html(html, url(row_id))
-    return analyse_page(model(), page.with_links(page.links))
+    return analyse_page(model(), page.with_structure(page.structure).with_links(page.links))
 
 
 def linked(row_id, html, ids=IDS):
