@@ -1,6 +1,7 @@
 """An outline's blocks and elements, measured, as arrays."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Set
 from itertools import pairwise
 
 import numpy as np
@@ -59,6 +60,10 @@ class Blocks:
         is_within = _depths(np.array(starts), np.array(ends), len(self._part_sizes)) > 0
         return self._per_block(self._part_sizes * is_within)
 
+    def tagged(self, tags: Set[str]) -> Flags:
+        """Which elements have one of these tags."""
+        return np.fromiter(map(tags.__contains__, self.tags), bool, len(self.tags))
+
     def inside(self, elements: Flags | Integers) -> Flags:
         """Which blocks lie in any of these elements."""
         return _depths(self.firsts[elements], self.ends[elements], len(self)) > 0
@@ -106,7 +111,7 @@ class Blocks:
         elsewhere = int(running @ ~in_furniture)
         if int(running @ in_furniture) <= max(elsewhere, _STORY):
             return []
-        is_paragraph = np.array([tag == "p" for tag in self.tags])[self.owners]
+        is_paragraph = self.tagged({"p"})[self.owners]
         boxes = np.where(is_paragraph, self.parents[self.owners], self.owners)
         sizes, others = (np.bincount(boxes, running * flags) for flags in (in_furniture, ~in_furniture))
         around = [int(sizes.argmax())]

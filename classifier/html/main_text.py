@@ -16,6 +16,8 @@ LINE = 0.35
 _MAX_JUDGED_BLOCKS = 20_000
 _NEVER_REPEATED = 60
 _REPEATING_TAGS = PREFORMATTED | {"dd", "dt"}
+_INSET_TAGS = PREFORMATTED | {"table", "ul", "ol", "dl", "blockquote", "details"}
+_MOSTLY = 0.85
 
 
 def main_blocks(blocks: Blocks, claims: Claims) -> Flags:
@@ -30,7 +32,7 @@ def chosen_by(chances: Floats, blocks: Blocks, line: float = LINE) -> Flags:
         # With little prose the links may be the content, or the page may be a wall.
         kept |= _outside_furniture(blocks)
         kept |= _withheld_story(blocks, int(blocks.prose @ kept))
-    return _once(blocks, _with_headline(blocks, kept))
+    return _once(blocks, _read_on(blocks, _with_headline(blocks, kept)))
 
 
 def _closed_dialogs(blocks: Blocks) -> Flags:
@@ -46,12 +48,9 @@ def _without_comments(blocks: Blocks, kept: Flags) -> Flags:
         return kept
     boxes = [index for index in blocks.furniture.nonzero()[0] if holds_comments(blocks.attributes[index])]
     rest = kept & ~(blocks.inside(np.array(boxes, np.intp)) & blocks.in_furniture)
-    in_article = blocks.inside(np.array([tag == "article" for tag in blocks.tags]))
-    return (
-        rest
-        if np.count_nonzero(rest & in_article & (blocks.prose >= PARAGRAPH)) >= STORY_PARAGRAPHS
-        else kept
-    )
+    in_article = blocks.inside(blocks.tagged({"article"}))
+    paragraphs = np.count_nonzero(rest & in_article & (blocks.prose >= PARAGRAPH))
+    return rest if paragraphs >= STORY_PARAGRAPHS else kept
 
 
 def _outside_furniture(blocks: Blocks) -> Flags:
@@ -69,12 +68,30 @@ def _withheld_story(blocks: Blocks, prose_elsewhere: int) -> Flags:
 
 def _with_headline(blocks: Blocks, kept: Flags) -> Flags:
     """Corpora differ on whether the headline is part of the text, so the network is unsure of it."""
-    is_headline = blocks.inside(np.array([tag == "h1" for tag in blocks.tags]))
+    is_headline = blocks.inside(blocks.tagged({"h1"}))
     if not kept.any() or (kept & is_headline).any():
         return kept
     is_headline &= ~blocks.in_furniture & (blocks.prose > 0)
     kept[is_headline[: kept.argmax()].nonzero()[0][-1:]] = True
     return kept
+
+
+def _read_on(blocks: Blocks, kept: Flags) -> Flags:
+    """Paragraphs, tables, lists and code that adjoin the text, in its own box, are part of it.
+
+    News corpora often leave out tables and closing notes, so the network doubts them.
+    """
+    prose, kept_prose = blocks.per_element(blocks.prose), blocks.per_element(blocks.prose * kept)
+    if not kept_prose[0]:
+        return kept
+    is_text = blocks.tagged(_INSET_TAGS) | (blocks.tagged({"p"}) & (prose >= PARAGRAPH))
+    is_text &= (prose >= _MOSTLY * blocks.per_element(blocks.sizes)) & (prose < kept_prose[0])
+    is_box = blocks.tagged({"article", "main"}) & (kept_prose >= _MOSTLY * kept_prose[0])
+    box = (is_box if is_box.any() else kept_prose == kept_prose[0]).nonzero()[0][-1:]
+    readable = kept | (blocks.inside(is_text) & blocks.inside(box) & ~blocks.in_furniture)
+    runs = (~readable).cumsum()
+    joined: Flags = readable & (np.bincount(runs, kept) > 0)[runs]
+    return joined
 
 
 def _once(blocks: Blocks, kept: Flags) -> Flags:
@@ -83,7 +100,7 @@ def _once(blocks: Blocks, kept: Flags) -> Flags:
     first_places = {blocks.texts[place]: place for place in reversed(places)}
     if len(first_places) < len(places):
         # A reference may well say the same of two things.
-        may_repeat = blocks.inside(np.array([tag in _REPEATING_TAGS for tag in blocks.tags]))
+        may_repeat = blocks.inside(blocks.tagged(_REPEATING_TAGS))
         for place in places:
             kept[place] = may_repeat[place] or first_places[blocks.texts[place]] == place
     return kept

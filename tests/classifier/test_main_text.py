@@ -42,6 +42,22 @@ def test_the_lead_and_the_ending_stay_with_a_long_body(outer):
     assert blocks(html) == ["Herons", LEAD, *body, ENDING]
 
 
+@pytest.mark.parametrize("outer", ["article", "main", "div"])
+@pytest.mark.parametrize(
+    ("inset", "wanted"),
+    [
+        ("<table><tr><td>Kent<td>412<tr><td>Essex<td>97</table>", ["Kent 412", "Essex 97"]),
+        ("<pre><code>nests = count(a, b);</code></pre>", ["nests = count(a, b);"]),
+        ("<ul><li>Eels<li>Voles</ul>", ["Eels", "Voles"]),
+        ("<dl><dt>Heronry<dd>A colony</dl>", ["Heronry", "A colony"]),
+    ],
+)
+def test_tables_code_and_lists_stay_among_the_paragraphs_and_after_them(outer, inset, wanted):
+    story = f"{paragraphs(STORY[:3])}{inset}{paragraphs(STORY[3:])}{inset}{paragraphs([ENDING])}"
+    found = blocks(f"{MENU}<{outer}><h1>Herons</h1>{story}</{outer}>")
+    assert found == ["Herons", *STORY[:3], *wanted, *STORY[3:], *wanted, ENDING]
+
+
 def test_short_sections_stay_beside_one_that_has_most_of_the_text():
     sections = {"LIKE": STORY[:1], "SIMILAR TO": STORY[1:2], "Regular expressions": long_story(8)}
     html = "".join(f"<div><h3>{name}</h3>{paragraphs(texts)}</div>" for name, texts in sections.items())
