@@ -5,8 +5,10 @@ import pytest
 from sklearn.model_selection import StratifiedKFold
 
 from benchmarks.corpora import page_of, read_rows
+from benchmarks.text_corpora import LONG_PAGE, kept_share, labelled_pages, manual_pages, score
 from classifier.evaluation.metrics import accuracy, answered_share, expected_calibration_error
 from classifier.evaluation.predicting import predict
+from classifier.html.parsing import parse_html
 from classifier.page import Page
 from classifier.training.centroids import plain_centroids
 from classifier.training.recipe import Recipe
@@ -85,3 +87,17 @@ def test_menus_and_banners_do_not_drown_modern_pages(built_in):
     whole = [built_in.classify(row["html"], row["url"]) for row in rows]
     by_text = [built_in.classify_page(Page(row["url"], text=row["main_text"])).best_guess for row in rows]
     assert accuracy(whole, by_text) >= 0.88 and answered_share(whole) >= 0.9
+
+
+def test_the_main_text_holds_on_hosts_that_were_not_fitted():
+    pages = list(labelled_pages(reported=True))
+    for name, floor in {"daniel": 0.88, "magic": 0.77, "trafilatura": 0.9, "modern": 0.86}.items():
+        rows = [row for row in pages if row["set"] == name]
+        assert score([parse_html(row["html"]).text for row in rows], rows) >= floor, name
+
+
+def test_the_long_pages_of_a_manual_stay_whole():
+    rows = [row for row in manual_pages("PostgreSQL", 100) if sum(map(len, row["passages"])) >= LONG_PAGE]
+    assert (
+        np.mean([kept_share(parse_html(row["html"]).text, row["passages"]) >= 0.95 for row in rows]) >= 0.97
+    )
