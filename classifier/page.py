@@ -69,6 +69,8 @@ class Page:
     author: str = ""
     cues: str = ""
     """What its markup says of its kind, in a few numbers and words. Empty if that was never read."""
+    forward: str = field(default="", compare=False)
+    """Where its markup sends the reader within a few seconds, if it has next to no text. It is not stored."""
     find_links: Callable[[], Iterable[Link]] = field(default=tuple, repr=False, compare=False)
     find_structure: Callable[[], str] = field(default=str, repr=False, compare=False)
 

@@ -1,23 +1,26 @@
-"""One spelling for each URL, so that a page is fetched once. Hosts are read as browsers read them."""
+"""URLs are parsed as browsers parse them, and then tidied to one spelling, by which a page is known."""
 
-import ipaddress
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from urllib.parse import quote, unquote
+
+from ada_url import join_url
 
 from classifier.errors import InputError
 
 MAX_URL_LENGTH = 8192
 
-_DEFAULT_PORTS = {"http": 80, "https": 443}
-_URL = re.compile(r"(https?):[/\\]+([^/\\?#]*)([^?#]*)(?:\?([^#]*))?", re.IGNORECASE)
-# Most URLs are like this, and are normal already if their origin is.
-_PLAIN_URL = re.compile(r"(https?)://([a-z0-9.:-]++)(/[A-Za-z0-9._~!$&'()*+,=:@/-]*+)")
+# As the parser writes it. A host that DNS could not hold makes no URL here.
+_PARSED = re.compile(
+    r"(https?://)(?:([^/@]*)@)?(\[[0-9a-f:]+\]|[a-z0-9_-]{1,63}(?:\.[a-z0-9_-]{1,63})*+)\.?(:[1-9]\d*)?(/.*)"
+)
+# Most paths are like this, and are tidy already.
+_PLAIN_PATH = re.compile(r"[A-Za-z0-9._~!$&'()*+,=:@/-]*+")
+_PLAIN_LINK = re.compile(rf"(https?://[a-z0-9.:-]++)?(/(?!/){_PLAIN_PATH.pattern})")
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:")
-_AUTHORITY = re.compile(r"(?:.*@)?(\[[0-9A-Fa-f:.]+\]|[^:\[\]@]+)(?::([0-9]{0,5}))?")
+_LOGIN = re.compile(r"^((?:[a-z]+:)?/+)?[^/\s]*:\S*@", re.IGNORECASE)
 _HOST_AND_PORT = re.compile(r"[^:/?#]+:[0-9]+(?:[/?#]|$)")
-_HOST_NAME = re.compile(r"[a-z0-9_-]{1,63}(?:\.[a-z0-9_-]{1,63})*")
-_NUMBER = re.compile(r"0x[0-9a-f]*|[0-9]+")
 _NEEDS_ESCAPING = re.compile(r"%[0-9A-Fa-f]{2}|[^A-Za-z0-9._~!$&'()*+,;=:@/?\[\]-]")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*", re.IGNORECASE)
@@ -35,6 +38,23 @@ _DOCUMENT_ENDINGS = frozenset(
 )
 _SPACE_AND_CONTROLS = "".join(map(chr, range(33)))
 _LINE_BREAKS = re.compile("[\t\n\r]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_RAW_IN_QUERY = "!$%&'()*+,/:;=?@[\\]^`{|}"
+# It can be the base of no relative URL.
+_NO_BASE = "about:blank"
+
+
+Resolve = Callable[[str], str | None]
+"""`resolve_url`, for the links of one page."""
+
+
+class Url(str):
+    """A tidy URL that remembers what tidying took from it. Those that lost nothing are plain strings."""
+
+    given: str
+    """As a browser would request it."""
+    login: str = ""
+    """Its "user:password", percent-encoded, if a person typed it so."""
 
 
 def normalize_url(url: str) -> str | None:
@@ -42,53 +62,50 @@ def normalize_url(url: str) -> str | None:
 
     Credentials are dropped, so that they reach neither the store nor a log. Parameters keep their order.
     """
-    if len(url) <= MAX_URL_LENGTH and (plain := _PLAIN_URL.fullmatch(url)) and "/." not in url:
-        scheme, authority, path = plain.groups()
-        if _origin(scheme, authority) == url[: -len(path)]:
-            return url
-    parts = _URL.match(_trimmed(url)) if len(url) <= MAX_URL_LENGTH else None
-    if not parts or not (origin := _origin(parts[1].lower(), parts[2])):
-        return None
-    path = _without_dot_segments(_PATH_SESSION.sub("", _escaped(parts[3].replace("\\", "/"))) or "/")
-    parameters = _escaped(parts[4]).split("&") if parts[4] else ()
-    query = "&".join(item for item in parameters if item and not _TRACKING_PARAMETER.match(item))
-    normal = f"{origin}{path}?{query}" if query else origin + path
-    return normal if len(normal) <= MAX_URL_LENGTH else None
+    return url if isinstance(url, Url) else _resolved(_NO_BASE, url, "utf-8")
 
 
-def resolve_url(base: str, href: str) -> str | None:
-    """Where `href` leads from the page at `base`, normalised."""
-    href = _trimmed(href).partition("#")[0]
-    if ":" in href and _SCHEME.match(href):
-        return _normalize_cached(href)
-    parts = _base_parts(base)
-    if parts is None:
-        return None
-    page, origin, path = parts
-    if not href:
-        return page
-    if href[0] == "?":
-        return _normalize_cached(origin + path + href)
-    if href[0] not in "/\\":
-        return _normalize_cached(origin + path[: path.rindex("/") + 1] + href)
-    if href[1:2] in ("/", "\\"):
-        return _normalize_cached(origin[: origin.index("/")] + href)
-    return _normalize_cached(origin + href)
+def resolve_url(base: str, href: str, encoding: str = "utf-8") -> str | None:
+    """Where `href` leads from the page at `base`, normalised. A query is sent in that page's `encoding`."""
+    href, page = _trimmed(href).partition("#")[0], _base(base)
+    return _resolved(page or _NO_BASE, href, encoding) if href else page
+
+
+def as_given(url: str) -> str:
+    """What to request for the target of a redirect."""
+    return url.given if isinstance(url, Url) else url
+
+
+def as_linked(url: str) -> str:
+    """What to request for a link. It keeps its spelling, but tracks nobody and resumes no session."""
+    return _untracked(url.given) if isinstance(url, Url) else url
+
+
+def login_of(url: str) -> str:
+    return unquote(url.login) if isinstance(url, Url) else ""
+
+
+def without_login(text: str) -> str:
+    """A typed URL as it may be shown, even if it is malformed."""
+    return _LOGIN.sub(r"\1", text.strip()) if "@" in text else text
 
 
 def user_url(text: str) -> str:
     """A URL as a person types it. Without a scheme it is HTTPS, or HTTP for an IP address or localhost."""
-    typed = text.strip()
+    if isinstance(text, Url):
+        return text
+    typed, shown = text.strip(), without_login(text)[:200]
     if _SCHEME.match(typed) and not _HOST_AND_PORT.match(typed):
         if not typed.lower().startswith(("http:", "https:")):
-            raise InputError(f"{text!r} is not an http or https URL.")
-        url = normalize_url(typed)
+            raise InputError(f"{shown!r} is not an http or https URL.")
+        url = _parsed(_NO_BASE, typed, keeps_login=True)
     else:
         url = normalize_url("http://" + typed) if not typed.startswith(("/", "\\")) else None
         if url and not _is_address_or_localhost(host_of(url)):
             url = normalize_url("https://" + typed)
     if url is None:
-        raise InputError(f"{text[:200]!r} is not a valid URL.")
+        hint = " In a password, write / as %2F, ? as %3F and # as %23." if _LOGIN.match(typed) else ""
+        raise InputError(f"{shown!r} is not a valid URL.{hint}")
     return url
 
 
@@ -128,91 +145,89 @@ def _trimmed(url: str) -> str:
     return url if url.isprintable() else _LINE_BREAKS.sub("", url)
 
 
-_remembered = lru_cache(maxsize=1 << 15)(normalize_url)
+def _resolved(base: str, href: str, encoding: str) -> str | None:
+    # Long ones are left out, to bound the cache's memory.
+    if len(href) > 300:
+        return _parsed(base, href, encoding)
+    # Most links need only their origin parsed, which the cache knows.
+    if (plain := _PLAIN_LINK.fullmatch(href)) and "/." not in href:
+        root = _remembered(_NO_BASE, plain[1], "utf-8") if plain[1] else base
+        return origin_of(root) + plain[2] if root and root != _NO_BASE else None
+    # A site repeats its links, so the part of the base that has no bearing is cut.
+    if base != _NO_BASE and href[:1] not in ("", "?") and ":" not in href:
+        base = base[: base.partition("?")[0].rindex("/") + 1]
+    return _remembered(base, href, encoding)
 
 
-def _normalize_cached(url: str) -> str | None:
-    # A site repeats its links. Long ones are left out, to bound the cache's memory.
-    return _remembered(url) if len(url) < 300 else normalize_url(url)
+def _parsed(base: str, href: str, encoding: str = "utf-8", *, keeps_login: bool = False) -> str | None:
+    if len(href) > MAX_URL_LENGTH:
+        return None
+    start, mark, query = _trimmed(href).partition("#")[0].partition("?")
+    try:
+        parts = _PARSED.fullmatch(join_url(base, _SURROGATE.sub("\ufffd", start) + mark))
+    except ValueError:
+        return None
+    if not parts:
+        return None
+    scheme, login, host, port, path = parts.groups()
+    tidy = given = f"{scheme}{host}{port or ''}{path}"
+    if not _PLAIN_PATH.fullmatch(path):
+        # The parser knows only UTF-8, and escapes apostrophes, which the URLs in stores have kept.
+        query = _encoded(query, encoding)
+        tidy, given = _tidied(given + query), given + query.replace("'", "%27")
+    if len(tidy) > MAX_URL_LENGTH:
+        return None
+    if tidy == given and not (login and keeps_login):
+        return tidy
+    url = Url(tidy)
+    url.given, url.login = given, (login or "") if keeps_login else ""
+    return url
+
+
+_remembered = lru_cache(maxsize=1 << 15)(_parsed)
 
 
 @lru_cache(maxsize=64)
-def _base_parts(base: str) -> tuple[str, str, str] | None:
-    page = normalize_url(base)
-    if page is None:
-        return None
-    origin = origin_of(page)
-    return page, origin, page[len(origin) :].partition("?")[0]
+def _base(url: str) -> str | None:
+    """A plain string, as the cache cannot tell two spellings apart."""
+    tidy = normalize_url(url)
+    return tidy and str(tidy)
 
 
-@lru_cache(maxsize=4096)
-def _origin(scheme: str, authority: str) -> str | None:
-    parts = _AUTHORITY.fullmatch(authority)
-    if not parts or not (host := _host(parts[1])):
-        return None
-    port = int(parts[2]) if parts[2] else _DEFAULT_PORTS[scheme]
-    if not 0 < port < 65536:
-        return None
-    return f"{scheme}://{host}" if port == _DEFAULT_PORTS[scheme] else f"{scheme}://{host}:{port}"
+def _encoded(query: str, encoding: str) -> str:
+    """A character that the encoding lacks goes as a character reference."""
+    if query.isascii():
+        return quote(query, _RAW_IN_QUERY)
+    pieces = []
+    for character in _SURROGATE.sub("\ufffd", query):
+        try:
+            pieces.append(quote(character, _RAW_IN_QUERY, encoding, "strict"))
+        except UnicodeEncodeError:
+            pieces.append(f"%26%23{ord(character)}%3B")
+    return "".join(pieces)
 
 
-def _host(typed: str) -> str | None:
-    try:
-        if typed.startswith("["):
-            return f"[{ipaddress.IPv6Address(typed[1:-1]).compressed}]"
-        host = unquote(typed)
-        host = host.lower() if host.isascii() else _punycode(host)
-        host = host.removesuffix(".")
-        if len(host) > 253 or not _HOST_NAME.fullmatch(host):
-            return None
-        return _ipv4(host) if _NUMBER.fullmatch(host.rpartition(".")[2]) else host
-    except ValueError:
-        return None
+def _tidied(url: str) -> str:
+    start, _, query = _untracked(_NEEDS_ESCAPING.sub(_escape, url)).partition("?")
+    # Without its session id, a segment may be one of dots.
+    start = join_url(_NO_BASE, start) if "/." in start else start
+    query = "&".join(filter(None, query.split("&")))
+    return f"{start}?{query}" if query else start
 
 
-def _punycode(host: str) -> str:
-    import idna
-
-    return idna.encode(host, uts46=True).decode()
-
-
-def _ipv4(host: str) -> str:
-    """Spell out forms such as 0x7f.1, which would otherwise pass for a name in address checks."""
-    *leading, last = (
-        int(part, 16 if part.startswith("0x") else 8 if part.startswith("0") else 10)
-        for part in host.split(".")
-    )
-    if len(leading) > 3 or last >= 256 ** (4 - len(leading)):
-        raise ValueError(host)
-    return str(ipaddress.IPv4Address(bytes(leading) + last.to_bytes(4 - len(leading))))
+def _untracked(url: str) -> str:
+    start, mark, query = url.partition("?")
+    kept = [item for item in query.split("&") if not _TRACKING_PARAMETER.match(item)]
+    return _PATH_SESSION.sub("", start) + (mark + "&".join(kept) if kept else "")
 
 
 def _is_address_or_localhost(host: str) -> bool:
     return ":" in host or host.replace(".", "").isdigit() or host.rpartition(".")[2] == "localhost"
 
 
-def _escaped(text: str) -> str:
-    return _NEEDS_ESCAPING.sub(_escape, text)
-
-
 def _escape(match: re.Match[str]) -> str:
     found = match[0]
     if len(found) == 1:
-        return quote(found, errors="replace")
+        return quote(found)
     character = chr(int(found[1:], 16))
     return character if _UNRESERVED.match(character) else found.upper()
-
-
-def _without_dot_segments(path: str) -> str:
-    if "/." not in path:
-        return path
-    segments = path.split("/")[1:]
-    kept: list[str] = []
-    for segment in segments:
-        if segment == "..":
-            del kept[-1:]
-        elif segment != ".":
-            kept.append(segment)
-    if segments[-1] in (".", ".."):
-        kept.append("")
-    return "/" + "/".join(kept)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from classifier.errors import PageRefusedError
 from classifier.formats.reading import read_page, why_no_page
+from classifier.html.forwarding import forward_of
 from classifier.html.limits import SlowPageError
 from classifier.model import Model
 from classifier.page import Page, Summary
@@ -46,8 +47,12 @@ class Analysis(NamedTuple):
     """The reply, if the crawl has a WARC file."""
 
 
-Content = Analysis | Sitemap | str | None
-"""What a reply holds: a page, a sitemap, the reason why it is not classified, or nothing."""
+class Stub(NamedTuple):
+    target: str
+
+
+Content = Analysis | Sitemap | Stub | str | None
+"""What a reply holds: a page, a sitemap, a stub that redirects, why it is not classified, or nothing."""
 
 
 def analyse_replies(
@@ -140,6 +145,8 @@ def _parse(arrival: Arrival, only_if_quick: bool) -> Page | Content:
     if reply.refusal:
         return reply.refusal
     page = read_page(reply.body, reply.headers.get("content-type"), task.url, only_if_quick=only_if_quick)
+    if target := forward_of(page, reply.headers.get("refresh")):
+        return Stub(target)
     if says_nofollow(reply.headers.get("x-robots-tag", "")):
         page = replace(page, nofollow=True)
     return page.with_structure(page.structure).with_links(page.links)

@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -17,7 +18,7 @@ from classifier.formats.pdf import abandon_pdf
 from classifier.html.limits import SlowPageError
 from classifier.urls import origin_of
 from crawler import facts
-from crawler.analysis import Content, analyse_page, analyse_replies
+from crawler.analysis import Content, Stub, analyse_page, analyse_replies
 from crawler.discovery.sitemaps import Sitemap
 from crawler.hosts.health import Health, Site
 from crawler.messages import Arrival, Task
@@ -38,6 +39,7 @@ from crawler.policy.decision import Context, Decision, Facts
 from crawler.policy.events import Event
 from crawler.policy.leasing import Load, choose_requests, least_promise
 from crawler.summary import Tally
+from crawler.trails import Trails
 from crawler.transactions import StoreAwayError, Transactions
 from crawler.web.addresses import AddressPolicy, is_loopback
 from crawler.web.limits import MAX_BACKLOG_BYTES
@@ -181,6 +183,7 @@ class Engine:
         """Open requests that are still to be handed out."""
         self._site_news: Changes | None = None
         """What replies have said of their sites since the last commit."""
+        self._trails = Trails()
         self._threads = ThreadPoolExecutor(_SLOW_PAGES_AT_ONCE, "analysis")
         self._has_company = False
         self._reclaim_at = 0.0
@@ -284,7 +287,7 @@ class Engine:
         load = Load(work.context, self._open, [arrival.task for arrival in self._analysing.values()])
         while True:
             offer, known = facts.for_lease(store, self._health, load, look_ahead, work.context)
-            decision = choose_requests(offer, known, load, work.context)
+            decision = choose_requests(offer._replace(trails=self._trails), known, load, work.context)
             work.decide(work.apply(decision))
             cost = sum(change.pages for change in decision.changes.hosts.values())
             store.pay(cost, work.context.budget)
@@ -343,7 +346,9 @@ class Engine:
         self._site_news = self._site_news or Changes()
         if not arrival.task.is_sitemap:
             self._health.count_refusal(arrival, content, self._site_news)
-        self._analysed.append((arrival, content))
+        if isinstance(content, Stub):
+            arrival = arrival._replace(reply=replace(arrival.reply, forward=content.target))
+        self._analysed.append((self._trails.follow(arrival), content))
 
     def _commit_all(self) -> None:
         while self._analysed or self._site_news:
@@ -462,4 +467,4 @@ def _event(arrival: Arrival, content: Content) -> Event:
         return events.RecordSitemap(row_id, arrival, content)
     if arrival.task.is_sitemap:
         return events.RecordSitemap(row_id, arrival, None)
-    return events.RecordReply(row_id, arrival, content)
+    return events.RecordReply(row_id, arrival, None if isinstance(content, Stub) else content)

@@ -14,11 +14,12 @@ from classifier.model import Model
 from classifier.topic import Topic, build_topic, match_categories
 from classifier.urls import host_of, normalize_url
 from classifier.weighting.terms import MAX_CHARACTERS
-from crawler.inputs import layout_of, read_examples, read_seeds
+from crawler.inputs import layout_of, read_examples, read_login, read_seeds
 from crawler.messages import Pace
 from crawler.notices import notices
 from crawler.options import CrawlOptions, Plan, stored_documents
 from crawler.rendering.installation import find_browser
+from crawler.web.credentials import Credentials, Login
 from crawler.web.tls import check_roots
 from storage import workers
 from storage.crawls import CrawlRecord, find_crawl
@@ -35,12 +36,17 @@ class Identity(NamedTuple):
     model: Model
     new_topic: Topic | None
     stored_options: dict[str, Any]
+    login: Login
 
 
-def identify(options: CrawlOptions, pace: Pace) -> Identity:
-    """It writes nothing, and raises InputError for whatever is wrong with the options."""
+def identify(options: CrawlOptions, pace: Pace, login: Login | None = None) -> Identity:
+    """It writes nothing, and raises InputError for whatever is wrong with the options.
+
+    A worker that is started by another has that one's `login`.
+    """
     check_roots()
     seeds, location = read_seeds(options), without_password(options.db)
+    is_told, login = login is not None, login or read_login(options, seeds)
     if options.model:
         options = replace(options, model=lasting_model(options.model))
     if options.warc:
@@ -65,9 +71,8 @@ def identify(options: CrawlOptions, pace: Pace) -> Identity:
             "or its name."
         )
     if record is None:
-        return _new_crawl(
-            Identity(name, seeds, plan, model, None, asdict(plan) | {"topic": topic}), options, pace
-        )
+        stored = asdict(plan) | {"topic": topic} | _signed_in(login.ways)
+        return _new_crawl(Identity(name, seeds, plan, model, None, stored, login), options, pace)
     if options.min_relevance is None:  # `rescore` may have moved the line since this command began the crawl.
         plan = replace(plan, min_relevance=record.options.get("min_relevance"))
     if options.documents is None:  # So the command that began a crawl of the first release goes on as it was.
@@ -80,7 +85,21 @@ def identify(options: CrawlOptions, pace: Pace) -> Identity:
     seeds = tuple(dict.fromkeys(record.seeds + seeds))
     if added := len(seeds) - len(record.seeds):
         notices.warning("The crawl %s exists, and goes on with more seeds: %d.", name, added)
-    return Identity(name, seeds, plan, model, None, record.options | asdict(plan))
+    earlier_ways = record.options.get("signed_in_by", [])
+    if not is_told and (lacking := [way for way in earlier_ways if way not in login.ways]):
+        notices.warning(
+            "The crawl %s had a login, which is never stored: %s. This run lacks it, so pages "
+            "may be refused. Give it again to have those too.",
+            name,
+            " and ".join(lacking),
+        )
+    return Identity(
+        name, seeds, plan, model, None, record.options | asdict(plan) | _signed_in(login.ways), login
+    )
+
+
+def _signed_in(ways: list[str]) -> dict[str, list[str]]:
+    return {"signed_in_by": ways} if ways else {}
 
 
 def refuse_other_rules(session: Session, crawl: CrawlRecord, plan: Plan, seeds: tuple[str, ...]) -> None:
@@ -150,7 +169,10 @@ def _refuse_outdated_command(
 
 def _new_crawl(crawl: Identity, options: CrawlOptions, pace: Pace) -> Identity:
     delay, layout = pace.tighten(crawl.plan).delay, layout_of(options)
-    examples, unlike = (read_examples(sources, delay, layout) for sources in (options.like, options.unlike))
+    credentials = Credentials(crawl.login, crawl.seeds)
+    examples, unlike = (
+        read_examples(sources, delay, layout, credentials) for sources in (options.like, options.unlike)
+    )
     if options.topic or options.about or options.like:
         categories = crawl.stored_options["topic"].get("categories", ())
         topic = build_topic(

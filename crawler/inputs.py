@@ -5,17 +5,21 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 
 from classifier.errors import InputError
 from classifier.page import Page
-from classifier.urls import origin_of, user_url
+from classifier.urls import login_of, origin_of, user_url
 from crawler.notices import notices
 from crawler.options import CrawlOptions
+from crawler.web.cookies import SavedCookie, read_cookies
+from crawler.web.credentials import Credentials, Login, passwords_in, read_headers
 from crawler.web.fetcher import Fetcher
 from crawler.web.transport import FetchError
 from storage.files.layout import AUTOMATIC, Layout, typed_layout
 from storage.files.rows import OFFLINE_ORIGIN, Row
 from storage.files.sources import read_sources
+from storage.files.streams import READ_ERRORS, decompressed
 
 
 def layout_of(options: CrawlOptions) -> Layout:
@@ -32,7 +36,28 @@ def read_seeds(options: CrawlOptions) -> tuple[str, ...]:
             seeds += _seeds_in(row)
         except InputError as error:
             raise InputError(f"{row.place}: {error}") from None
-    return tuple(dict.fromkeys(seeds))
+    # Of a seed that is given twice, the one with a password must stay.
+    with_login = {seed: seed for seed in seeds if login_of(seed)}
+    return tuple(with_login.get(seed, seed) for seed in dict.fromkeys(seeds))
+
+
+def read_login(options: CrawlOptions, seeds: Sequence[str]) -> Login:
+    cookies = [] if options.cookies is None else _read_cookies(options.cookies)
+    return Login(read_headers(options.header), cookies, passwords_in(seeds))
+
+
+def _read_cookies(file: str) -> list[SavedCookie]:
+    try:
+        with Path(file).expanduser().open("rb") as source, decompressed(source) as stream:
+            cookies = read_cookies(stream.lines(), file)
+    except READ_ERRORS as error:
+        cause = getattr(error, "strerror", None) or "it is damaged"
+        # What was meant for --header must not be shown.
+        name = "The file of --cookies" if "=" in file else f'The file of cookies "{file}"'
+        raise InputError(f"{name} cannot be read: {cause}.") from None
+    if all(cookie.has_expired for cookie in cookies):
+        raise InputError(f"All the cookies in {file} have expired. Sign in, and export them again.")
+    return cookies
 
 
 def _names_saved_pdf(seed: str) -> bool:
@@ -52,7 +77,9 @@ def _seeds_in(row: Row) -> list[str]:
     return [user_url(row.url)]
 
 
-def read_examples(sources: Sequence[str], delay: float, layout: Layout = AUTOMATIC) -> list[Page]:
+def read_examples(
+    sources: Sequence[str], delay: float, layout: Layout = AUTOMATIC, credentials: Credentials | None = None
+) -> list[Page]:
     pages, rows = [], []
     for row in read_sources(sources, layout):
         try:
@@ -66,7 +93,7 @@ def read_examples(sources: Sequence[str], delay: float, layout: Layout = AUTOMAT
         return pages
     # In a thread, as Scrapy may already be running an event loop in this one.
     with ThreadPoolExecutor(1) as pool:
-        fetched, dead = pool.submit(asyncio.run, _fetch(rows, delay)).result()
+        fetched, dead = pool.submit(asyncio.run, _fetch(rows, delay, credentials or Credentials())).result()
     if not (pages or fetched):
         raise dead[0][1]
     for row, failure in dead:
@@ -74,10 +101,12 @@ def read_examples(sources: Sequence[str], delay: float, layout: Layout = AUTOMAT
     return pages + fetched
 
 
-async def _fetch(rows: Sequence[Row], delay: float) -> tuple[list[Page], list[tuple[Row, FetchError]]]:
+async def _fetch(
+    rows: Sequence[Row], delay: float, credentials: Credentials
+) -> tuple[list[Page], list[tuple[Row, FetchError]]]:
     """Any old list has dead links. A URL that was typed, though, must answer."""
     pages, dead = [], []
-    async with Fetcher(delay=delay) as fetcher:
+    async with Fetcher(delay=delay, credentials=credentials) as fetcher:
         for row in rows:
             try:
                 pages.append(await fetcher.fetch_page(row.url))

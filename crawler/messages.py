@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from classifier.formats.reading import HTML, PDF, Format, format_of
+from classifier.html.decoding import media_type_of
 from classifier.urls import resolve_url
 from crawler.options import Plan
 from storage.crawl.changes import StoredRobots
@@ -37,6 +38,10 @@ class Task:
     """If it may bring better links: the least priority that need not wait for it."""
     reads_documents: bool = False
     """Whether a PDF or plain text will do as its page."""
+    address: str = field(default="", repr=False)
+    """What to request in place of `url`, as a link or a redirect spelt it. It may hold a session's key."""
+    is_return: bool = False
+    """Its redirects have been at this URL before."""
 
 
 @dataclass(frozen=True)
@@ -52,14 +57,19 @@ class Reply:
     """It came from Scrapy's cache, so its host needs no rest."""
     refusal: str | None = None
     """Why its body was not downloaded to the end."""
+    sets_cookie: bool = False
+    forward: str | None = None
+    """Where its page, a mere stub, sends the reader."""
+    leads_on: bool = False
+    """It redirects to a request unlike the earlier ones, if only by a cookie or a session's key."""
 
     @property
     def media_type(self) -> str | None:
-        return self.headers.get("content-type", "").partition(";")[0].strip().lower()[:100] or None
+        return media_type_of(self.headers.get("content-type"))[:100] or None
 
     @property
     def is_redirect(self) -> bool:
-        return self.status in _REDIRECTS
+        return self.status in _REDIRECTS or self.forward is not None
 
     @property
     def is_temporary_failure(self) -> bool:
@@ -74,7 +84,7 @@ class Reply:
 
     def location(self, requested_url: str) -> str | None:
         target = self.headers.get("location")
-        return resolve_url(requested_url, target) if target else None
+        return self.forward or (resolve_url(requested_url, target) if target else None)
 
 
 class Arrival(NamedTuple):

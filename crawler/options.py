@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Literal, Self, get_args
 
 from classifier.errors import InputError
+from classifier.urls import without_login
 from crawler.web.limits import DEFAULT_DELAY_SECONDS
 from crawler.web.scope import ScopeKind
 from storage.locations import default_db, has_password, without_password
@@ -19,6 +20,8 @@ _BETWEEN_SEEDS = re.compile(
     r"\s*,\s+|\s+|,(?=https?://|localhost\b|(?:[\w-]+\.)+(?!html?\b)[a-z]{2,}(?:[:/,]|$)|(?:\d+\.){3}\d|$)",
     re.IGNORECASE,
 )
+_DURATION = re.compile(r"(\d++(?:\.\d+)?)(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:ours?)?|d(?:ays?)?|$)")
+_SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ class Plan:
 class CrawlOptions:
     """None means not given: the default holds, or for a crawl resumed by name, what it had before."""
 
-    seeds: tuple[str, ...] = ()
+    seeds: tuple[str, ...] = field(default=(), repr=False)
     seeds_file: str | None = None
     topic: tuple[str, ...] = ()
     about: str | None = None
@@ -89,6 +92,10 @@ class CrawlOptions:
     min_relevance: float | None = None
     keep_going: bool | None = None
     documents: Documents | None = None
+    # These hold for one run, and are not stored.
+    header: tuple[str, ...] = field(default=(), repr=False)
+    cookies: str | None = None
+    max_time: float | None = None
 
     def __post_init__(self) -> None:
         for name, kind in (("scope", ScopeKind), ("follow", Follow), ("documents", Documents)):
@@ -105,6 +112,8 @@ class CrawlOptions:
         ):
             if (value := getattr(self, name)) is not None and not least <= value < math.inf:
                 raise InputError(f"{name.replace('_', '-')} must be {least} or more, not {value}.")
+        if self.max_time is not None and not 0 < self.max_time < math.inf:
+            raise InputError(f"max-time must be above 0, not {self.max_time}.")
         if self.min_relevance is not None and not 0 < self.min_relevance <= 1:
             raise InputError(f"min-relevance must be above 0 and at most 1, not {self.min_relevance}.")
         for pattern in (*(self.include or ()), *(self.exclude or ())):
@@ -135,6 +144,10 @@ class CrawlOptions:
                 raise InputError(f"There is no option {shown!r}. The options are: {', '.join(known)}.")
         if "_job" in arguments and has_password(str(values.get("db"))):
             raise InputError("Scrapyd logs a job's arguments. Give it the password in PGPASSWORD instead.")
+        if "_job" in arguments and (
+            values.get("header") or any(without_login(seed) != seed for seed in values.get("seeds", ()))
+        ):
+            raise InputError("Scrapyd logs a job's arguments. Give the login as a file of cookies instead.")
         return cls(**values)
 
     def plan(self, earlier: Mapping[str, Any]) -> Plan:
@@ -152,11 +165,23 @@ def stored_documents(options: Mapping[str, Any]) -> Documents:
     return documents
 
 
+def seconds_in(duration: str) -> float:
+    """Of a duration such as 90, 30m or 1h30m."""
+    text = duration.lower().replace(" ", "")
+    if not re.fullmatch(f"(?:{_DURATION.pattern})+", text):
+        raise InputError(f"max-time must be seconds, or a time such as 30m or 2h, not {duration!r}.")
+    return sum(float(count) * _SECONDS[unit[:1]] for count, unit in _DURATION.findall(text))
+
+
 def _converted(name: str, value: Any) -> Any:
     if not isinstance(value, str):
         return tuple(value) if isinstance(value, list) else value
     if name in ("include", "exclude"):
         return (value,)
+    if name == "header":
+        return tuple(value.splitlines())
+    if name == "max_time":
+        return seconds_in(value)
     if name in ("seeds", "topic", "like", "unlike", "column"):
         parts = _BETWEEN_SEEDS.split(value) if name == "seeds" else value.split(",")
         return tuple(part.strip() for part in parts if part.strip())

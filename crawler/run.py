@@ -1,5 +1,6 @@
 """One run of a crawl, from opening its store to closing it."""
 
+import math
 import time
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -23,9 +24,10 @@ from crawler.policy.bounds import Bounds
 from crawler.policy.decision import Context
 from crawler.policy.events import AdoptRevision, PlantSeeds, Replan, Revise, TakeStock
 from crawler.policy.revising import with_topic
-from crawler.summary import CrawlSummary, Tally, no_seed_error, summarise
+from crawler.summary import CrawlSummary, StopReason, Tally, no_seed_error, summarise
 from crawler.transactions import Clock, StoreAwayError, Transactions
 from crawler.web.addresses import AddressPolicy
+from crawler.web.credentials import Login
 from crawler.workers.tuning import allow_many_connections, one_numpy_thread
 from storage import crawls, workers
 from storage.crawl.transaction import Transaction, Worker
@@ -44,10 +46,19 @@ class Run:
     """
 
     def __init__(
-        self, options: CrawlOptions, pace: Pace, *, is_helper: bool = False, clock: Clock = time.time
+        self,
+        options: CrawlOptions,
+        pace: Pace,
+        *,
+        is_helper: bool = False,
+        login: Login | None = None,
+        clock: Clock = time.time,
     ) -> None:
         allow_many_connections()
-        crawl = identify(options, pace)
+        self._started_at = time.monotonic()
+        self._ends_at = self._started_at + (options.max_time or math.inf)
+        crawl = identify(options, pace, login)
+        self.seeds, self.login = crawl.seeds, crawl.login
         self.plan = pace.tighten(crawl.plan)
         self._warc = WarcWriter(Path(self.plan.warc)) if self.plan.warc else None
         self.summary: CrawlSummary | None = None
@@ -57,7 +68,6 @@ class Run:
         self._is_helper = is_helper
         self._clock = clock
         self._finished = False
-        self._started_at = time.monotonic()
         with ExitStack() as resources:
             resources.enter_context(one_numpy_thread())
             self.store = resources.enter_context(open_store(options.db, create=True))
@@ -83,6 +93,8 @@ class Run:
                     has_listed = existing and stored_documents(existing.options) == "list"
                     if has_listed and self.plan.reads_documents:
                         store.frontier.reopen_documents(may_be_document)
+                    if crawl.login.ways and self.worker.is_first:
+                        store.frontier.requeue_unauthorised()
                     _begin(work, crawl.seeds, refresh=options.refresh)
                     tally.prepare(store, work.results, work.context)()
                     health = Health(pace.tries, store.origins.refusal_streaks())
@@ -94,6 +106,10 @@ class Run:
             self.progress = tally.progress
             self._earlier_pages = self.progress.pages
             self._resources = resources.pop_all()
+
+    @property
+    def is_out_of_time(self) -> bool:
+        return time.monotonic() >= self._ends_at
 
     def finish(self) -> None:
         """Hand back the leases and close the store. Sets `summary`, or else `failure`."""
@@ -143,11 +159,12 @@ class Run:
             store.refreshes.withdraw_due()
             if engine.is_over and not engine.obstacle:
                 store.refreshes.end()
+        cut_short: StopReason = "time" if self.is_out_of_time else "interrupted"
         summary = summarise(
             store,
             self.plan,
             db=self.store.location,
-            ending="unavailable" if engine.obstacle else "finished" if engine.is_over else "interrupted",
+            ending="unavailable" if engine.obstacle else "finished" if engine.is_over else cut_short,
             obstacle=engine.obstacle,
             left_in_refresh=left,
             earlier_pages=self._earlier_pages,

@@ -19,7 +19,7 @@ from storage.crawl.transaction import Transaction
 _SECONDS_BETWEEN_RECOUNTS = 10
 _PAGES_TO_TELL, _NEARLY_ALL = 30, 0.85
 
-StopReason = Literal["finished", "budget", "exhausted", "interrupted", "unavailable", "failed"]
+StopReason = Literal["finished", "budget", "exhausted", "time", "interrupted", "unavailable", "failed"]
 
 
 @dataclass
@@ -114,6 +114,8 @@ class CrawlSummary:
     """It has no find, unless a seed is one."""
     deeper: tuple[str, ...] = ()
     """The options that would take such a crawl across off-topic pages."""
+    signed_in_by: tuple[str, ...] = ()
+    """How its login is given, which a later run must give again."""
 
     @property
     def passes_nearly_all(self) -> bool:
@@ -165,6 +167,7 @@ def summarise(
         sitemaps=store.sitemaps.report() if plan.sitemaps else None,
         passes_none=passes_none,
         deeper=("--tunnel", str(plan.tunnel + 1), *_more_pages(store, plan)) if can_tunnel else (),
+        signed_in_by=tuple(store.crawl().options.get("signed_in_by", ())),
     )
 
 
@@ -194,6 +197,8 @@ def seed_problem(seed: SeedOutcome) -> str | None:
         return "its site is parked"
     if seed.held_for == "host-limit":
         return "its host has had its share of pages"
+    if seed.status == 401:
+        return "the site answered HTTP 401, as it wants a login that it accepts"
     if seed.status is not None and seed.status >= 400:
         return f"the site answered HTTP {seed.status}"
     return seed.error

@@ -289,6 +289,9 @@ def _held(held_for: HeldFor, trail: Trail, plan: Plan, seeds: tuple[str, ...]) -
         case "trap":
             text = "URLs like it brought no new text, as in a calendar or an endless query. It can be a seed."
             return Reason(text, (url,))
+        case "action":
+            text = "The link to it looks like one that acts, as by logging out or deleting. It can be a seed."
+            return Reason(text, (url,))
         case _:
             assert_never(held_for)
 

@@ -34,6 +34,7 @@ _HELD = {
     "unreachable": "on sites that did not answer",
     "trap": "like others that brought no new text",
     "nofollow": "marked nofollow",
+    "action": "that would act, as by logging out",
     "document": "to documents or media",
     "address": "to private addresses",
 }
@@ -105,6 +106,7 @@ def print_summary(summary: CrawlSummary) -> None:
             "finished": f"Finished: no {'new ' if summary.refresh else ''}links are left to follow.",
             "budget": f"Stopped: the budget of {counted(summary.max_pages, 'page')} is spent; {left} left.",
             "exhausted": f"Finished: the subject seems exhausted, with {left} left of little promise.",
+            "time": f"Stopped: the time is up; {left} left.",
             "unavailable": f"Stopped: {summary.obstacle}; {left} left.",
         }.get(summary.stop_reason, f"Interrupted, with {left} left.")
     )
@@ -187,6 +189,8 @@ def _print_next_step(summary: CrawlSummary) -> None:
         say(f"Try those sites again: {_command('crawl', summary)}")
     if summary.wider:
         say(f"Go wider: {_command('crawl', summary, *summary.wider)}")
+    if summary.signed_in_by and (summary.wider or summary.stop_reason != "finished"):
+        say(f"The login is not stored, so give it again: {' and '.join(summary.signed_in_by)}.")
 
 
 def _some(names: Sequence[str]) -> str:

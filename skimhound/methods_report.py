@@ -43,12 +43,14 @@ _NOT_FETCHED = {
     "host-limit": "over a host's limit",
     "parked": "on a host that kept refusing",
     "trap": "like URLs that brought no new text",
+    "action": "links that would act, as by logging out",
 }
 _ENDINGS = {
     None: "It is still running.",
     "finished": "It ran out of links to follow.",
     "exhausted": "It ended by itself, as the subject was exhausted.",
     "budget": "It spent its budget.",
+    "time": "It used up its time.",
 }
 _STYLE = """
 :root { color-scheme: light dark; }

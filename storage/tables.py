@@ -148,6 +148,7 @@ frontier = Table(
     _required("due", Boolean, "FALSE"),
     _required("role", Text, "'page'"),  # page, probe or sitemap
     Column("first_seen_at", Text),  # kept only for a document
+    Column("spelling", Text),
     # A probe can become a page, so they are one row. A sitemap at the same URL is another.
     Index("_frontier_by_url", "url", "crawl_id", text("role IN ('page', 'probe')"), unique=True),
     _partial_index("_frontier_queued", "host_id", text("priority DESC"), "id", where="state = 'queued'"),

@@ -116,6 +116,7 @@ _WHY_HELD = {
     "host-limit": "Its host has had its share of pages.",
     "parked": "Its site is parked.",
     "trap": "URLs like it brought no new text.",
+    "action": "The link to it would do something, such as log out or delete.",
 }
 # A redirect may have joined a document's URL to the row that requested it.
 _owner, _text = frontier.alias("owner"), pages.alias("own_page")

@@ -6,7 +6,7 @@ from typing import Literal
 from classifier.errors import PageRefusedError
 from classifier.formats.pdf import parse_pdf
 from classifier.formats.text import looks_like_prose, parse_text
-from classifier.html.decoding import decode_html, is_html
+from classifier.html.decoding import decode_as, encoder_for, find_codec, is_html, media_type_of
 from classifier.html.limits import MAX_PAGE_BYTES, QUICK_BYTES, SlowPageError
 from classifier.html.parsing import parse_html
 from classifier.page import Page
@@ -30,13 +30,13 @@ def is_pdf(body: bytes) -> bool:
 
 def may_be_document(content_type: str | None) -> bool:
     """Whether a reply that is declared so may turn out to be a PDF or plain text."""
-    media_type = _media_type(content_type)
+    media_type = media_type_of(content_type)
     return media_type in _PDF_TYPES or media_type in _TEXT_TYPES or bool(_DOWNLOAD_TYPE.fullmatch(media_type))
 
 
 def why_no_page(content_type: str | None) -> str:
     """What follows "not an HTML page", for a reply in which `format_of` has found none."""
-    media_type = _media_type(content_type)
+    media_type = media_type_of(content_type)
     if media_type in _TEXT_TYPES:
         return "but text that looks like code or data"
     return f"but {media_type[:80] or 'a file of no declared type'}"
@@ -47,7 +47,7 @@ def format_of(body: bytes, content_type: str | None, url: str = "") -> Format | 
 
     Sites often declare a PDF as something else, and an error page as a PDF, so there the bytes decide.
     """
-    start, media_type = body[:SNIFFED_BYTES], _media_type(content_type)
+    start, media_type = body[:SNIFFED_BYTES], media_type_of(content_type)
     if is_pdf(start):
         return "pdf"
     if media_type in _PDF_TYPES:
@@ -74,23 +74,22 @@ def read_page(
     could hold up an event loop raises SlowPageError.
     """
     if isinstance(body, str):
-        form: Format | None = "text" if _media_type(content_type) in _TEXT_TYPES else "html"
+        form: Format | None = "text" if media_type_of(content_type) in _TEXT_TYPES else "html"
     elif (form := format_of(body, content_type, url)) is None:
         raise PageRefusedError("It is not an HTML page, a PDF or plain text.")
     if only_if_quick and (
         form == "pdf" or len(body) > (_QUICK_TEXT_BYTES if form == "text" else QUICK_BYTES)
     ):
         raise SlowPageError
+    codec = "utf-8"
     if isinstance(body, bytes):
         if form == "pdf":
             return parse_pdf(body, url, base_url or url)
-        body = decode_html(body, content_type)
+        body = decode_as(body, codec := find_codec(body, content_type))
     if form == "html":
-        return parse_html(body, url, base_url=base_url, only_if_quick=only_if_quick)
+        return parse_html(
+            body, url, base_url=base_url, only_if_quick=only_if_quick, encoding=encoder_for(codec)
+        )
     if len(body) > MAX_PAGE_BYTES:
         raise PageRefusedError(f"The text is larger than {MAX_PAGE_BYTES >> 20} MiB.")
     return parse_text(body, url, base_url or url)
-
-
-def _media_type(content_type: str | None) -> str:
-    return (content_type or "").partition(";")[0].strip().lower()

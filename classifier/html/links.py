@@ -5,44 +5,66 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from classifier.html.blocks import one_line
 from classifier.page import Link
-from classifier.urls import normalize_url, resolve_url
+from classifier.urls import Resolve, host_of, normalize_url
 
 MAX_LINKS = 50_000
 _ANCHOR_LENGTH = 200
 _CONTEXT_LENGTH = 60
 _MAX_WRAPPERS = 4
+_NEXT = "Next"
+"""The anchor of a `<link rel=next>`, by which a listing's next page is known."""
 
 
 def read_links(
-    tree: LexborHTMLParser, content_anchors: Sequence[LexborNode], base_url: str, page_url: str, refresh: str
+    tree: LexborHTMLParser,
+    content_anchors: Sequence[LexborNode],
+    resolve: Resolve,
+    page_url: str,
+    refresh: str,
 ) -> list[Link]:
     """Links that are not among `content_anchors` are menu links."""
     in_content = {node.mem_id for node in content_anchors}
     own_url = normalize_url(page_url)
     links: dict[str, Link] = {}
-    if refresh and (target := resolve_url(base_url, refresh)) and target != own_url:
+    if refresh and (target := resolve(refresh)) and target != own_url:
         links[target] = Link(target)
-    anchors = _Anchors(tree)
+    anchors, next_page = _Anchors(tree), None
     resolved: dict[str, str | None] = {"": None}
-    for node in tree.css("a, area, frame"):
+    for node in tree.css("a, area, frame, iframe, link[rel~=next i]"):
         attributes = node.attributes
         tag = node.tag
-        href = (attributes.get("src" if tag == "frame" else "href") or "").partition("#")[0]
-        url = resolved[href] if href in resolved else resolved.setdefault(href, resolve_url(base_url, href))
+        href = (attributes.get("src" if tag in ("frame", "iframe") else "href") or "").partition("#")[0]
+        url = resolved[href] if href in resolved else resolved.setdefault(href, resolve(href))
         if url is None or url == own_url:
+            continue
+        if tag == "link":
+            next_page = url
+            continue
+        if tag == "iframe" and not (own_url and _is_same_site(url, own_url)):
             continue
         in_menu = tag == "a" and node.mem_id not in in_content
         known = links.get(url)
         if known and known.anchor and not known.nofollow and (in_menu or not known.in_menu):
             continue
         nofollow = "rel" in attributes and "nofollow" in (attributes["rel"] or "").lower()
-        anchor = anchors.text_of(node)[:_ANCHOR_LENGTH]
+        anchor = (one_line(attributes.get("title") or "") if tag == "iframe" else anchors.text_of(node))[
+            :_ANCHOR_LENGTH
+        ]
         link = Link(url, anchor, "" if in_menu else _context(node), in_menu, nofollow)
         links[url] = _merged(known, link) if known else link
         if len(links) == MAX_LINKS:
-            break
+            return list(links.values())
+    if next_page:
+        known = links.get(next_page) or Link(next_page, in_menu=True)
+        links[next_page] = known if known.anchor else known._replace(anchor=_NEXT)
     return list(links.values())
+
+
+def _is_same_site(url: str, page_url: str) -> bool:
+    """The frames of other sites are advertisements, maps and players."""
+    return f".{host_of(url)}".endswith("." + host_of(page_url).removeprefix("www."))
 
 
 def _merged(first: Link, second: Link) -> Link:

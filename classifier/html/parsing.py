@@ -13,6 +13,7 @@ from classifier.html.as_shown import as_html, rearrange
 from classifier.html.block_inputs import Claims
 from classifier.html.blocks import Blocks, one_line
 from classifier.html.content import Content
+from classifier.html.forwarding import find_forward, read_refresh
 from classifier.html.limits import encode_within_limits
 from classifier.html.linked_data import Item, read_items, text_of
 from classifier.html.links import read_links
@@ -24,7 +25,6 @@ from classifier.kinds.cues import read_cues
 from classifier.page import Page
 from classifier.urls import resolve_url
 
-_REFRESH_TARGET = re.compile(r"\s*[0-9.]+\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
 _CLOSING_TAG = re.compile(r"</(?:p|div|a|b|strong|em|span|li|h[1-6])>|<br ?/?>", re.IGNORECASE)
 _FIELD_LENGTH = 1000
 # The article in JSON-LD is read where the body shows much less, as its markup says more.
@@ -38,6 +38,7 @@ class _Signals:
     title: str = ""
     base: str = ""
     canonical: str = ""
+    refresh: str = ""
     meta: dict[str, str] = field(default_factory=dict)
     has_password_field: bool = False
     has_script: bool = False
@@ -57,8 +58,18 @@ class Survey(NamedTuple):
     claims: Claims
 
 
-def parse_html(html: str, url: str = "", *, base_url: str | None = None, only_if_quick: bool = False) -> Page:
-    """Relative links are resolved against `base_url`, which is the page's own URL unless given."""
+def parse_html(
+    html: str,
+    url: str = "",
+    *,
+    base_url: str | None = None,
+    only_if_quick: bool = False,
+    encoding: str = "utf-8",
+) -> Page:
+    """Relative links are resolved against `base_url`, which is the page's own URL unless given.
+
+    Their queries are sent in `encoding`, which is the one that the page came in.
+    """
     tree, blocks, signals, items, claims = survey(html, only_if_quick=only_if_quick)
     shown = content = Content(blocks, main_blocks(blocks, claims))
     if len(claims.article_body) > _UNSHOWN_FACTOR * len(shown.text) + _UNSHOWN_LENGTH:
@@ -67,8 +78,9 @@ def parse_html(html: str, url: str = "", *, base_url: str | None = None, only_if
         content = stated if len(stated.text) > _UNSHOWN_FACTOR * len(shown.text) else shown
     own_url = base_url or url
     base = (signals.base and resolve_url(own_url, signals.base)) or own_url
-    refresh = _REFRESH_TARGET.match(signals.meta.get("refresh", ""))
-    canonical_url = (signals.canonical and resolve_url(base, signals.canonical)) or ""
+    resolve = partial(resolve_url, base, encoding=encoding)
+    forward = find_forward(tree, content.text)
+    canonical_url = (signals.canonical and resolve(signals.canonical)) or ""
     metadata = read_metadata(tree, items, signals.meta, claims.title, (own_url, canonical_url))
     anchors, headings = shown.anchors(), content.headings() or shown.headings()
     return Page(
@@ -90,8 +102,9 @@ def parse_html(html: str, url: str = "", *, base_url: str | None = None, only_if
         published_at=metadata.published_at,
         author=metadata.author,
         cues=read_cues(tree.body, anchors, items, signals.meta, content.text, headings),
-        find_links=partial(read_links, tree, anchors, base, own_url, refresh[1] if refresh else ""),
-        find_structure=partial(structure_of, content.blocks, content.kept, base),
+        forward=(forward and resolve(forward)) or "",
+        find_links=partial(read_links, tree, anchors, resolve, own_url, read_refresh(signals.refresh)[1]),
+        find_structure=partial(structure_of, content.blocks, content.kept, resolve),
     )
 
 
@@ -135,7 +148,7 @@ def _read_signals(nodes: Iterable[LexborNode]) -> _Signals:
         if tag == "meta":
             _read_meta(node, signals)
         elif tag == "link":
-            if node.attrs.get("rel") == "canonical":
+            if "canonical" in (node.attrs.get("rel") or "").lower().split():
                 signals.canonical = signals.canonical or node.attrs.get("href") or ""
         elif tag == "input":
             signals.has_password_field |= (node.attrs.get("type") or "").lower() == "password"
@@ -151,5 +164,7 @@ def _read_meta(node: LexborNode, signals: _Signals) -> None:
     name = (get("name") or get("property") or get("http-equiv") or "").lower()
     content = get("content") or ""
     signals.meta.setdefault(name, content)
+    if (get("http-equiv") or "").strip().lower() == "refresh":
+        signals.refresh = signals.refresh or content
     if name in ("robots", "skimhound"):
         signals.nofollow |= not {"nofollow", "none"}.isdisjoint(content.lower().replace(",", " ").split())

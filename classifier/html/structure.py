@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborNode
 
 from classifier.arrays import Flags
 from classifier.html.blocks import Blocks
-from classifier.urls import resolve_url
+from classifier.urls import Resolve
 
 _INLINE = {"a": "a", "b": "strong", "strong": "strong", "u": "", "big": ""}
 _INLINE |= dict.fromkeys(("em", "i", "cite", "dfn"), "em") | dict.fromkeys(
@@ -27,7 +27,7 @@ _LANGUAGE = re.compile(
 _PREFORMATTED = re.compile("(<pre>.*?</pre>)", re.DOTALL)
 
 
-def structure_of(blocks: Blocks, kept: Flags, base_url: str) -> str:
+def structure_of(blocks: Blocks, kept: Flags, resolve: Resolve) -> str:
     if not kept.any():
         return ""
     outline, starts = blocks.outline, blocks.outline.block_starts
@@ -51,7 +51,7 @@ def structure_of(blocks: Blocks, kept: Flags, base_url: str) -> str:
             name = _INLINE[tag]
             if tag != "a" and end > start + 1 and bisect_right(starts, start) < bisect_left(starts, end):
                 continue  # Markdown has no emphasis or inline code across blocks.
-            opening = _link(node, base_url) if tag == "a" else name and f"<{name}>"
+            opening = _link(node, resolve) if tag == "a" else name and f"<{name}>"
         else:
             name = _BLOCKS.get(tag, "div")
             opening = f"<{name}{_numbers(node, _NUMBERS[tag])}>" if tag in _NUMBERS else f"<{name}>"
@@ -77,10 +77,10 @@ def structure_of(blocks: Blocks, kept: Flags, base_url: str) -> str:
     )
 
 
-def _link(node: LexborNode, base_url: str) -> str:
+def _link(node: LexborNode, resolve: Resolve) -> str:
     """A link to a place on the same page is left out."""
     address, mark, fragment = (node.attrs.get("href") or "").strip().partition("#")
-    url = address if address.startswith("mailto:") else address and resolve_url(base_url, address)
+    url = address if address.startswith("mailto:") else address and resolve(address)
     return f'<a href="{escape(url)}{mark}{quote(fragment, "%/:=&")}">' if url else ""
 
 

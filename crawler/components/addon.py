@@ -30,6 +30,7 @@ _REPLACED_DOWNLOADER_MIDDLEWARES = frozenset(
         "offsite.OffsiteMiddleware",
         "robotstxt.RobotsTxtMiddleware",
         "retry.RetryMiddleware",
+        "cookies.CookiesMiddleware",
         "redirect.RedirectMiddleware",
         "redirect.MetaRefreshMiddleware",
         "httpcompression.HttpCompressionMiddleware",

@@ -8,9 +8,11 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
+from classifier.urls import as_given, as_linked
 from crawler.components.decompression import size_limit
-from crawler.components.http import REFUSAL, TRUNCATED
+from crawler.components.http import REFUSAL, TRUNCATED, raw_headers_of
 from crawler.messages import Reply, Task
+from crawler.web.headers import kept_headers
 
 if TYPE_CHECKING:
     from crawler.spiders.focused import FocusedSpider
@@ -26,6 +28,7 @@ _ROBOTS_SECONDS = 24 * 3600  # RFC 9309, 2.4
 _INCOMPLETE = frozenset({"dataloss", "download_stopped", UNRENDERED})
 # These answer one request's conditions or login, and say nothing of the page.
 _PERSONAL_STATUSES = (304, 401, 403, 407)
+_SECRET_HEADERS = ("Authorization", "Cookie", "Set-Cookie")
 
 
 class CacheStorage:
@@ -59,18 +62,21 @@ class CacheStorage:
         return response if response.headers.get(_LABEL) in labels else None
 
     def store_response(self, spider: "FocusedSpider", request: Request, response: Response) -> None:
-        if not _may_keep(response) or REFUSAL in request.meta:
+        if not _may_keep(response) or REFUSAL in request.meta or _starts_a_session(request, response):
             return
-        headers = response.headers.copy()
+        request, headers = request.replace(cookies={}), response.headers.copy()
+        for name in _SECRET_HEADERS:
+            request.headers.pop(name, None)
+            headers.pop(name, None)
         if "cached" not in response.flags:  # One that was revalidated has its label.
             use = _use(spider, request.meta.get("task"), TRUNCATED in response.flags)
             headers[_LABEL] = f"{use} {len(response.body)}"
         self._storage.store_response(spider, request, response.replace(headers=headers))
 
     def _asks_the_site(self, task: Task) -> bool:
-        """The crawl reads a robots.txt a second time to see whether its site is up."""
+        """A redirect that comes back wants another answer. A second robots.txt shows whether a site is up."""
         if not task.robots_of:
-            return bool(task.conditions)
+            return bool(task.conditions) or task.is_return
         is_again = (task.robots_of, task.url) in self._asked_robots
         self._asked_robots.add((task.robots_of, task.url))
         return is_again or task.is_witness
@@ -82,7 +88,18 @@ def _may_keep(response: Response) -> bool:
     return _INCOMPLETE.isdisjoint(response.flags)
 
 
+def _starts_a_session(request: Request, response: Response) -> bool:
+    reply = Reply(response.status, kept_headers(raw_headers_of(response)))
+    target = (reply.is_redirect and reply.location(request.url)) or ""
+    return bool(target) and (b"Set-Cookie" in response.headers or as_given(target) != as_linked(target))
+
+
 def _use(spider: "FocusedSpider", task: Task | None, is_truncated: bool) -> str:
+    """What a visitor was shown does not serve one who has signed in, nor the reverse."""
+    return "signed-in " * spider.is_signed_in + _purpose(spider, task, is_truncated)
+
+
+def _purpose(spider: "FocusedSpider", task: Task | None, is_truncated: bool) -> str:
     """A whole body serves anyone. A part of one, or what a browser made of it, serves the same task."""
     role = "other" if not task else "robots" if task.robots_of else "sitemap" if task.is_sitemap else "page"
     if is_truncated:

@@ -1,18 +1,19 @@
 """Decompresses what the download handler has not, and holds every reply to its size limit."""
 
+import sys
 from typing import Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
-from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
+from scrapy.responsetypes import responsetypes
 from scrapy.utils.httpobj import urlparse_cached
 
 from classifier.formats.pdf import MAX_PDF_BYTES
 from classifier.formats.reading import SNIFFED_BYTES
 from classifier.urls import looks_like_pdf
 from crawler.components import OWN_HANDLERS
+from crawler.web.codings import BrokenStreamError, decoded
 from crawler.web.limits import MAX_REPLY_BYTES, MAX_ROBOTS_BYTES, MAX_SITEMAP_BYTES
 from crawler.web.transport import FetchError
 
@@ -23,7 +24,6 @@ class Decompression:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._own_schemes = set(crawler.settings.getdict(OWN_HANDLERS))
-        self._scrapys = HttpCompressionMiddleware(crawler=crawler)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -32,21 +32,35 @@ class Decompression:
     def process_request(self, request: Request) -> None:
         set_size_limit(request, self._crawler)
         if urlparse_cached(request).scheme in self._own_schemes:
-            self._scrapys.process_request(request)
+            request.headers.setdefault("Accept-Encoding", "gzip, deflate, br, zstd")
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
-        is_plain = b"Content-Encoding" not in response.headers
-        limit = set_size_limit(request, self._crawler, response.body if is_plain else None)
-        if 0 < limit < len(response.body):
+        if codings := response.headers.getlist(b"Content-Encoding"):
+            response = self._decoded(request, response, [each.decode("latin-1") for each in codings])
+        if 0 < set_size_limit(request, self._crawler, response.body) < len(response.body):
             raise too_large(request)
-        if is_plain or not response.body:
-            return response
+        return response
+
+    def _decoded(self, request: Request, response: Response, codings: list[str]) -> Response:
+        limit = set_size_limit(request, self._crawler) or sys.maxsize
         try:
-            return self._scrapys.process_response(request, response)
-        except IgnoreRequest:
-            raise too_large(request) from None
-        except Exception:  # Each codec has an exception of its own.
+            body = b"".join(decoded(response.body, codings, limit + 1))
+        except BrokenStreamError:
             raise FetchError(request.url, "the reply was broken or cut short", may_pass=True) from None
+        if len(body) > limit:
+            raise too_large(request)
+        headers = response.headers.copy()
+        del headers[b"Content-Encoding"]
+        kind = responsetypes.from_args(headers=headers, url=response.url, body=body)
+        return kind(
+            response.url,
+            response.status,
+            headers,
+            body,
+            response.flags,
+            request,
+            ip_address=response.ip_address,
+        )
 
 
 def set_size_limit(request: Request, crawler: Crawler, body: bytes | None = None) -> int:

@@ -13,6 +13,7 @@ from classifier.urls import normalize_url
 from crawler.components import OWN_HANDLERS, spider_of
 from crawler.components.shutdown import until_stopped
 from crawler.web.addresses import AddressRefusedError
+from crawler.web.dns import Resolver
 from crawler.web.transport import PRIVATE, FetchError
 
 _CACHING_RESOLVER = "scrapy.resolver.CachingThreadedResolver"
@@ -58,18 +59,17 @@ class AddressGuard:
         return response
 
     async def _resolve(self, request: Request) -> list[str]:
-        look_up = asyncio.get_running_loop().getaddrinfo
         try:
             async with (
                 until_stopped(self._crawler),
                 asyncio.timeout(request.meta.get("download_timeout") or None),
             ):
-                answers = await look_up(urlparse_cached(request).hostname, 0, type=socket.SOCK_STREAM)
+                answers = await Resolver().resolve(urlparse_cached(request).hostname or "")
         except TimeoutError:
             raise FetchError(request.url, "the host name was not found", may_pass=True) from None
         except socket.gaierror:
             return []  # The handler may go through a service that has its own DNS.
-        return [str(answer[4][0]) for answer in answers]
+        return [answer["host"] for answer in answers]
 
     def _vet(self, request: Request, found: list[str]) -> None:
         """All must pass, as the handler may choose any of them."""

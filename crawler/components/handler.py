@@ -16,7 +16,7 @@ from scrapy.utils.misc import build_from_crawler, load_object
 from classifier.errors import InputError
 from crawler.components import OWN_HANDLERS, spider_of
 from crawler.components.decompression import too_large
-from crawler.components.http import DEADLINE, HttpHandler
+from crawler.components.http import DEADLINE, HttpHandler, headers_of, raw_headers_of
 from crawler.components.shutdown import until_stopped
 from crawler.web.transport import FetchError
 
@@ -64,7 +64,7 @@ class DownloadHandler(BaseDownloadHandler):
             ):
                 meta[DEADLINE] = deadline
                 started_at = time.monotonic()
-                response = await self._download(request)
+                response = await self._signed(request)
         except exceptions.DownloadCancelledError:
             raise too_large(request) from None
         except Exception as error:
@@ -81,6 +81,27 @@ class DownloadHandler(BaseDownloadHandler):
         if close := getattr(self._handler, "close", None):
             await ensure_awaitable(close())
 
+    async def _signed(self, request: Request) -> Response:
+        """Only a copy of the request has cookies, a login or a session's key, so no log or cache does."""
+        credentials, task = spider_of(self.crawler).credentials, request.meta.get("task")
+        url = task.address if task and task.address and task.url == request.url else request.url
+        own = {name.title(): value for name, value in headers_of(request).items()}
+        if request.cookies:  # A middleware of the user's has set them.
+            own["Cookie"] = _cookie_header(request)
+        headers = credentials.added_to(own, url)
+        if url == request.url and headers == own and not request.cookies:
+            response = await self._download(request)
+        else:
+            sent = request.replace(url=url, headers=headers, cookies={})
+            response = await self._download(sent)
+            request.meta.update(sent.meta)
+            response = response.replace(
+                url=request.url if response.url == url else response.url, request=request
+            )
+        if b"Set-Cookie" in response.headers:
+            credentials.keep_cookies(url, raw_headers_of(response))
+        return response
+
     async def _download(self, request: Request) -> Response:
         download = self._handler.download_request
         # Scrapy still takes the older form, which wants the spider and gives a Deferred.
@@ -90,3 +111,13 @@ class DownloadHandler(BaseDownloadHandler):
 
 class HttpsDownloadHandler(DownloadHandler):
     scheme = "https"
+
+
+def _cookie_header(request: Request) -> str:
+    cookies = request.cookies
+    pairs = (
+        cookies.items() if isinstance(cookies, dict) else [(each["name"], each["value"]) for each in cookies]
+    )
+    return "; ".join(
+        "=".join(part.decode() if isinstance(part, bytes) else str(part) for part in pair) for pair in pairs
+    )

@@ -7,7 +7,6 @@ It decompresses as it reads, and so can drop a reply that is no page after its f
 import sys
 import time
 
-import aiohttp
 from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
@@ -18,7 +17,7 @@ from crawler.components import spider_of
 from crawler.components.decompression import set_size_limit
 from crawler.web.bodies import PdfDownloads, read_start
 from crawler.web.limits import MAX_ROBOTS_BYTES, MAX_SITEMAP_BYTES
-from crawler.web.transport import Transport, read_up_to
+from crawler.web.transport import HttpReply, Transport
 
 TRUNCATED = "truncated"
 """The flag of a response whose body was read only as far as its task needs."""
@@ -41,7 +40,7 @@ class HttpHandler(BaseDownloadHandler):
         async with self._transport.get(request.url, headers_of(request), request.meta.get("proxy")) as reply:
             request.meta["download_latency"] = time.monotonic() - started_at
             body, is_html = await self._read(request, reply)
-            flags = [] if is_html or reply.content.at_eof() else [TRUNCATED]
+            flags = [] if is_html or reply.is_at_end else [TRUNCATED]
         headers = Headers()
         for name, value in reply.raw_headers:
             if name.lower() != b"content-encoding":  # The body is decompressed.
@@ -53,15 +52,15 @@ class HttpHandler(BaseDownloadHandler):
         if self._transport:
             await self._transport.close()
 
-    async def _read(self, request: Request, reply: aiohttp.ClientResponse) -> tuple[bytes, bool]:
+    async def _read(self, request: Request, reply: HttpReply) -> tuple[bytes, bool]:
         """The body, and whether it is HTML. One byte more than the size limit shows that it is too large."""
         meta = request.meta
         task, most = meta.get("task"), (meta.get("download_maxsize") or sys.maxsize) + 1
         if task and task.robots_of:
-            return await read_up_to(reply, MAX_ROBOTS_BYTES + 1), False
+            return await reply.read(MAX_ROBOTS_BYTES + 1), False
         if task and task.is_sitemap:
             wanted = min(most, MAX_SITEMAP_BYTES + 1) if reply.status < 300 else 0
-            return await read_up_to(reply, wanted), False
+            return await reply.read(wanted), False
         is_success = 200 <= reply.status < 300
         start, form = await read_start(reply, request.url, documents=bool(task and task.reads_documents))
         limit = set_size_limit(request, self.crawler, start) or sys.maxsize
@@ -69,7 +68,7 @@ class HttpHandler(BaseDownloadHandler):
         if task and not (form and is_success):
             return start[:limit], False
         if form != "pdf":
-            return start + await read_up_to(reply, limit + 1 - len(start)), form == "html"
+            return start + await reply.read(limit + 1 - len(start)), form == "html"
         if (body := await self._pdfs.read(reply, start, limit, meta[DEADLINE])) is None:
             meta[REFUSAL] = too_large(limit)
         return body or start[:limit], False
@@ -77,3 +76,7 @@ class HttpHandler(BaseDownloadHandler):
 
 def headers_of(request: Request) -> dict[str, str]:
     return {name.decode(): b", ".join(values).decode() for name, values in request.headers.items()}
+
+
+def raw_headers_of(response: Response) -> list[tuple[bytes, bytes]]:
+    return [(name, value) for name, values in response.headers.items() for value in values]

@@ -16,16 +16,18 @@ from scrapy.http import HtmlResponse, Response
 from classifier.abstention.walls import is_script_shell
 from classifier.formats.reading import format_of
 from classifier.html.decoding import decode_html
+from classifier.html.forwarding import forward_of
 from classifier.html.parsing import parse_html
 from classifier.urls import origin_of
 from crawler.components import spider_of
 from crawler.components.cache import UNRENDERED
 from crawler.components.handler import TURN, WAS_SENT
-from crawler.components.http import headers_of
+from crawler.components.http import headers_of, raw_headers_of
 from crawler.components.shutdown import until_stopped
 from crawler.rendering.browser import Browser, Job, run_on
 from crawler.rendering.installation import find_browser
 from crawler.rendering.resources import REQUESTS_AT_ONCE, Resource, Resources, ScriptCache, Shared, Throttle
+from crawler.web.headers import kept_headers
 from crawler.web.identity import USER_AGENT
 from crawler.web.limits import REPLY_TIMEOUT_SECONDS
 from crawler.web.visits import Visits
@@ -57,6 +59,7 @@ class Rendering:
             ScriptCache(),
             settings.getfloat("DOWNLOAD_TIMEOUT") or REPLY_TIMEOUT_SECONDS,
             settings.getint("DOWNLOAD_MAXSIZE") or sys.maxsize,
+            spider.credentials,
         )
         self._tabs = asyncio.Semaphore(_TABS)
         self._browser: Browser | None = None
@@ -79,16 +82,12 @@ class Rendering:
     async def process_response(self, request: Request, response: Response) -> Response:
         if "cached" in response.flags and WAS_SENT not in request.meta:
             return response
-        received = {
-            name.decode("latin-1").lower(): values[0].decode("utf-8", "replace")
-            for name, values in response.headers.items()
-            if values
-        }
+        received = kept_headers(raw_headers_of(response))
         self._throttle.heed(request.url, response.status, received)
         task = request.meta.get("task")
         if not task or task.robots_of or task.is_sitemap or not 200 <= response.status < 300:
             return response
-        html = _shell(request.url, response.body, received.get("content-type"))
+        html = _shell(request.url, response.body, received)
         if html is None:
             return response
         async with until_stopped(self._crawler):
@@ -146,11 +145,14 @@ class Rendering:
             await resources.close()
 
 
-def _shell(url: str, body: bytes, content_type: str | None) -> str | None:
-    if format_of(body, content_type) != "html":
+def _shell(url: str, body: bytes, headers: Mapping[str, str]) -> str | None:
+    if format_of(body, content_type := headers.get("content-type")) != "html":
         return None
     try:
         html = decode_html(body, content_type)
-        return html if "<script" in html.lower() and is_script_shell(parse_html(html, url)) else None
+        if "<script" not in html.lower() or not is_script_shell(page := parse_html(html, url)):
+            return None
+        # A browser with scripts stays where one without them is sent away.
+        return None if forward_of(page, headers.get("refresh")) and "<noscript" not in html.lower() else html
     except Exception:
         return None  # The crawl meets the same fault when it reads the page, and records it.

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from classifier.abstention.walls import is_challenge
-from classifier.urls import origin_of
+from classifier.urls import as_given, origin_of
 from crawler.analysis import Analysis, Content
 from crawler.hosts.backoff import Backoff, retry_after
 from crawler.hosts.outages import Outages
@@ -78,7 +78,7 @@ class Health:
         task, reply, now = arrival
         is_redirected = task.robots_of and reply.is_redirect and task.redirects < MAX_REDIRECTS
         if is_redirected and (target := reply.location(task.url)):
-            return replace(task, url=target, redirects=task.redirects + 1)
+            return replace(task, url=target, address=as_given(target), redirects=task.redirects + 1)
         origin = task.robots_of or origin_of(task.url)
         observe = self._after_robots if task.robots_of else self._after_page
         pause = max(observe(origin, arrival, changes), retry_after(reply, now))

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from classifier.page import Link, Page
 from classifier.urls import looks_like_document, looks_like_pdf, origin_of
 from crawler.options import Plan
+from crawler.web.actions import link_acts
 from crawler.web.addresses import AddressPolicy, is_loopback
 from crawler.web.scope import Scope
 from storage.crawl.rows import HeldFor
@@ -38,6 +39,8 @@ class Bounds:
             return "scope"
         if not self.may_lead(page.url, link.url):
             return "address"
+        if link_acts(link):
+            return "action"
         if link.nofollow or page.nofollow:
             return "nofollow"
         return "excluded" if self.excludes(link.url) else None

@@ -14,6 +14,8 @@ from crawler.messages import Task
 from crawler.policy import sitemaps
 from crawler.policy.decision import Context, Decision, Facts
 from crawler.policy.replies import end_revisit, keep_page
+from crawler.trails import Trail
+from crawler.web.actions import url_acts
 from storage.crawl.changes import Fetch, HostChange, Validators
 from storage.crawl.rows import (
     FRESH_LIFT,
@@ -87,6 +89,12 @@ class Offer(NamedTuple):
     """By origin."""
     validators: Mapping[int, Validators] = {}
     witness: Witness | None = None
+    trails: Mapping[int, Trail] = {}
+
+    def address_of(self, row: FrontierRow) -> str:
+        """Empty if the row's own URL will do."""
+        trail = self.trails.get(row.id)
+        return trail.address if trail and trail.url == row.request_url else row.spelling or ""
 
 
 def choose_requests(offer: Offer, facts: Facts, load: Load, context: Context) -> Decision:
@@ -114,7 +122,7 @@ def choose_requests(offer: Offer, facts: Facts, load: Load, context: Context) ->
             queues[host_id] = queue
         site = offer.sites[origin_of(row.request_url)]
         delay = max(context.plan.delay, site.crawl_delay)
-        if _passes(decision, row, site, shares[host_id], offer.now):
+        if _passes(decision, row, site, shares[host_id], offer):
             cost = int(site.robots is not None and row.costs_budget)
             spent, shares[host_id] = spent + cost, shares[host_id] + cost
             load = send(_lease(decision, row, site, offer, delay), HostChange(offer.now + delay, pages=cost))
@@ -136,7 +144,7 @@ def _choose_host(
     return host_id
 
 
-def _passes(decision: Decision, row: FrontierRow, site: Site, share: int, now: float) -> bool:
+def _passes(decision: Decision, row: FrontierRow, site: Site, share: int, offer: Offer) -> bool:
     """Whether the row, or its site's robots.txt, is to be requested. If not, the row leaves the queue."""
     url, is_sitemap, plan = row.request_url, row.role == "sitemap", decision.context.plan
     if row.is_seed:  # It may have redirected under another worker.
@@ -148,13 +156,15 @@ def _passes(decision: Decision, row: FrontierRow, site: Site, share: int, now: f
         sitemaps.put_off(decision, row)
     elif bounds.excludes_sitemap(url) if is_sitemap else not row.is_seed and bounds.excludes(url):
         _refuse(decision, row, "excluded")
+    elif not (row.is_seed or is_sitemap) and url_acts(url):  # A redirect may have led here.
+        _refuse(decision, row, "action")
     elif site.robots is None:
         return True
     elif site.robots.failure:
         _refuse(decision, row, "unreachable", site.robots.failure)
     elif is_sitemap and not decision.facts.sitemaps[row.id].level:
-        sitemaps.take_from_robots(decision, row, site.robots.rules, now)
-    elif not site.robots.rules.allows(url):
+        sitemaps.take_from_robots(decision, row, site.robots.rules, offer.now)
+    elif not site.robots.rules.allows(offer.address_of(row) or url):
         _refuse(decision, row, "robots")
     elif row.costs_budget and site.is_parked:
         _refuse(decision, row, "parked")
@@ -206,6 +216,8 @@ def _lease(decision: Decision, row: FrontierRow, site: Site, offer: Offer, delay
         # A document that was read is refreshed, also once the crawl only lists new ones.
         reads_documents=not is_sitemap
         and (context.plan.reads_documents or bool(row.has_page and row.first_seen_at)),
+        address=offer.address_of(row),
+        is_return=row.id in offer.trails and row.request_url in offer.trails[row.id].earlier_urls,
     )
 
 

@@ -147,7 +147,7 @@ def _redirect(decision: Decision, row: FrontierRow, reply: Reply) -> None:
     target = decision.owner(decision.facts.ids[url])
     # A stored page may have moved back to a URL that once led to it.
     is_loop = url == row.request_url or (target.id == row.id and not row.has_page)
-    if is_loop or row.redirects >= MAX_REDIRECTS:
+    if (is_loop and not reply.leads_on) or row.redirects >= MAX_REDIRECTS:
         return _finish(decision, row, Fetch(error="it redirects in a loop, or too many times"))
     is_another_page = target.id != row.id and (target.paid or target.is_seed)
     bounds = decision.context.bounds
@@ -157,9 +157,9 @@ def _redirect(decision: Decision, row: FrontierRow, reply: Reply) -> None:
         return keep_page(decision, row, fetch, leads_away=True)
     if row.is_seed:
         decision.take_seed_url(url)
-    if row.has_page:
+    if row.has_page and url != row.request_url:
         decision.changes.moved_pages.append(row.id)
-    row = row._replace(redirect_url=url, host_id=decision.facts.host_ids[url], redirects=row.redirects + 1)
+    row = row.sent_to(url, decision.facts.host_ids[url])._replace(redirects=row.redirects + 1)
     return (_join if is_another_page else _take_over)(decision, row, target, reply)
 
 

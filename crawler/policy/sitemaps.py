@@ -130,7 +130,7 @@ def _queue(decision: Decision, row: FrontierRow, file: SitemapFile) -> None:
 
 
 def _send_to(decision: Decision, row: FrontierRow, url: str) -> None:
-    decision.put(row.moved("queued", redirect_url=url, host_id=decision.facts.host_ids[url]))
+    decision.put(row.sent_to(url, decision.facts.host_ids[url]).moved("queued"))
 
 
 def _redirect(decision: Decision, row: FrontierRow, reply: Reply) -> None:

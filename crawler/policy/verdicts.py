@@ -17,7 +17,7 @@ from storage.crawl.changes import LinkedPage, Standing
 from storage.crawl.rows import PENDING, PROBE_LIFT, FrontierRow, owner_of
 
 _BUDGET_PER_SAMPLE = 10
-_OUT_OF_REACH = ("robots", "unreachable", "trap", "parked", "host-limit")
+_OUT_OF_REACH = ("robots", "unreachable", "trap", "parked", "host-limit", "action")
 
 
 def judge(events: Sequence[Judge], facts: Facts, context: Context) -> Decision:

@@ -9,14 +9,13 @@ from math import inf
 from time import monotonic, time
 from urllib.parse import unquote
 
-from aiohttp import ClientResponse
-
-from classifier.urls import origin_of, resolve_url
+from classifier.urls import as_given, origin_of, resolve_url
 from crawler.hosts.backoff import retry_after
 from crawler.messages import Reply
 from crawler.web.addresses import AddressPolicy, is_loopback
+from crawler.web.credentials import Credentials
 from crawler.web.limits import MAX_REDIRECTS
-from crawler.web.transport import REDIRECTS, FetchError, Transport, read_up_to, redirect_target
+from crawler.web.transport import REDIRECTS, FetchError, HttpReply, Transport, redirect_target
 from crawler.web.visits import Visits
 
 MAX_REQUESTS = 100
@@ -131,6 +130,7 @@ class Shared:
     scripts: ScriptCache
     seconds: float
     max_bytes: int
+    credentials: Credentials
 
 
 class Resources:
@@ -144,7 +144,9 @@ class Resources:
         }
         self._proxy = proxy
         self._addresses = shared.addresses.narrowed_to(page_url)
-        self._transport = Transport(self._addresses, shared.seconds, None)
+        self._transport = Transport(
+            self._addresses, shared.seconds, None, shared.credentials.narrowed_to(page_url)
+        )
         self._slots = asyncio.Semaphore(REQUESTS_AT_ONCE)
         self._fetches: dict[str, asyncio.Task[Resource | None]] = {}
         self._busy_origins: set[str] = set()
@@ -209,7 +211,7 @@ class Resources:
             raise FetchError(url, "it is excluded")
 
     @asynccontextmanager
-    async def _request(self, url: str, own: Mapping[str, str] | None = None) -> AsyncIterator[ClientResponse]:
+    async def _request(self, url: str, own: Mapping[str, str] | None = None) -> AsyncIterator[HttpReply]:
         # The user's other headers may hold a login, which is for the page's site alone.
         is_home = origin_of(url) == origin_of(self._page_url)
         headers = {name: value for name, value in self._headers.items() if is_home or name == "User-Agent"}
@@ -217,17 +219,17 @@ class Resources:
             if own is not None:  # Refusing a robots.txt would close its host to other pages too.
                 self._check_may_ask(url)
             self._requests_left -= 1
-            async with self._transport.get(url, headers | dict(own or {}), self._proxy) as reply:
+            async with self._transport.get(as_given(url), headers | dict(own or {}), self._proxy) as reply:
                 self._shared.throttle.heed(url, reply.status, reply.headers)
                 if reply.status in _BUSY_STATUSES:
                     self._busy_origins.add(origin_of(url))
                 yield reply
 
-    async def _read(self, url: str, reply: ClientResponse) -> Resource:
-        if reply.content_type.startswith(_MEDIA_TYPES):
+    async def _read(self, url: str, reply: HttpReply) -> Resource:
+        if reply.media_type.startswith(_MEDIA_TYPES):
             raise FetchError(url, "it is a media file")
-        body = await read_up_to(reply, self._shared.max_bytes + 1)
+        body = await reply.read(self._shared.max_bytes + 1)
         self._bytes_left -= len(body)
         if len(body) > self._shared.max_bytes:
             raise FetchError(url, "it is too large")
-        return Resource(reply.status, reply.headers.get("Content-Type", "text/plain"), body)
+        return Resource(reply.status, reply.headers.get("content-type", "text/plain"), body)

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import Any, Self
 
 from scrapy import Request, Spider
@@ -15,13 +16,15 @@ from scrapy.http import Response
 
 from classifier.errors import SkimhoundError
 from crawler.components.handler import WAS_SENT
-from crawler.components.http import REFUSAL
+from crawler.components.http import REFUSAL, raw_headers_of
 from crawler.messages import Arrival, Reply, Task
 from crawler.options import CrawlOptions, Plan
 from crawler.run import Run
 from crawler.spiders.settings import FINAL, read_pace
 from crawler.summary import CrawlSummary, Progress, refresh_news
 from crawler.web.addresses import AddressPolicy
+from crawler.web.credentials import Credentials
+from crawler.web.headers import kept_headers
 from crawler.web.transport import FetchError
 
 Result = dict[str, Any]
@@ -30,7 +33,6 @@ progressed = object()
 """A Scrapy signal, sent when replies have been stored."""
 
 _ADDON = "crawler.components.addon.FocusedAddon"
-_KEPT_HEADERS = ("content-type", "date", "location", "etag", "last-modified", "retry-after", "x-robots-tag")
 # Replies that are analysed and stored together cost less each. So one waits for others, for about as long
 # as a batch takes.
 _LEAST_SECONDS_TO_GATHER, _MOST_SECONDS_TO_GATHER = 0.003, 0.03
@@ -56,6 +58,7 @@ class FocusedSpider(Spider):
         self._seconds_to_gather = _LEAST_SECONDS_TO_GATHER
         self._is_storing = False
         self._batch_is_full = asyncio.Event()
+        self._stopping: asyncio.Task[None] | None = None
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **arguments: Any) -> Self:
@@ -77,6 +80,15 @@ class FocusedSpider(Spider):
     @property
     def addresses(self) -> AddressPolicy:
         return self.run.engine.addresses
+
+    @cached_property
+    def credentials(self) -> Credentials:
+        keeps_cookies = self.settings.getbool("COOKIES_ENABLED")
+        return Credentials(self.run.login, self.run.seeds, keeps_cookies=keeps_cookies)
+
+    @property
+    def is_signed_in(self) -> bool:
+        return bool(self.run.login.ways)
 
     @property
     def backlog(self) -> int:
@@ -112,6 +124,9 @@ class FocusedSpider(Spider):
             for result in engine.tally.take_results():
                 yield result
             if engine.is_over:
+                break
+            if self.run.is_out_of_time:  # As on Ctrl-C, open requests are cut short and handed back.
+                self._stopping = asyncio.create_task(self.crawler.stop_async())
                 break
             try:
                 async with asyncio.timeout(engine.wake_at - time.time()):
@@ -198,7 +213,8 @@ class FocusedSpider(Spider):
         try:
             if arrivals:
                 engine.receive(arrivals)
-            if self.crawler.engine.running:  # Once it is stopping, a lease would only spend the budget.
+            # Once it is stopping, a lease would only spend the budget.
+            if self.crawler.engine.running and not self.run.is_out_of_time:
                 self._tasks += engine.next_tasks()
             else:
                 engine.commit()
@@ -208,14 +224,13 @@ class FocusedSpider(Spider):
 
 
 def _reply_of_response(response: Response) -> Reply:
-    headers = {}
-    for name in _KEPT_HEADERS:
-        if values := response.headers.getlist(name):
-            value = b", ".join(values) if name == "x-robots-tag" else values[0]
-            headers[name] = value.decode("utf-8", errors="replace")
-    is_cached = "cached" in response.flags and WAS_SENT not in response.meta
     return Reply(
-        response.status, headers, response.body, is_cached=is_cached, refusal=response.meta.get(REFUSAL)
+        response.status,
+        kept_headers(raw_headers_of(response)),
+        response.body,
+        is_cached="cached" in response.flags and WAS_SENT not in response.meta,
+        refusal=response.meta.get(REFUSAL),
+        sets_cookie=b"Set-Cookie" in response.headers,
     )
 
 

@@ -16,6 +16,7 @@ from crawler.run import Run
 from crawler.spiders.focused import FocusedSpider, progressed
 from crawler.spiders.settings import OURS, read_pace
 from crawler.summary import CrawlSummary, Progress
+from crawler.web.credentials import Login
 from crawler.workers.pool import ProgressPoller, WorkerPool
 from crawler.workers.tuning import collecting_rarely
 
@@ -38,7 +39,6 @@ _ON_DEMAND = {
     "SpiderState": (),
     "AutoThrottle": ("AUTOTHROTTLE_",),
     "HttpAuthMiddleware": ("HTTPAUTH_",),
-    "CookiesMiddleware": ("COOKIES_",),
     "DownloaderStats": ("DOWNLOADER_STATS",),
     "HttpCacheMiddleware": ("HTTPCACHE_",),
     "RefererMiddleware": (),
@@ -66,7 +66,7 @@ def run_crawl(
         if workers > 1:
             run.before_finish.callback(ProgressPoller(run.store, progress, tell).stop)
             joining = CrawlOptions(name=progress.name, db=options.db, refresh=options.refresh)
-            pool = WorkerPool(run.store, partial(help_crawl, joining, given))
+            pool = WorkerPool(run.store, partial(help_crawl, joining, given, run.login))
             run.before_finish.callback(pool.stop)
             pool.start(workers - 1)
         else:
@@ -79,11 +79,11 @@ def run_crawl(
     return run.summary
 
 
-def help_crawl(options: CrawlOptions, scrapy_settings: Mapping[str, str]) -> None:
+def help_crawl(options: CrawlOptions, scrapy_settings: Mapping[str, str], login: Login) -> None:
     """Work on a crawl that another process has begun, and will end."""
     process, crawler = _set_up_scrapy(scrapy_settings)
     crawler.settings.set("SKIMHOUND_WARNINGS", False)  # The first worker gives them.
-    _drive(process, crawler, Run(options, read_pace(crawler.settings, options), is_helper=True))
+    _drive(process, crawler, Run(options, read_pace(crawler.settings, options), is_helper=True, login=login))
 
 
 def run_in(process: CrawlerProcessBase, crawler: Crawler, options: CrawlOptions) -> None:

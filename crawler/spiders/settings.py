@@ -48,7 +48,6 @@ _ROBOTS = f"the crawl always obeys robots.txt, under the name {ROBOTS_TOKEN}"
 _ONLY_ON_REQUEST: dict[str, tuple[Any, str]] = {
     "TELNETCONSOLE_ENABLED": (False, _CONSOLE),
     "REMOTE_CONTROL_ENABLED": (False, _CONSOLE),
-    "COOKIES_ENABLED": (False, "the crawl sends no cookies"),
     "SCHEDULER": ("scrapy.core.scheduler.Scheduler", _QUEUE),
     "SCHEDULER_PRIORITY_QUEUE": ("scrapy.pqueues.ScrapyPriorityQueue", _QUEUE),
 }
@@ -76,13 +75,16 @@ _UNUSED = {
     "METAREFRESH_": _FIXED["METAREFRESH_ENABLED"][1],
     "REFERRER_": _FIXED["REFERER_ENABLED"][1],
     "HTTPERROR_": _FIXED["HTTPERROR_ALLOW_ALL"][1],
+    "COOKIES_": "the crawl keeps cookies itself, and logs none",
     "RETRY_": "the crawl retries by its own rules, as often as RETRY_TIMES says",
     "DEPTH_": "the crawl ranks links by their promise",
     "URLLENGTH_": "the crawl has its own rules for URLs; use exclude",
     "DUPEFILTER_": "the store knows which URLs were seen",
     "SCHEDULER_": _QUEUE,
 }
-_USED = frozenset({"RETRY_ENABLED", "RETRY_TIMES", "DEPTH_LIMIT", *_ONLY_ON_REQUEST, *_FIXED})
+_USED = frozenset(
+    {"COOKIES_ENABLED", "RETRY_ENABLED", "RETRY_TIMES", "DEPTH_LIMIT", *_ONLY_ON_REQUEST, *_FIXED}
+)
 # These too, unless the user brings a download handler.
 _OF_SCRAPYS_HANDLERS = (
     *("DNS", "TWISTED_DNS_", "DOWNLOAD_BIND_", "DOWNLOAD_TLS_", "DOWNLOAD_WARNSIZE", "DOWNLOADER_CLIENT"),
@@ -100,6 +102,7 @@ def read_pace(settings: BaseSettings, options: CrawlOptions) -> Pace:
         and options.refresh
     ):
         raise InputError("A refresh must ask the sites, which HTTPCACHE_IGNORE_MISSING forbids.")
+    _flag(settings, "COOKIES_ENABLED")
     for name, (value, _) in (_ONLY_ON_REQUEST | _FIXED).items():
         if isinstance(value, bool):
             _flag(settings, name)

@@ -4,25 +4,23 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, nullcontext
 
-from aiohttp import ClientResponse
-
 from classifier.formats.reading import SNIFFED_BYTES, Format, format_of, may_be_document
 from classifier.html.decoding import is_html
 from crawler.web.limits import LARGE_PDFS_AT_ONCE, MAX_BACKLOG_BYTES, MAX_REPLY_BYTES, PDF_SECONDS_PER_MIB
-from crawler.web.transport import REDIRECTS, read_up_to
+from crawler.web.transport import REDIRECTS, HttpReply
 
 _PIECE_BYTES = 1 << 16
 _SECONDS_BETWEEN_LOOKS = 0.1
 
 
-async def read_start(reply: ClientResponse, url: str, *, documents: bool) -> tuple[bytes, Format | None]:
+async def read_start(reply: HttpReply, url: str, *, documents: bool) -> tuple[bytes, Format | None]:
     """The first bytes, and their format if it is wanted. None are read if the headers rule out a page."""
-    content_type = reply.headers.get("Content-Type")
+    content_type = reply.headers.get("content-type")
     if reply.status in REDIRECTS or not (
         is_html(content_type) or (documents and may_be_document(content_type))
     ):
         return b"", None
-    start = await read_up_to(reply, SNIFFED_BYTES)
+    start = await reply.read(SNIFFED_BYTES)
     form = format_of(start, content_type, url)
     return start, form if documents or form == "html" else None
 
@@ -36,7 +34,7 @@ class PdfDownloads:
         self._turns = asyncio.Semaphore(LARGE_PDFS_AT_ONCE)
 
     async def read(
-        self, reply: ClientResponse, start: bytes, limit: int, deadline: asyncio.Timeout
+        self, reply: HttpReply, start: bytes, limit: int, deadline: asyncio.Timeout
     ) -> bytes | None:
         """The whole body, or None if it is larger than `limit`."""
         if (reply.content_length or 0) > limit:
@@ -45,7 +43,7 @@ class PdfDownloads:
         for most, turn in ((min(limit, MAX_REPLY_BYTES), nullcontext()), (limit, self._turn(deadline))):
             async with turn:
                 while size <= most:
-                    if not (piece := await reply.content.read(_PIECE_BYTES)):
+                    if not (piece := await reply.read(_PIECE_BYTES)):
                         return b"".join(pieces)
                     pieces.append(piece)
                     size += len(piece)

@@ -5,19 +5,21 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Self
 
-from aiohttp import ClientResponse
 from aiohttp.abc import AbstractResolver
 
 from classifier.errors import PageRefusedError
 from classifier.formats.pdf import MAX_PDF_BYTES, abandon_pdf, too_large
 from classifier.formats.reading import read_page, why_no_page
+from classifier.html.forwarding import forward_of
 from classifier.page import Page
-from classifier.urls import normalize_url
+from classifier.urls import as_given, as_linked, normalize_url, without_login
+from crawler.web.actions import url_acts
 from crawler.web.addresses import AddressPolicy
 from crawler.web.bodies import PdfDownloads, read_start
+from crawler.web.credentials import Credentials
 from crawler.web.limits import DEFAULT_DELAY_SECONDS, MAX_REDIRECTS, MAX_REPLY_BYTES, REPLY_TIMEOUT_SECONDS
 from crawler.web.robots import says_nofollow
-from crawler.web.transport import REDIRECTS, FetchError, Transport, read_up_to, redirect_target
+from crawler.web.transport import REDIRECTS, FetchError, HttpReply, Transport, redirect_target
 from crawler.web.visits import Visits
 
 _LONGEST_WAIT_SECONDS = 120.0
@@ -34,7 +36,10 @@ class Fetcher:
         policy: AddressPolicy | None = None,
         visits: Visits | None = None,
         resolver: AbstractResolver | None = None,
+        credentials: Credentials | None = None,
     ) -> None:
+        """Without `credentials`, it neither sends nor keeps a cookie."""
+        self._credentials = credentials
         self._delay = delay
         self._timeout = timeout
         self._policy = policy or AddressPolicy()
@@ -44,7 +49,7 @@ class Fetcher:
         self._pdfs = PdfDownloads(lambda: self._backlog)
 
     async def __aenter__(self) -> Self:
-        self._transport = Transport(self._policy, self._timeout, self._resolver)
+        self._transport = Transport(self._policy, self._timeout, self._resolver, self._credentials)
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -57,8 +62,10 @@ class Fetcher:
         """
         target = normalize_url(url)
         if target is None:
-            raise FetchError(url, "it is not an HTTP or HTTPS URL")
+            raise FetchError(without_login(url), "it is not an HTTP or HTTPS URL")
         self._policy.name(target)
+        if self._credentials:
+            self._credentials.learn_password(target)
         return await self._fetch(target, lambda _: True, documents=True)
 
     async def fetch_link(self, url: str, in_scope: Callable[[str], bool] = lambda _: True) -> Page:
@@ -69,19 +76,24 @@ class Fetcher:
         return (await self._visits.robots_for(url, self._transport.get)).rules.allows(url)
 
     async def _fetch(self, url: str, in_scope: Callable[[str], bool], *, documents: bool) -> Page:
-        target = url
+        target, address = url, as_linked(url)
         try:
             for _ in range(MAX_REDIRECTS + 1):
                 if not in_scope(target):
                     raise FetchError(target, "it leads to another site")
-                await self._wait_for_permission(target)
+                if target != url and url_acts(target):
+                    raise FetchError(target, "it redirects to a URL that would do something, such as log out")
+                await self._wait_for_permission(address)
                 deadline = asyncio.timeout(self._timeout or None)
-                async with self._transport.get(target, deadline=deadline) as reply:
+                async with self._transport.get(address, deadline=deadline) as reply:
                     if reply.status in REDIRECTS:
-                        target = redirect_target(target, reply)
+                        address = as_given(target := redirect_target(target, reply))
                         continue
                     body = await self._body(target, reply, deadline, documents=documents)
-                return await self._page(target, reply, body)
+                page = await self._page(str(target), reply, body)
+                if (forward := forward_of(page, reply.headers.get("refresh"))) is None:
+                    return page
+                address = as_given(target := forward)
         except FetchError as error:
             raise FetchError(url, error.reason, error.status) from None
         raise FetchError(url, "it redirects too many times")
@@ -93,28 +105,26 @@ class Fetcher:
             raise FetchError(url, f"the site's robots.txt asks for a wait of {wait:.0f} more seconds")
         await self._visits.wait_for_turn(url, self._delay)
 
-    async def _body(
-        self, url: str, reply: ClientResponse, deadline: asyncio.Timeout, *, documents: bool
-    ) -> bytes:
+    async def _body(self, url: str, reply: HttpReply, deadline: asyncio.Timeout, *, documents: bool) -> bytes:
         if not 200 <= reply.status < 300:
             raise FetchError(url, f"the site answered HTTP {reply.status}", reply.status)
         start, form = await read_start(reply, url, documents=documents)
         if form is None:
-            other = why_no_page(reply.content_type) if documents else f"but {reply.content_type[:80]}"
+            other = why_no_page(reply.media_type) if documents else f"but {reply.media_type[:80] or 'a file'}"
             raise FetchError(url, f"it is not an HTML page {other}", reply.status)
         if form == "pdf":
             if pdf := await self._pdfs.read(reply, start, MAX_PDF_BYTES, deadline):
                 return pdf
             raise FetchError(url, too_large().rstrip(".") if start else "the reply is empty", reply.status)
-        body = start + await read_up_to(reply, MAX_REPLY_BYTES + 1 - len(start))
+        body = start + await reply.read(MAX_REPLY_BYTES + 1 - len(start))
         if len(body) > MAX_REPLY_BYTES:
             raise FetchError(url, f"it is larger than {MAX_REPLY_BYTES >> 20} MiB", reply.status)
         return body
 
-    async def _page(self, url: str, reply: ClientResponse, body: bytes) -> Page:
+    async def _page(self, url: str, reply: HttpReply, body: bytes) -> Page:
         self._backlog += len(body)
         try:
-            page = await asyncio.to_thread(read_page, body, reply.headers.get("Content-Type"), url)
+            page = await asyncio.to_thread(read_page, body, reply.headers.get("content-type"), url)
         except PageRefusedError as error:
             raise FetchError(url, str(error).rstrip("."), reply.status) from None
         except asyncio.CancelledError:
@@ -122,6 +132,6 @@ class Fetcher:
             raise
         finally:
             self._backlog -= len(body)
-        if says_nofollow(", ".join(reply.headers.getall("X-Robots-Tag", ()))):
+        if says_nofollow(reply.headers.get("x-robots-tag", "")):
             return replace(page, nofollow=True)
         return page

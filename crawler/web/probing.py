@@ -8,6 +8,7 @@ from classifier.model import Model
 from classifier.page import Page, Summary
 from classifier.urls import looks_like_document, normalize_url
 from classifier.verdict import MAX_PROBES, Verdict
+from crawler.web.actions import link_acts
 from crawler.web.fetcher import Fetcher
 from crawler.web.scope import Scope
 from crawler.web.transport import FetchError
@@ -61,5 +62,5 @@ def probe_candidates(page: Page, verdict: Verdict) -> list[str]:
     if page_url is None or page.nofollow:
         return []
     site = Scope("site", [page_url])
-    urls = (link.url for link in verdict.wanted_links if not link.nofollow)
+    urls = (link.url for link in verdict.wanted_links if not (link.nofollow or link_acts(link)))
     return [url for url in urls if site.allows(url) and url != page_url and not looks_like_document(url)]

@@ -36,10 +36,21 @@ def _site_of(origin: str, kind: ScopeKind) -> str:
     site = origin.partition("//")[2].removeprefix("www.")
     if kind == "site":
         return site
-    parts = _suffix_list()(host_of(origin))
+    return _owned_part(host_of(origin)) or site
+
+
+@lru_cache(maxsize=1 << 14)
+def domain_of(host: str) -> str:
+    """The name that its owner has registered, or else the host itself."""
+    # An address needs no list of suffixes, which takes a while to load.
+    return host if ":" in host or host.replace(".", "").isdigit() else _owned_part(host) or host
+
+
+def _owned_part(host: str) -> str:
+    parts = _suffix_list()(host)
     if not parts.suffix and parts.subdomain:  # an ending that is not public, such as .internal
         return f"{parts.subdomain.rpartition('.')[2]}.{parts.domain}"
-    return parts.top_domain_under_public_suffix or site
+    return parts.top_domain_under_public_suffix
 
 
 @cache

@@ -1,69 +1,60 @@
-"""The certificate authorities that every fetcher trusts."""
+"""The certificate authorities that every fetcher trusts, and the ciphers that it offers."""
 
 import os
-import re
 import ssl
 import sys
-from contextlib import suppress
 from functools import cache
-from pathlib import Path
 
 import certifi
 
 from classifier.errors import InputError
 
-_PEM_CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----.+?-----END CERTIFICATE-----", re.DOTALL)
-
-
-def trusted_roots() -> tuple[bytes, ...]:
-    """DER certificates: those in `SSL_CERT_FILE`, or else the system's, or else certifi's."""
-    return _roots(os.environ.get("SSL_CERT_FILE"))
+# Python's own, and then the older ones that Chromium still offers.
+_CIPHERS = (
+    "@SECLEVEL=2:ECDH+AESGCM:ECDH+CHACHA20:ECDH+AES:DHE+AES:!aNULL:!eNULL:!aDSS:!AESCCM"
+    ":AES128-GCM-SHA256:AES256-GCM-SHA384:AES128-SHA:AES256-SHA"
+)
+# OP_LEGACY_SERVER_CONNECT, which Python names from 3.12. Browsers still talk to servers that lack RFC 5746.
+_LEGACY_SERVERS = 0x4
 
 
 def check_roots() -> None:
     """Raises InputError if `SSL_CERT_FILE` is set, and cannot be used."""
     if os.environ.get("SSL_CERT_FILE"):
-        trusted_roots()
+        ssl_context()
 
 
 def ssl_context() -> ssl.SSLContext:
-    """A client context that verifies certificates and host names against the trusted authorities."""
-    if sys.platform == "darwin" and not os.environ.get("SSL_CERT_FILE"):
-        import truststore  # OpenSSL cannot read the keychain.
-
-        return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    return _context(trusted_roots())
+    """It trusts the authorities in `SSL_CERT_FILE`, or else the system's, or else certifi's."""
+    return _context(os.environ.get("SSL_CERT_FILE"), sys.platform)
 
 
 @cache
-def _roots(override: str | None) -> tuple[bytes, ...]:
-    if not override:
-        return _system_roots() or _read_pem(Path(certifi.where()))
-    try:
-        roots = _read_pem(Path(override))
-        _context(roots)
-    except (OSError, ValueError) as error:
-        raise InputError(f"SSL_CERT_FILE is not a readable file of PEM certificates: {override}") from error
-    return roots
-
-
-def _system_roots() -> tuple[bytes, ...]:
-    roots = ssl.create_default_context().get_ca_certs(binary_form=True)
-    # OpenSSL reads its folder of certificates only on demand, so the context does not list those.
-    if folder := ssl.get_default_verify_paths().capath:
-        for path in sorted(Path(folder).glob("*.[0-9]")):
-            with suppress(OSError, ValueError):
-                roots.extend(_read_pem(path))
-    return tuple(dict.fromkeys(roots))
-
-
-def _read_pem(path: Path) -> tuple[bytes, ...]:
-    text = path.read_text(encoding="utf-8", errors="replace")
-    return tuple(ssl.PEM_cert_to_DER_cert(block) for block in _PEM_CERTIFICATE.findall(text))
-
-
-@cache
-def _context(roots: tuple[bytes, ...]) -> ssl.SSLContext:
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.load_verify_locations(cadata=b"".join(roots))
+def _context(roots_file: str | None, platform: str) -> ssl.SSLContext:
+    context = _trusting(roots_file) if roots_file else _trusting_the_system(platform)
+    context.set_ciphers(_CIPHERS)
+    context.options |= _LEGACY_SERVERS
     return context
+
+
+def _trusting(roots_file: str) -> ssl.SSLContext:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    try:
+        context.load_verify_locations(roots_file)
+    except (OSError, ValueError) as error:
+        raise InputError(f"SSL_CERT_FILE is not a readable file of PEM certificates: {roots_file}") from error
+    return context
+
+
+def _trusting_the_system(platform: str) -> ssl.SSLContext:
+    import truststore
+
+    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    if platform in ("darwin", "win32"):
+        return context
+    # Elsewhere truststore only finds OpenSSL's files, but reads them anew for each connection, which takes
+    # some 40 ms. So it sets up one connection, and the context that it has filled serves for all.
+    filled = context.wrap_bio(ssl.MemoryBIO(), ssl.MemoryBIO(), server_hostname="localhost").context
+    if not filled.cert_store_stats()["x509_ca"]:
+        filled.load_verify_locations(certifi.where())
+    return filled

@@ -2,7 +2,7 @@
 
 import asyncio
 import socket
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from urllib.parse import urlsplit
 
@@ -12,8 +12,14 @@ from aiohttp.http import HttpProcessingError
 from yarl import URL
 
 from classifier.errors import SkimhoundError
+from classifier.html.decoding import media_type_of
 from classifier.urls import resolve_url
 from crawler.web.addresses import AddressPolicy, AddressRefusedError
+from crawler.web.codings import Decoder
+from crawler.web.connections import MAX_HEAD_BYTES, Connector
+from crawler.web.credentials import Credentials
+from crawler.web.dns import Resolver
+from crawler.web.headers import kept_headers
 from crawler.web.identity import USER_AGENT
 from crawler.web.proxies import proxy_for
 from crawler.web.tls import check_roots, ssl_context
@@ -50,6 +56,41 @@ class FetchError(SkimhoundError):
         """Set by `Transport` for a network failure that a later try may not meet."""
 
 
+class HttpReply:
+    """Its body is decoded as it is read."""
+
+    def __init__(self, reply: aiohttp.ClientResponse) -> None:
+        self.status = reply.status
+        self.raw_headers = reply.raw_headers
+        self.headers = kept_headers(reply.raw_headers)
+        self.content_length = reply.content_length
+        self.is_at_end = reply.content.at_eof()
+        self._content = reply.content
+        self._decoder = Decoder(reply.headers.getall("Content-Encoding", ()))
+        self._pieces: Iterator[bytes] = iter(())
+        self._rest = b""
+
+    @property
+    def media_type(self) -> str:
+        return media_type_of(self.headers.get("content-type"))
+
+    async def read(self, limit: int) -> bytes:
+        """The next `limit` bytes, or fewer at the end."""
+        body = bytearray(self._rest)
+        while len(body) < limit:
+            if piece := next(self._pieces, b""):
+                body += piece
+            elif data := await self._content.read(1 << 16):
+                self._pieces = self._decoder.feed(data)
+            else:
+                self._decoder.finish()
+                self.is_at_end = True
+                break
+        self._rest = bytes(body[limit:])
+        del body[limit:]
+        return bytes(body)
+
+
 class _VettingResolver(AbstractResolver):
     """The connection is made to the very addresses that were checked."""
 
@@ -69,9 +110,17 @@ class _VettingResolver(AbstractResolver):
 
 
 class Transport:
-    def __init__(self, policy: AddressPolicy, timeout: float, resolver: AbstractResolver | None) -> None:
+    def __init__(
+        self,
+        policy: AddressPolicy,
+        timeout: float,
+        resolver: AbstractResolver | None,
+        credentials: Credentials | None = None,
+    ) -> None:
+        """Without `credentials`, it neither sends nor keeps a cookie."""
         check_roots()
-        resolver = resolver or aiohttp.ThreadedResolver()
+        resolver = resolver or Resolver()
+        self._credentials = credentials
         self._policy = policy
         self._resolver = resolver
         self._timeout = timeout
@@ -90,8 +139,8 @@ class Transport:
         headers: Mapping[str, str] | None = None,
         proxy: str | None = None,
         deadline: asyncio.Timeout | None = None,
-    ) -> AsyncIterator[aiohttp.ClientResponse]:
-        """Follows no redirect. A failure while the body is read is a FetchError too.
+    ) -> AsyncIterator[HttpReply]:
+        """Requests `url` as it is spelt, and follows no redirect. A failure in the body is a FetchError too.
 
         A caller that wants to move the time limit gives a `deadline` of its own.
         """
@@ -104,7 +153,9 @@ class Transport:
             if proxy:
                 await self._vet_for_proxy(url)
             session = self._proxied if proxy else self._direct
-            target = URL(url, encoded=True)
+            target = _target(url)
+            if self._credentials:
+                headers = self._credentials.added_to(headers or {}, url)
             # Loading the certificate authorities takes a while, so it waits until one is needed.
             tls = ssl_context() if target.scheme == "https" or proxy else True
             async with (
@@ -113,7 +164,9 @@ class Transport:
             ):
                 if proxy and reply.status == 407:
                     raise FetchError(url, _PROXY_WANTS_LOGIN, may_pass=True)
-                yield reply
+                if self._credentials:
+                    self._credentials.keep_cookies(url, reply.raw_headers)
+                yield HttpReply(reply)
         except (aiohttp.ClientError, HttpProcessingError, OSError, ValueError) as error:
             reason = _reason(error, proxied=bool(proxy))
             lasts = reason == PRIVATE or isinstance(error, aiohttp.ClientSSLError | ValueError)
@@ -128,30 +181,31 @@ class Transport:
                 raise AddressRefusedError(host)
 
 
-def redirect_target(url: str, reply: aiohttp.ClientResponse) -> str:
-    location = reply.headers.get("Location")
+def redirect_target(url: str, reply: HttpReply) -> str:
+    location = reply.headers.get("location")
     target = resolve_url(url, location) if location else None
     if target is None:
         raise FetchError(url, "it redirects to something that is not an HTTP or HTTPS URL", reply.status)
     return target
 
 
-async def read_up_to(reply: aiohttp.ClientResponse, limit: int) -> bytes:
-    """The decompressed body, or its first `limit` bytes."""
-    body = bytearray()
-    while len(body) < limit and (chunk := await reply.content.read(min(limit - len(body), 1 << 16))):
-        body += chunk
-    return bytes(body)
+def _target(url: str) -> URL:
+    target = URL(url, encoded=True)
+    if url.endswith("?") and not target.raw_query_string:  # yarl would drop the mark of an empty query.
+        return target.with_path(f"{target.raw_path}?", encoded=True)
+    return target
 
 
 def _session(resolver: AbstractResolver) -> aiohttp.ClientSession:
     return aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(resolver=resolver),
+        connector=Connector(resolver),
         cookie_jar=aiohttp.DummyCookieJar(),
         headers=_HEADERS,
         timeout=aiohttp.ClientTimeout(total=None),
-        # The default of 8 KB is less than some sites' Content-Security-Policy.
-        max_field_size=1 << 16,
+        auto_decompress=False,
+        # The size of the whole head is the only limit.
+        max_field_size=MAX_HEAD_BYTES,
+        max_headers=MAX_HEAD_BYTES,
     )
 
 

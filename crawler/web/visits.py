@@ -6,14 +6,12 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from time import monotonic
 
-from aiohttp import ClientResponse
-
-from classifier.urls import origin_of
+from classifier.urls import as_given, origin_of
 from crawler.web.limits import MAX_REDIRECTS, MAX_ROBOTS_BYTES
 from crawler.web.robots import Robots, RobotsCache, RobotsRules
-from crawler.web.transport import REDIRECTS, FetchError, read_up_to, redirect_target
+from crawler.web.transport import REDIRECTS, FetchError, HttpReply, redirect_target
 
-Get = Callable[[str], AbstractAsyncContextManager[ClientResponse]]
+Get = Callable[[str], AbstractAsyncContextManager[HttpReply]]
 
 _KEEP_RULES_SECONDS = 3600.0
 _KEEP_FAILURE_SECONDS = 30.0
@@ -79,8 +77,8 @@ class Visits:
 async def _fetch_robots(url: str, get: Get) -> tuple[int, bytes]:
     target = f"{origin_of(url)}/robots.txt"
     for _ in range(MAX_REDIRECTS + 1):
-        async with get(target) as reply:
+        async with get(as_given(target)) as reply:
             if reply.status not in REDIRECTS:
-                return reply.status, await read_up_to(reply, MAX_ROBOTS_BYTES + 1)
+                return reply.status, await reply.read(MAX_ROBOTS_BYTES + 1)
             target = redirect_target(target, reply)
     return reply.status, b""

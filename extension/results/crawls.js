@@ -7,6 +7,7 @@ const STOP_REASONS = {
   finished: "Finished",
   exhausted: "Subject ran out",
   budget: "Budget spent",
+  time: "Time up",
   interrupted: "Stopped",
   unavailable: "Sites unavailable",
   failed: "Failed",

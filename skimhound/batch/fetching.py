@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from typing import Self, TypeVar
 
+from crawler.web.credentials import Credentials
 from crawler.web.fetcher import Fetcher
 from crawler.web.limits import DEFAULT_DELAY_SECONDS
 from crawler.workers.tuning import allow_many_connections
@@ -17,7 +18,9 @@ class BackgroundFetcher:
     """A Fetcher on its own thread, so that no reply times out while the caller computes or is blocked."""
 
     def __init__(self, delay: float | None) -> None:
-        self._fetcher = Fetcher(delay=DEFAULT_DELAY_SECONDS if delay is None else delay)
+        self._fetcher = Fetcher(
+            delay=DEFAULT_DELAY_SECONDS if delay is None else delay, credentials=Credentials()
+        )
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
 

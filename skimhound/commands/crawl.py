@@ -35,6 +35,9 @@ from skimhound.shell import typed_text
     help="The seeds' hosts (the default), their whole domains, or anywhere.",
 )
 @click.option("--max-pages", type=int, metavar="N", help="The budget of the whole crawl. Default: 1000.")
+@click.option(
+    "--max-time", metavar="TIME", help="End this run after so long, as in 90s, 30m or 2h. It can be resumed."
+)
 @click.option("--max-pages-per-host", type=int, metavar="N", help="Request at most N pages of one host.")
 @click.option(
     "--include",
@@ -90,6 +93,16 @@ from skimhound.shell import typed_text
     "--warc", metavar="FILE", help="Add the on-topic replies to this WARC file (.warc or .warc.gz)."
 )
 @click.option(
+    "--header",
+    type=typed_text,
+    metavar='"NAME: VALUE"',
+    multiple=True,
+    help="Send this header to the seeds' sites alone. It is never stored. Repeatable.",
+)
+@click.option(
+    "--cookies", metavar="FILE", help="Send the cookies of a browser's cookies.txt. They are never stored."
+)
+@click.option(
     "--name", type=typed_text, metavar="NAME", help="Name the crawl, or resume the one of this name."
 )
 @click.option(
@@ -108,10 +121,11 @@ def crawl(model_path: str | None, settings: tuple[str, ...], workers: int, **giv
     """
     keep_numpy_to_one_thread()
     with collecting_rarely():
-        from crawler.options import CrawlOptions
+        from crawler.options import CrawlOptions, seconds_in
         from skimhound.crawl_report import crawl_with_progress, print_summary
 
     given |= {name: given[name] or None for name in ("include", "exclude")}
+    given["max_time"] = None if given["max_time"] is None else seconds_in(given["max_time"])
     options = CrawlOptions(model=model_path, **given)
     summary = crawl_with_progress(options, dict(map(_setting, settings)), workers)
     print_summary(summary)

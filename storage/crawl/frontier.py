@@ -21,7 +21,7 @@ from classifier.urls import looks_like_pdf
 from storage.crawl.cache import CacheDraft
 from storage.crawl.changes import PatternSweep
 from storage.crawl.hosts import Hosts
-from storage.crawl.rows import PENDING, FrontierRow, HeldFor, Role, State, move
+from storage.crawl.rows import PENDING, FrontierRow, HeldFor, Role, State, move, spelling_of
 from storage.session import Session
 from storage.sql import among, constant
 from storage.tables import fetches, frontier, hosts, probes
@@ -106,6 +106,7 @@ class Frontier:
                 "depth": parent.depth + 1 if parent else 0,
                 "parent_id": parent.id if parent else None,
                 "first_seen_at": first_seen_at,
+                "spelling": spelling_of(url),
             }
             for url, (held_for, parent, first_seen_at) in urls.items()
         ]
@@ -238,6 +239,11 @@ class Frontier:
         # These were judged without their probes, as the budget had run out.
         self.move_all("done", "waiting", _c.id.in_(select(probes.c.page_id)), _HAS_PENDING_PROBE)
         self._hosts.touch_all()
+
+    def requeue_unauthorised(self) -> None:
+        """For a run that has a login, which an earlier one may have lacked."""
+        was_refused = exists().where(fetches.c.id == _c.id, fetches.c.status.in_((401, 403)))
+        self.move_all("done", "queued", _c.wanted, _c.is_stale.is_(None), was_refused, tries=0, redirects=0)
 
     def requeue_turned_away(self, host_limit: int | None) -> None:
         """For a new run: queue what waited for a parked site, or for a host that now has room."""

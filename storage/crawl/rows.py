@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
+from classifier.urls import Url, as_linked
+
 Role = Literal["page", "probe", "sitemap"]
 """A probe is a page that was requested only because a thin page asked for it."""
 
@@ -22,6 +24,7 @@ HeldFor = Literal[
     "host-limit",
     "parked",
     "trap",
+    "action",
 ]
 
 MOVES: Mapping[State, frozenset[State]] = {
@@ -122,6 +125,8 @@ class FrontierRow(NamedTuple):
     """A refresh is to request it again, and has not paid for that yet."""
     first_seen_at: str | None = None
     """Only a document has it: from when its URL, or else its reply, showed it to be one."""
+    spelling: str | None = None
+    """How a link spelt `request_url`, if otherwise. Some servers mind."""
 
     @property
     def has_page(self) -> bool:
@@ -148,6 +153,12 @@ class FrontierRow(NamedTuple):
     def moved(self, state: State, held_for: HeldFor | None = None, **changes: Any) -> "FrontierRow":
         return self._replace(**move(self.state, state, held_for) | changes)
 
+    def sent_to(self, url: str, host_id: int) -> "FrontierRow":
+        spelling = spelling_of(url) if isinstance(url, Url) or url != self.request_url else self.spelling
+        return self._replace(
+            redirect_url=None if url == self.url else url, host_id=host_id, spelling=spelling
+        )
+
     def leased_to(self, worker_id: str) -> "FrontierRow":
         return self.moved("leased", worker_id=worker_id, paid=True, due=False)
 
@@ -155,6 +166,10 @@ class FrontierRow(NamedTuple):
         """A lease that was taken back still counts, unless another worker has the row by now."""
         is_unclaimed = self.state == "queued" and not self.costs_budget
         return self.request_url == url and (self.worker_id == worker_id or is_unclaimed)
+
+
+def spelling_of(url: str) -> str | None:
+    return spelling if (spelling := as_linked(url)) != url else None
 
 
 def owner_of(row_id: int, rows: Mapping[int, FrontierRow]) -> FrontierRow:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, delete, select
+from sqlalchemy import ColumnElement, delete, func, select
 
 from classifier.page import Link
 from storage.crawl.changes import Changes, SitemapFile
@@ -62,9 +62,9 @@ class Sitemaps:
         self._session.execute(delete(sitemaps).where(in_crawl))
 
     def report(self) -> SitemapReport:
-        files = select(frontier.c.redirect_url, sitemaps.c.urls, sitemaps.c.problem).where(
-            sitemaps.c.crawl_id == self._crawl_id, frontier.c.id == sitemaps.c.id
-        )
+        files = select(
+            func.coalesce(frontier.c.redirect_url, frontier.c.url), sitemaps.c.urls, sitemaps.c.problem
+        ).where(sitemaps.c.crawl_id == self._crawl_id, frontier.c.id == sitemaps.c.id)
         found = self._session.execute(files.order_by(sitemaps.c.id)).all()
         read = [urls for _, urls, _ in found if urls is not None]
         return SitemapReport(len(read), sum(read), tuple((url, why) for url, _, why in found if why))

@@ -11,7 +11,7 @@ from urllib.parse import quote
 from classifier.errors import InputError
 from classifier.formats.reading import HTML, PDF, TEXT, read_page
 from classifier.page import Page
-from classifier.urls import normalize_url, user_url
+from classifier.urls import normalize_url, user_url, without_login
 from storage.files.layout import FIELDS
 from storage.files.streams import is_decoded
 
@@ -135,7 +135,7 @@ def url_row(place: Place, url: str, **fields: Any) -> Row:
     try:
         return Row(place, user_url(url), **fields)
     except InputError as error:
-        return Row(place, url, problem=str(error), **fields)
+        return Row(place, without_login(url), problem=str(error), **fields)
 
 
 def record_row(place: Place, record: Mapping[str, Any], columns: Mapping[str, str] | None = None) -> Row:

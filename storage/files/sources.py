@@ -11,7 +11,7 @@ from pathlib import Path
 
 from classifier.errors import InputError
 from classifier.formats.reading import PDF, format_of
-from classifier.urls import user_url
+from classifier.urls import user_url, without_login
 from storage.files.folders import labelled_files
 from storage.files.formats import bookmarks, plain, store, table, workbook
 from storage.files.formats.plain import looks_like_url
@@ -82,9 +82,9 @@ def open_source(source: str, layout: Layout = AUTOMATIC) -> Iterable[AnyRow]:
     if os.path.exists(source):  # noqa: PTH110
         return _or_problem(read_file(Path(source), layout), source)
     if _URL_START.match(source):
-        return [Row(Place(source), user_url(source))]
+        return [Row(Place(without_login(source)), user_url(source))]
     hint = " If it is a URL, start it with https://." if "/" in source and looks_like_url(source) else ""
-    raise InputError(f'There is no file or folder "{source}".{hint}')
+    raise InputError(f'There is no file or folder "{without_login(source)}".{hint}')
 
 
 def _read(path: Path | None, name: str, layout: Layout) -> Iterator[AnyRow]:

@@ -88,7 +88,7 @@ def _select_step() -> AnySelect:
         "is_probe": frontier.c.role == "probe",
         "anchor": ANCHOR_ON_PARENT,
         "duplicate_of": original.c.url,
-        "sitemap": sitemap.c.redirect_url,
+        "sitemap": func.coalesce(sitemap.c.redirect_url, sitemap.c.url),
         "is_from_sitemap": func.coalesce(sitemap.c.parent_id == parent.c.id, false())
         & ~is_linked
         & ~is_in_menu,

@@ -201,3 +201,18 @@ def test_anchor_text_in_wrappers(inside, anchor):
 def test_scripts_are_found_wherever_they_stand():
     pages = ["<script></script><p>a", "<nav><script></script></nav>", "<p>script"]
     assert [parse_html(html).has_scripts for html in pages] == [True, True, False]
+
+
+def test_frames_of_the_same_site_and_the_next_page_are_links():
+    page = parse_html(
+        '<link rel="Canonical" href=/own><link rel="prefetch Next" href=/2><p>Text</p>'
+        '<iframe title="Sea  birds" src=/birds></iframe><iframe src=//cdn.a.test/map></iframe>'
+        "<iframe src=//ads.test/></iframe>",
+        "http://www.a.test/",
+    )
+    assert page.canonical_url == "http://www.a.test/own"
+    assert [link[:2] for link in page.links] == [
+        ("http://www.a.test/birds", "Sea birds"),
+        ("http://cdn.a.test/map", ""),
+        ("http://www.a.test/2", "Next"),
+    ]

@@ -5,7 +5,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from classifier.errors import InputError
-from classifier.urls import host_of, looks_like_document, normalize_url, origin_of, resolve_url, user_url
+from classifier.urls import (
+    as_linked,
+    host_of,
+    login_of,
+    looks_like_document,
+    normalize_url,
+    origin_of,
+    resolve_url,
+    user_url,
+)
 
 
 @pytest.mark.parametrize(
@@ -94,3 +103,22 @@ def test_documents_are_told_by_the_path_alone():
 )
 def test_a_url_that_looks_normal_is_read_as_any_other(host, path):
     assert normalize_url(f"http://{host}/{path}") == normalize_url(f"HTTP://{host}/{path}")
+
+
+@pytest.mark.parametrize(
+    ("href", "known_as", "requested"),
+    [
+        ("100%", "/a/100%25", "/a/100%"),
+        ("?q=it's|é&&utm_term=1", "/a/b?q=it's%7C%C3%A9", "/a/b?q=it%27s|%C3%A9&"),
+        ("http:/page;jsessionid=1", "/page", "/page"),
+        ("%7e%c3%a9", "/a/~%C3%A9", "/a/%7e%c3%a9"),
+    ],
+)
+def test_a_link_is_known_as_in_the_first_release_and_requested_as_it_is_spelt(href, known_as, requested):
+    url = resolve_url("http://a.test/a/b", href)
+    assert (url, as_linked(url)) == (f"http://a.test{known_as}", f"http://a.test{requested}")
+
+
+def test_only_a_typed_url_remembers_its_password():
+    assert login_of(user_url("http://ann:p%40ss@a.test")) == "ann:p@ss"
+    assert not login_of(resolve_url("http://a.test/", "http://ann:pass@a.test/?"))

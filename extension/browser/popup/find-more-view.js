@@ -17,6 +17,7 @@ const STOP_REASONS = {
   finished: "No promising links are left.",
   exhausted: "It ended by itself, as the subject ran out.",
   budget: "The budget is used up.",
+  time: "Its time was up.",
   interrupted: "It was stopped.",
   unavailable: "The site was not available.",
 };

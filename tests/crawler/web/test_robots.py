@@ -1,7 +1,10 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from crawler.web.headers import kept_headers
 from crawler.web.limits import MAX_ROBOTS_BYTES
 from crawler.web.robots import RobotsRules, says_nofollow
 
@@ -74,3 +77,50 @@ def test_a_header_can_forbid_following(tag):
 @pytest.mark.parametrize("tag", ["", "noindex", "otherbot: nofollow", "index, max-image-preview: none"])
 def test_a_header_for_another_robot_or_about_images_forbids_nothing(tag):
     assert not says_nofollow(tag)
+
+
+@pytest.mark.parametrize(
+    ("rules", "path", "is_allowed"),
+    [
+        (b"Allow: /*?page=\nDisallow: /members/", "/members/?page=2", False),
+        (b"Disallow: /*?a=&b=\nAllow: /open/page", "/open/page?a=&b=", True),
+        (b"Disallow: /caf%E9", "/caf%E8", True),
+        (b"Disallow: /caf\xe9", "/caf%e9/a", False),
+        ("Disallow: /café".encode(), "/caf%C3%A9", False),
+        (b"Disallow: /a%2Fb", "/a/b", True),
+        (b"Disallow: /%7Eann", "/~ann", False),
+        (b"Disallow: /*.pdf$", "/a.pdf.pdf", False),
+        (b"Disallow: /*.pdf$", "/a.pdf?x", True),
+        (b"Disallow: /a*a$", "/a", True),
+        (b"Disallow: /a\nAllow: /a", "/a", True),
+        (b"Dissallow /a # no", "/a", False),
+        (b"Disallow: /\nAllow: /index.html", "/", True),
+    ],
+)
+def test_the_longest_rule_wins_by_its_bytes(rules, path, is_allowed):
+    assert (
+        RobotsRules.from_reply(200, b"User-agent: *\n" + rules).allows(f"http://a.test{path}") == is_allowed
+    )
+
+
+@given(st.text("ab*/", max_size=6), st.booleans(), st.text("ab/", max_size=8))
+def test_a_pattern_matches_as_a_regular_expression_would(pattern, is_anchored, path):
+    pattern = f"/{pattern}{'$' * is_anchored}"
+    rules = RobotsRules.from_reply(200, f"User-agent: *\nDisallow: {pattern}".encode())
+    assert rules.allows(f"http://a.test/{path}") != bool(re.match(pattern.replace("*", ".*"), f"/{path}"))
+
+
+@pytest.mark.parametrize(
+    ("headers", "is_ours"),
+    [
+        (["googlebot: noindex, nofollow"], False),
+        (["googlebot: noindex", "nofollow"], True),
+        (["noindex nofollow"], True),
+        (["otherbot: none, Skimhound: noindex, nofollow"], True),
+        (["unavailable_after: 25 Jun 2010 15:00:00 PST, nofollow"], True),
+        (["max-image-preview: none, noindex"], False),
+    ],
+)
+def test_a_robots_name_holds_to_the_end_of_its_header(headers, is_ours):
+    kept = kept_headers((b"X-Robots-Tag", header.encode()) for header in headers)
+    assert says_nofollow(kept["x-robots-tag"]) == is_ours

@@ -1,9 +1,11 @@
 import asyncio
+import socket
+import threading
 
 import pytest
 
 from crawler.web.addresses import AddressPolicy
-from crawler.web.transport import FetchError, Transport, read_up_to
+from crawler.web.transport import FetchError, Transport
 from tests.support.site import Reply, Site
 
 
@@ -11,7 +13,7 @@ async def get(url, named, **options):
     transport = Transport(AddressPolicy(named), 30, None)
     try:
         async with transport.get(url, **options) as reply:
-            return await read_up_to(reply, 100)
+            return await reply.read(100)
     finally:
         await transport.close()
 
@@ -29,3 +31,33 @@ def test_a_broken_reply_may_pass_and_a_refused_address_will_not(is_named):
     with Site({"/": cut_short}) as site, pytest.raises(FetchError) as failure:
         asyncio.run(get(site.url(), [site.url()] if is_named else []))
     assert failure.value.may_pass is is_named
+
+
+def test_look_ups_that_hang_hold_up_no_other_host(monkeypatch):
+    release = threading.Event()
+
+    def look_up(host, port, *_, **__):
+        if host != "healthy.test":
+            release.wait(60)
+            raise socket.gaierror(socket.EAI_AGAIN, "no answer")
+        return [(socket.AF_INET, socket.SOCK_STREAM, 6, "", ("127.0.0.1", port))]
+
+    async def fetch_all(healthy):
+        transport = Transport(AddressPolicy([healthy]), 30, None)
+
+        async def read(url):
+            async with transport.get(url) as reply:
+                return await reply.read(9)
+
+        hanging = [asyncio.create_task(read(f"http://slow{number}.test/")) for number in range(150)]
+        body = await asyncio.create_task(read(healthy))
+        assert not any(task.done() for task in hanging)
+        release.set()
+        await asyncio.gather(*hanging, return_exceptions=True)
+        await transport.close()
+        return body
+
+    with Site({"/": "Here"}) as site:
+        monkeypatch.setattr(socket, "getaddrinfo", look_up)
+        monkeypatch.setenv("no_proxy", "*")
+        assert asyncio.run(fetch_all(f"http://healthy.test:{site.port}/")) == b"Here"
