@@ -55,7 +55,7 @@ _ANCHOR = re.compile(
 _ANCHOR_ON = re.compile(
     r"\W*(?:delete|remove|löschen|supprimer|eliminar|удалить|削除)(?: this)?(?: \w+)?\W*", re.IGNORECASE
 )
-_SEARCH = re.compile(r"(?:q|s|query|search|tag|keyword|term|topic|title)=[^&]*")
+_SEARCH = re.compile(r"(?:q|s|query|search|tag|keyword|term|topic)=[^&]*")
 _DOCUMENT = re.compile(r"\.(?:html?|pdf|txt|md)$")
 _WORDS_OF_A_SLUG = 4
 

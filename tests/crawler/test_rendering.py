@@ -127,7 +127,7 @@ def test_the_browser_gets_past_no_rule(db, tmp_path, monkeypatch):
         app.pages["/robots.txt"] = rules
         settings = {"DOWNLOAD_MAXSIZE": "50000", "DEFAULT_REQUEST_HEADERS": '{"Authorization": "mine"}'}
         seeds = "https://app.test/", private_seed.url("/seed")
-        crawl(db, *seeds, render=True, exclude=("logout",), settings=settings)
+        crawl(db, *seeds, render=True, exclude=("logout",), max_depth=0, settings=settings)
         assert select.select([tcp, udp], [], [], 0)[0] == []
     assert results(db)["/"]["category"] == "Health"
     assert (sorted(app.paths), cdn.paths, private_seed.paths) == (allowed, ["/app.js"], ["/seed"])

@@ -22,7 +22,7 @@ from tests.support.site import Site
 KILLED = Path(__file__).with_name("0.1.0-killed")
 ADDED_TABLES = ("_marks", "_revisions", "_sketches", "_audits", "_audit_pages")
 ADDED_COLUMNS = {
-    "_frontier": ["first_seen_at"],
+    "_frontier": ["first_seen_at", "spelling"],
     "_pages": ["published_at", "author", "structure"],
     "_verdicts": ["was_on_topic"],
     "results": ["mark", "published_at", "author"],

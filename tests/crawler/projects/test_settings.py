@@ -81,7 +81,7 @@ def test_each_setting_that_loses_is_named_once(project, site):
         "DOWNLOAD_SLOTS": {"127.0.0.1": {"concurrency": 20}},
         "DOWNLOAD_VERIFY_CERTIFICATES": False,
         "DOWNLOAD_BIND_ADDRESS": "127.0.0.1",
-        "COOKIES_ENABLED": True,
+        "COOKIES_DEBUG": True,
         "TELNETCONSOLE_ENABLED": True,
         "JOBDIR": "job",
         "REDIRECT_ENABLED": False,
