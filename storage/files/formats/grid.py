@@ -138,6 +138,7 @@ def grid_rows(lines: Iterator[Line | Row], has_header: bool, layout: Layout) -> 
         columns = assign(header, sample, layout, place.file)
     except InputError as error:
         yield Row(place, problem=str(error))
+        yield from (line for line in ahead if isinstance(line, Row))  # They may be the cause.
         return
     for line in chain(ahead, lines):
         if isinstance(line, Row):
@@ -150,7 +151,8 @@ def _sample(lines: Iterator[Line | Row]) -> list[Line | Row]:
     taken, size = [], 0
     for line in lines:
         taken.append(line)
-        size += _SAMPLE_SIZE if isinstance(line, Row) else sum(map(len, line[1]))
+        if not isinstance(line, Row):
+            size += sum(map(len, line[1]))
         if len(taken) > _SAMPLE_ROWS or size >= _SAMPLE_SIZE:
             break
     return taken

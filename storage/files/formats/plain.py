@@ -74,7 +74,7 @@ def is_url_list(start: str) -> bool:
     entries = [_entry(line) for line in start.splitlines() if _entry(line)]
     if len(entries) > 2 and _TITLE.fullmatch(entries[0]):
         del entries[0]
-    urls = [entry for entry in entries if looks_like_url(entry)]
+    urls = [entry for entry in entries if looks_like_url(entry.strip('"'))]
     return 2 * sum(map(len, urls)) > sum(map(len, entries))
 
 
@@ -87,6 +87,8 @@ def read_urls(stream: Stream, name: str) -> Iterator[Row]:
                 yield Row(Place(name, number), problem=problem)
             elif is_first and not entry.startswith("localhost") and _TITLE.fullmatch(entry, 0, _LONGEST):
                 stream.layout.warn(f"{Place(name, number)} is not a URL, and was taken for a title.")
+            elif entry.count('"') % 2:
+                yield Row(Place(name, number), problem="This line has a stray quote. Remove it.")
             else:
                 yield url_row(Place(name, number), entry)
             is_first = False

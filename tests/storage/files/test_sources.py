@@ -127,7 +127,7 @@ def test_csv_cell_may_hold_a_long_text_of_many_lines(read):
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [("name,age\nAl,3\n", 'no "url"'), ('text\n"open\nnext\n', "quotes")]
+    ("content", "cause"), [("name,age\nAl,3\n", 'no "url"'), ('text\n"open\n', "quotes")]
 )
 def test_csv_that_would_be_misread_is_a_problem(read, content, cause):
     (row,) = read("a.csv", content)
