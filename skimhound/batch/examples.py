@@ -1,5 +1,6 @@
 """Labelled pages for `train` and `evaluate`, with the checks that both need."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -18,18 +19,25 @@ from storage.files.sources import read_sources
 def read_examples(
     sources: Sequence[str], report: ProblemReport, delay: float | None, layout: Layout, *, for_training: bool
 ) -> list[LabelledPage]:
-    """Ends the command if there are none, as `report` has then said why."""
-    named: dict[str, str] = {}
+    """Ends the command if there are none, as `report` has then said why.
+
+    Labels with one `label_key` are one label, in its commonest spelling. Of equals, the first wins.
+    """
+    labels: Counter[str] = Counter()
 
     def noting_labels(rows: Iterable[Row]) -> Iterator[Row]:
         for row in rows:
             if row.label:
-                named.setdefault(label_key(row.label), row.label)
+                labels[row.label] += 1
             yield row
 
     examples = read_labelled_pages(noting_labels(read_sources(sources, layout)), report, delay)
     if not examples:
         click.get_current_context().exit(report.exit_status)
+    named: dict[str, str] = {}
+    for label, _ in labels.most_common():
+        named.setdefault(label_key(label), label)
+    examples = [example._replace(label=named[label_key(example.label)]) for example in examples]
     if for_training:
         _check_categories(sources, named, examples)
     return examples

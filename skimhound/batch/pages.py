@@ -49,7 +49,6 @@ def read_pages(
 def read_labelled_pages(
     rows: Iterable[Row], report: ProblemReport, delay: float | None = None
 ) -> list[LabelledPage]:
-    """Labels with one `label_key` are one label, spelt as it first was."""
     unlabelled = []
 
     def worth_reading(row: Row) -> bool:
@@ -58,9 +57,8 @@ def read_labelled_pages(
             return False
         return True
 
-    spellings: dict[str, str] = {}
     pages = [
-        LabelledPage(page, spellings.setdefault(label_key(row.label), row.label), row)
+        LabelledPage(page, row.label, row)
         for row, page in read_pages(filter(worth_reading, rows), report, delay)
         if row.label
     ]

@@ -50,6 +50,21 @@ def test_labels_that_are_typed_differently_are_one_category(tmp_path, output, la
     assert categories(output) == SECTIONS
 
 
+def test_a_category_takes_its_commonest_spelling(tmp_path, output):
+    source = write_json_lines(tmp_path / "a.jsonl", [{"html": UNSEEN, "label": "SPORT."}, *ROWS])
+    assert run("train", source, "-o", output).exit_code == 0
+    assert categories(output) == SECTIONS
+    for options in (["--folds", 2], ["--test", source]):
+        said = run("evaluate", source, "--json", *options).stdout
+        assert ('"sport"' in said, "SPORT" in said) == (True, False)
+
+
+def test_an_empty_category_is_named_by_its_commonest_spelling(tmp_path, output):
+    empty = [{"text": "1", "label": label} for label in ("sums", "Sums", "Sums")]
+    result = run("train", write_json_lines(tmp_path / "a.jsonl", [*empty, *ROWS]), "-o", output)
+    assert 'The category "Sums" is empty' in result.stderr
+
+
 def test_urls_are_fetched_and_dead_ones_listed(tmp_path, output):
     with Site(demo_pages()) as site:
         lines = [f"{site.url(path)},{label}\n" for path, label in [("/gone", "sport"), *LABELLED.items()]]
