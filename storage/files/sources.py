@@ -1,5 +1,6 @@
 """The one reader of sources: URLs, files, folders and standard input."""
 
+import io
 import os
 import re
 import sys
@@ -13,21 +14,23 @@ from classifier.errors import InputError
 from classifier.formats.reading import PDF, format_of
 from classifier.urls import user_url
 from storage.files.folders import labelled_files
-from storage.files.formats import bookmarks, plain, store, table, workbook
+from storage.files.formats import bookmarks, json_bookmarks, plain, store, table, workbook
 from storage.files.formats.plain import looks_like_url
 from storage.files.layout import AUTOMATIC, Layout
 from storage.files.rows import AnyRow, Place, Row, decoded_rows
 from storage.files.streams import READ_ERRORS, Stream, decompressed, ending_of
 from storage.files.warc import reader as warc
+from storage.files.warc import wacz
 
 STANDARD_INPUT = "-"
 MAX_BAD_ROWS = 1000
 
 _ROWS_BETWEEN_CHECKS = 100
 _UNKNOWN_FORMAT = (
-    "This is not HTML, PDF, text, JSON Lines, CSV, .xlsx, bookmarks, WARC or a store: "
+    "This is not HTML, PDF, text, JSON Lines, CSV, .xlsx, bookmarks, a web archive or a store: "
     "it has control characters, as a binary file does."
 )
+_ZIP_START = b"PK\x03\x04"
 _URL_START = re.compile(r"[a-z][a-z0-9+.-]+:/|www\.", re.IGNORECASE)
 
 Reader = Callable[[Stream, str], Iterator[AnyRow]]
@@ -36,6 +39,8 @@ _BY_ENDING: dict[str, Reader] = {
     **dict.fromkeys(plain.HTML_ENDINGS, plain.read_html),
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), plain.read_json_lines),
     ".xlsx": workbook.read,
+    ".wacz": wacz.refuse,
+    **dict.fromkeys(warc.ENDINGS, warc.read),
     **dict.fromkeys((".csv", ".tsv"), table.read),
 }
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x19]")
@@ -97,6 +102,9 @@ def _read(path: Path | None, name: str, layout: Layout) -> Iterator[AnyRow]:
                 if path is None or not path.is_file() or stream.is_compressed:
                     raise InputError("A store cannot be read from a pipe or compressed. Name its own file.")
                 yield from store.read_store(path, name)
+            elif stream.start.startswith(_ZIP_START):
+                is_plain = path is not None and path.is_file() and not stream.is_compressed
+                yield from _read_zip(stream, name, path if is_plain else None)
             elif reader := _reader_for(stream, name):
                 rows = reader(stream, name)
                 yield from _until_hopeless(rows) if stream.is_compressed else rows
@@ -107,6 +115,21 @@ def _read(path: Path | None, name: str, layout: Layout) -> Iterator[AnyRow]:
     except READ_ERRORS as error:
         cause = getattr(error, "strerror", None) or "it is damaged or cut short"
         yield Row(Place(name), name, problem=f"The file cannot be read: {cause}.")
+
+
+def _read_zip(stream: Stream, name: str, path: Path | None) -> Iterator[AnyRow]:
+    """A ZIP file's list of parts is at its end, so without a `path` all of it must be held in memory."""
+    try:
+        file = path or io.BytesIO(stream.whole())
+    except InputError as error:
+        raise InputError(f"{error} Save it as a file that is not gzipped, and name that.") from None
+    if wacz.matches(file):
+        return _until_hopeless(wacz.read(file, name))
+    if isinstance(file, io.BytesIO):
+        stream = Stream(io.BytesIO(file.getvalue()), stream.layout)
+    if ending_of(name) == ".wacz":
+        return wacz.refuse(stream, name)
+    return workbook.read(stream, name)
 
 
 def _until_hopeless(rows: Iterator[AnyRow]) -> Iterator[AnyRow]:
@@ -138,7 +161,7 @@ def _or_problem(rows: Iterator[AnyRow], name: str) -> Iterator[AnyRow]:
 
 def _reader_for(stream: Stream, name: str) -> Reader | None:
     """By the file's ending where that settles it, or else by its first bytes. None for an image, say."""
-    for module in (warc, workbook, bookmarks):
+    for module in (warc, bookmarks, json_bookmarks):
         if module.matches(stream):
             reader: Reader = module.read
             return reader

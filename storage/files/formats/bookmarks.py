@@ -1,10 +1,11 @@
 """A browser's bookmarks export. The outermost folder that the person made is the label."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from html import unescape
 from typing import NamedTuple
 
+from classifier.errors import InputError
 from classifier.html.decoding import decode_html
 from storage.files.rows import Place, Row, url_row
 from storage.files.streams import Stream
@@ -30,8 +31,8 @@ _LEVELS = 8
 """Deeper folders are never labels."""
 
 
-class _Bookmark(NamedTuple):
-    line: int
+class Bookmark(NamedTuple):
+    place: Place
     url: str
     title: str
     folders: tuple[str, ...]
@@ -42,40 +43,55 @@ def matches(stream: Stream) -> bool:
 
 
 def read(stream: Stream, name: str) -> Iterator[Row]:
-    data = stream.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        yield Row(Place(name), name, problem=f"The bookmarks export is larger than {MAX_BYTES >> 20} MiB.")
-        return
-    bookmarks = list(_bookmarks(decode_html(data)))
-    level = _level_of_labels({bookmark.folders for bookmark in bookmarks})
-    for line, url, title, folders in bookmarks:
-        yield url_row(Place(name, line), url, title=title, label=next(iter(folders[level:]), None))
+    yield from bookmark_rows(_bookmarks(decode_html(content_of(stream)), name))
 
 
-def _bookmarks(text: str) -> Iterator[_Bookmark]:
+def content_of(stream: Stream) -> bytes:
+    if len(data := stream.read(MAX_BYTES + 1)) > MAX_BYTES:
+        raise InputError(f"The bookmarks export is larger than {MAX_BYTES >> 20} MiB.")
+    return data
+
+
+def folders_within(folders: tuple[str, ...], name: str) -> tuple[str, ...]:
+    """The path of the folder `name` in `folders`, without the browser's own."""
+    is_own = not name or (not folders and _ROOT_NAME.fullmatch(name))
+    return folders if is_own else (*folders, name)[:_LEVELS]
+
+
+def bookmark_rows(bookmarks: Iterable[Bookmark]) -> Iterator[Row]:
+    pages = list(filter(_is_web_page, bookmarks))
+    level = _level_of_labels({bookmark.folders for bookmark in pages})
+    for place, url, title, folders in pages:
+        yield url_row(place, url, title=title, label=next(iter(folders[level:]), None))
+
+
+def _is_web_page(bookmark: Bookmark) -> bool:
+    is_in_bin = bookmark.folders and bookmark.folders[0].lower() in _BINS
+    return bool(bookmark.url) and not _OTHER_SCHEME.match(bookmark.url) and not is_in_bin
+
+
+def _bookmarks(text: str, name: str) -> Iterator[Bookmark]:
     paths: list[tuple[str, ...]] = [()]
     heading, line, counted = "", 1, 0
     for tag in _TAG.finditer(text):
         kind, attributes, folders = tag[1].lower(), tag[2], paths[-1]
         words = " ".join(unescape(tag[3]).split())
         if kind == "h3":
-            is_root = _ROOT_MARK.search(attributes) or (not folders and _ROOT_NAME.fullmatch(words))
-            heading = "" if is_root else words
+            heading = "" if _ROOT_MARK.search(attributes) else words
         elif kind == "dl":
-            paths.append((*folders, heading)[:_LEVELS] if heading else folders)
+            paths.append(folders_within(folders, heading))
             heading = ""
         elif kind == "/dl":
             del paths[max(len(paths) - 1, 1) :]
             heading = ""
-        elif (url := _web_address(attributes)) and not (folders and folders[0].lower() in _BINS):
+        else:
             line, counted = line + text.count("\n", counted, tag.start()), tag.start()
-            yield _Bookmark(line, url, words, folders)
+            yield Bookmark(Place(name, line), _address(attributes), words, folders)
 
 
-def _web_address(attributes: str) -> str | None:
+def _address(attributes: str) -> str:
     href = _HREF.search(attributes)
-    url = _ENTITY.sub(lambda entity: unescape(entity[0]), "".join(href.groups(""))).strip() if href else ""
-    return None if _OTHER_SCHEME.match(url) else url
+    return _ENTITY.sub(lambda entity: unescape(entity[0]), "".join(href.groups(""))).strip() if href else ""
 
 
 def _level_of_labels(paths: set[tuple[str, ...]]) -> int:

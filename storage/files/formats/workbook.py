@@ -29,10 +29,6 @@ _LAST_ROW = 1 << 20
 _LINK_FORMULA = re.compile(r'\s*HYPERLINK\(\s*"([^"]+)"\s*[,;)]', re.IGNORECASE)
 
 
-def matches(stream: Stream) -> bool:
-    return stream.start.startswith(b"PK\x03\x04")
-
-
 def read(stream: Stream, name: str) -> Iterator[Row]:
     try:
         yield from _read(io.BytesIO(stream.whole()), name, stream.layout)

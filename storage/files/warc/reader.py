@@ -1,4 +1,4 @@
-"""Reads a web archive. Its pages are the HTML, PDF and plain-text replies that succeeded."""
+"""Reads a WARC, WET or ARC file. Its pages are the HTML, PDF and plain-text replies that succeeded."""
 
 import gzip
 import re
@@ -14,7 +14,17 @@ from classifier.html.decoding import decode_html, is_html
 from classifier.html.limits import MAX_PAGE_BYTES
 from storage.files.rows import AnyRow, Place, RawRow, Row
 from storage.files.streams import READ_ERRORS, Stream
-from storage.files.warc.records import Block, DamageError, next_line, read_head, starts_record
+from storage.files.warc.records import (
+    ArcBlock,
+    Block,
+    DamageError,
+    next_line,
+    read_head,
+    starts_arc,
+    starts_record,
+)
+
+ENDINGS = (".warc", ".wet", ".arc")
 
 _SUCCESS = re.compile(r"HTTP/\S+\s+20[03]\b")
 
@@ -32,16 +42,18 @@ class _Record(Place):
 
 
 def matches(stream: Stream) -> bool:
-    return starts_record(stream.start.lstrip(b"\r\n"))
+    return starts_record(stream.start.lstrip(b"\r\n")) or starts_arc(stream.start)
 
 
 def read(stream: Stream, name: str) -> Iterator[AnyRow]:
-    number, row = 1, None
+    kind, next_block = ("ARC", ArcBlock) if starts_arc(stream.start) else ("WARC", Block)
+    number, row, last_url = 1, None, ""
     try:
         line = next_line(stream)
         while line:
-            block = Block(stream, line)
-            found = _row(_Record(name, number), block)
+            block = next_block(stream, line)
+            found = _row(_Record(name, number), block, last_url)
+            last_url = _url(block) if found and _kind(block) != "conversion" else last_url
             block.finish()
             row, number = found, number + 1
             line = next_line(stream)  # Only now does gzip check the record's sum.
@@ -53,18 +65,40 @@ def read(stream: Stream, name: str) -> Iterator[AnyRow]:
             number -= 1
         elif row:
             yield row
-        problem = "The WARC file is damaged or cut short here. The pages before this were read."
+        problem = f"The {kind} file is damaged or cut short here. The pages before this were read."
         yield Row(_Record(name, number), name, problem=problem)
 
 
-def _row(place: Place, block: Block) -> AnyRow | None:
-    kind, url = block.field("WARC-Type").lower(), block.field("WARC-Target-URI").strip("<>")
-    if kind not in ("response", "resource") or not url.lower().startswith(("http:", "https:")):
+def _kind(block: Block) -> str:
+    return block.field("WARC-Type").lower()
+
+
+def _url(block: Block) -> str:
+    return block.field("WARC-Target-URI").strip("<>")
+
+
+def _row(place: Place, block: Block, last_url: str) -> AnyRow | None:
+    kind, url = _kind(block), _url(block)
+    if not url.lower().startswith(("http:", "https:")):
         return None
     try:
-        return _reply(place, url, block.headers if kind == "resource" else _successful_head(block), block)
+        if kind == "conversion" and url != last_url:  # Beside its reply, it would be the same page again.
+            return _extracted_text(place, url, block)
+        if kind in ("response", "resource"):
+            return _reply(place, url, block.headers if kind == "resource" else _successful_head(block), block)
     except InputError as error:
         return Row(place, url, problem=str(error))
+    return None
+
+
+def _extracted_text(place: Place, url: str, block: Block) -> Row | None:
+    """A page of a WET file. It has a line for each paragraph, and the title is the first."""
+    if not block.field("Content-Type").lower().startswith("text/plain"):
+        return None
+    if block.left > MAX_PAGE_BYTES:
+        raise InputError(_TOO_LARGE)
+    text = block.read(block.left).decode(errors="replace")
+    return Row(place, url, text=text.replace("\n", "\n\n"), is_raw_text=True)
 
 
 def _successful_head(block: Block) -> Any:

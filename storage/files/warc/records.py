@@ -7,6 +7,9 @@ from typing import Any, Protocol
 MAX_HEAD_BYTES = 256 << 10
 
 _VERSION = re.compile(rb"WARC/\d\.\d+\r?\n")
+# The URL, the address, the date, the type, more in version 2, and last the length.
+_ARC_HEAD = re.compile(rb"(\w+:.*?) \S+ \d{8,17} (?:.* )?(\d{1,18})\s*")
+_MAX_ARC_HEAD_BYTES = 16 << 10
 _PIECE_BYTES = 1 << 20
 
 
@@ -20,6 +23,10 @@ class _Lines(Protocol):
 
 def starts_record(data: bytes) -> bool:
     return bool(_VERSION.match(data))
+
+
+def starts_arc(data: bytes) -> bool:
+    return data.startswith(b"filedesc://")
 
 
 def next_line(stream: _Lines) -> bytes:
@@ -77,3 +84,23 @@ class Block:
             self.read(_PIECE_BYTES)
         if (end := self._stream.readline(2)) not in (b"\r\n", b"\n"):
             raise EOFError if end in (b"", b"\r") else DamageError
+
+
+class ArcBlock(Block):
+    """A record of ARC, the format before WARC. Its head is one line, and it is always a reply."""
+
+    def __init__(self, stream: io.BufferedReader, first_line: bytes) -> None:
+        from warcio.statusandheaders import StatusAndHeaders
+
+        self._stream = stream
+        line = first_line if first_line.endswith(b"\n") else first_line + stream.readline(_MAX_ARC_HEAD_BYTES)
+        if not (line.endswith(b"\n") and (head := _ARC_HEAD.fullmatch(line))):
+            raise DamageError
+        url = head[1].decode(errors="replace")
+        self.headers = StatusAndHeaders("", [("WARC-Type", "response"), ("WARC-Target-URI", url)])
+        self.left = int(head[2])
+
+    def finish(self) -> None:
+        """Writers differ on the newline after a record, so only the next head can show a wrong length."""
+        while self.left:
+            self.read(_PIECE_BYTES)

@@ -1,6 +1,9 @@
 import gzip
 import io
+import json
 import sqlite3
+import sys
+import zipfile
 import zlib
 from collections import Counter
 from contextlib import closing
@@ -108,6 +111,174 @@ def test_damage_keeps_the_pages_before_it(cut, junk):
     first, *rest = rows_of(warc, record() + record()[:cut] + junk)
     assert first.page().title == "Привет"
     assert junk or [str(row.place) for row in rest if row.problem] == ["file, record 2"]
+
+
+@pytest.fixture(params=[bytes, gzip.compress], ids=["plain", "gzip"])
+def read(request, tmp_path):
+    def read(name, data):
+        (tmp_path / name).write_bytes(request.param(data))
+        return list(read_sources([tmp_path / name]))
+
+    return read
+
+
+def titles(rows):
+    return [row.problem or row.page().title for row in rows]
+
+
+def zipped(members):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return file.getvalue()
+
+
+def conversion(text, url="http://a.test/"):
+    head = f"WARC/1.0\r\nWARC-Type: conversion\r\nWARC-Target-URI: {url}\r\nContent-Type: text/plain\r\n"
+    return f"{head}Content-Length: {len(text.encode())}\r\n\r\n{text}\r\n\r\n".encode()
+
+
+def arc(more=""):
+    reply = f"HTTP/1.0 200 OK\r\n{HTML}\r\n\r\n".encode() + PAGE
+    blocks = {
+        "filedesc://a.arc": b"1 0 Test\nURL IP-address Archive-date Content-type Archive-length\n",
+        "dns:a.test": b"a.test. 60 IN A 192.0.2.1",
+        "http://a.test/a b": reply,
+        "http://a.test/gone": reply.replace(b"200 OK", b"404 No"),
+        "http://a.test/c": reply,
+    }
+    return b"".join(
+        f"{url} 192.0.2.1 20010203040506 text/html {more}{len(block)}\n".encode() + block + b"\n"
+        for url, block in blocks.items()
+    )
+
+
+WACZ = {
+    "datapackage.json": b"{}",
+    "pages/pages.jsonl": b'{"url": "http://a.test/"}',
+    "indexes/index.cdx": b"test,a)/",
+    "archive/a.warc.gz": gzip.compress(record()),
+    "archive/b.warc": record(),
+}
+
+
+@pytest.mark.parametrize("name", ["a.wacz", "a.zip", "a"])
+def test_a_wacz_file_gives_the_pages_of_its_warc_files(read, name):
+    rows = read(name, zipped(WACZ))
+    assert titles(rows) == ["Привет"] * 2
+    assert str(rows[1].place).endswith(f"{name}, archive/b.warc, record 1")
+
+
+def test_a_wacz_file_from_a_pipe(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(zipped(WACZ))))
+    assert titles(read_sources(["-"])) == ["Привет"] * 2
+
+
+def test_a_damaged_part_of_a_wacz_file_costs_only_itself(read):
+    bad, good = read("a.wacz", zipped({"a.warc": record(b"one"), "b.warc": record()}).replace(b"one", b"two"))
+    assert ("damaged" in bad.problem, "a.warc" in str(bad.place), good.page().title) == (True, True, "Привет")
+
+
+def test_a_wet_file_gives_texts(read):
+    (row,) = read("a.warc.wet", conversion("Café\nx = {1};\nThe end"))
+    assert (row.url, row.page().title, row.page().text.split()[-1]) == ("http://a.test/", "Café", "end")
+
+
+def test_a_text_beside_its_reply_is_no_second_page(read):
+    data = record() + conversion("Again") + conversion("Other", "http://b.test/")
+    assert titles(read("a.warc", data)) == ["Привет", "Other"]
+
+
+@pytest.mark.parametrize("more", ["", "200 - - 0 a.arc "], ids=["version 1", "version 2"])
+def test_an_arc_file_gives_its_replies(read, more):
+    rows = read("a", arc(more))
+    assert ([row.url for row in rows], titles(rows)) == (
+        ["http://a.test/a b", "http://a.test/c"],
+        ["Привет"] * 2,
+    )
+    good, bad = read("a", arc(more)[:-9])
+    assert (good.problem, bad.place.line, "ARC file is damaged" in bad.problem) == (None, 5, True)
+
+
+def test_a_folder_of_archives(tmp_path):
+    files = {
+        "a.WARC.gz": gzip.compress(record()),
+        "sea/a.arc": arc(),
+        "sea/b.warc.wet": conversion("Tides"),
+        "sky/a.wacz": zipped(WACZ),
+        **{f"sun/unpacked/{name}": data for name, data in WACZ.items()},
+    }
+    for name, data in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(data)
+    labels = Counter(row.has_content and row.label for row in read_sources([tmp_path]))
+    assert labels == {None: 1, "sea": 3, "sky": 2, "sun": 2}
+    assert [row.label for row in read_sources([tmp_path / "sun/unpacked"])] == [None, None]
+
+
+def chrome():
+    def folder(name, *children):
+        return {"children": children, "name": name, "type": "folder"}
+
+    def link(url):
+        return {"name": "Title", "type": "url", "url": url}
+
+    roots = {
+        "bookmark_bar": folder(
+            "Leiste", link("http://a.test/"), folder("Dev", folder("Deep", link("http://b.test/")))
+        ),
+        "other": folder(
+            "Andere", folder("Imported", folder("Café", link("chrome://x"), link("http://c.test/")))
+        ),
+        "sync_transaction_version": "1",
+        "trash": folder("Papierkorb", link("http://d.test/")),
+    }
+    return json.dumps({"checksum": "0a", "roots": roots, "version": 1}, indent=3).encode()
+
+
+def firefox():
+    def folder(name, *children, **root):
+        return {"title": name, "index": 0, "type": "text/x-moz-place-container", **root, "children": children}
+
+    def link(url):
+        return {"title": "Title", "type": "text/x-moz-place", "uri": url}
+
+    menu = [link("http://a.test/"), folder("Dev", folder("Deep", link("http://b.test/")))]
+    other = folder(
+        "Café", link("place:sort=8"), {"type": "text/x-moz-place-separator"}, link("http://c.test/")
+    )
+    roots = [
+        folder("menu", *menu, root="bookmarksMenuFolder"),
+        folder("tags", folder("tag", link("http://b.test/")), root="tagsFolder"),
+        folder("unfiled", other, root="unfiledBookmarksFolder"),
+    ]
+    return json.dumps(folder("", *roots, root="placesRoot"), separators=",:").encode()
+
+
+@pytest.mark.parametrize(("name", "data"), [("Bookmarks", chrome()), ("a.json", firefox())], ids=["C", "F"])
+def test_json_bookmarks(read, name, data):
+    assert [(row.url, row.label, row.title, row.place.line) for row in read(name, data)] == [
+        ("http://a.test/", None, "Title", 1),
+        ("http://b.test/", "Dev", "Title", 2),
+        ("http://c.test/", "Café", "Title", 4),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("a.jsonlz4", b"mozLz40\0\x10\0\0\0", "Export Bookmarks to HTML"),
+        ("Bookmarks", chrome()[:-40], "damaged or cut short"),
+        ("Bookmarks", chrome().replace(b'"Title"', b"5"), "damaged or cut short"),
+        ("a.wacz", zipped(WACZ)[:-40], "download it again"),
+        ("a.wacz", b"<html>Not found", "download it again"),
+        ("a.warc", b"<html>Not found", "damaged"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_cannot_be_read_is_refused_with_its_cause(read, name, data, cause):
+    (row,) = read(name, data)
+    assert cause in row.problem
 
 
 def test_the_samples(corpora):
