@@ -72,7 +72,7 @@ def find_start(head: Sequence[Cells], layout: Layout) -> Start | None:
 def assign(header: Cells, sample: Sequence[Cells], layout: Layout, name: str) -> dict[str, int]:
     """The column of each field. Raises InputError if that is in doubt."""
     names = names_of(header)
-    with_urls = next(filter(None, map(url_columns, sample)), [])
+    with_urls = next(filter(None, map(_distinct_url_columns, sample)), [])
     columns = {field: _chosen(column, names, sample) for field, column in layout.columns.items()}
     for field in (field for field in FIELDS if field not in columns):
         free = [at for at in range(len(names)) if at not in columns.values()]
@@ -97,6 +97,14 @@ def assign(header: Cells, sample: Sequence[Cells], layout: Layout, name: str) ->
         if len(spare) < 2:
             columns.setdefault("label", spare.pop() if spare else max(columns.values()) + 1)
     return columns
+
+
+def _distinct_url_columns(cells: Cells) -> list[int]:
+    """A hyperlink over several cells of a row is one URL, and counts for the first."""
+    first: dict[str | int, int] = {}
+    for at in url_columns(cells):
+        first.setdefault(cell.target if isinstance(cell := cells[at], Linked) else at, at)
+    return list(first.values())
 
 
 def no_content_column() -> InputError:

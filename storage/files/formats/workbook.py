@@ -6,7 +6,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from classifier.errors import InputError
 from storage.files.formats.grid import (
@@ -23,10 +23,21 @@ from storage.files.streams import Stream
 
 MAX_UNPACKED = 64 << 20
 MAX_GROWTH = 100
+MAX_LINKED_CELLS = 10_000_000
 
 _ALWAYS_SAFE = 1 << 20
-_LAST_ROW = 1 << 20
+_LAST_ROW, _LAST_COLUMN = 1 << 20, 1 << 14
 _LINK_FORMULA = re.compile(r'\s*HYPERLINK\(\s*"([^"]+)"\s*[,;)]', re.IGNORECASE)
+
+
+class _Link(NamedTuple):
+    """The rows and columns that a hyperlink covers, counted from 1."""
+
+    top: int
+    bottom: int
+    left: int
+    right: int
+    target: str
 
 
 def read(stream: Stream, name: str) -> Iterator[Row]:
@@ -68,40 +79,57 @@ def _read(file: io.BytesIO, name: str, layout: Layout) -> Iterator[Row]:
         raise no_content_column()
 
 
-def _lines(sheet: Any, links: dict[int, dict[int, str]], name: str) -> Iterator[Line]:
+def _lines(sheet: Any, links: Iterator[_Link], name: str) -> Iterator[Line]:
     sheet.reset_dimensions()  # Many programs state them wrongly.
+    waiting = sorted(links, key=lambda link: link.top, reverse=True)
+    current: list[_Link] = []
+    work = 0
     for number, values in enumerate(islice(sheet.iter_rows(values_only=True), _LAST_ROW), 1):
         cells = ["" if value is None else str(value).strip() for value in values]
-        for column, target in links.get(number, {}).items():
-            if column <= len(cells):
-                cells[column - 1] = link = Linked(cells[column - 1] or target)
-                link.target = target
+        while waiting and waiting[-1].top <= number:
+            current.append(waiting.pop())
+        current = [link for link in current if link.bottom >= number]
+        work += sum(len(cells[link.left - 1 : link.right]) or 1 for link in current)
+        if work > MAX_LINKED_CELLS:
+            raise InputError(f"Its hyperlinks cover more than {MAX_LINKED_CELLS:,} cells. Save it as CSV.")
+        has_content = any(cells)
+        # The smallest last, as a cell's own link outranks one over a range.
+        for link in sorted(current, key=lambda link: (link.top - link.bottom, link.left - link.right)):
+            for at in range(link.left - 1, min(link.right, len(cells))):
+                # The empty cells of a range are mostly parts of a merged cell, or lie below the table.
+                if cells[at] or (at == link.left - 1 and (has_content or number == link.top)):
+                    cells[at] = cell = Linked(cells[at] or link.target)
+                    cell.target = link.target
         if any(cells):
             yield Place(name, number), cells
 
 
-def _links(archive: zipfile.ZipFile, path: str) -> dict[int, dict[int, str]]:
-    """By row and column. openpyxl leaves them out when it streams a sheet."""
+def _links(archive: zipfile.ZipFile, path: str) -> Iterator[_Link]:
+    """openpyxl leaves them out when it streams a sheet."""
     from defusedxml.ElementTree import iterparse
     from openpyxl.packaging.relationship import get_dependents, get_rels_path
-    from openpyxl.utils.cell import coordinate_to_tuple
+    from openpyxl.utils.cell import range_boundaries
     from openpyxl.xml.constants import REL_NS
 
-    links: dict[int, dict[int, str]] = {}
     content, relations = archive.read(path), get_rels_path(path)
     if b"hyperlink" not in content.lower():
-        return links
+        return
     related = get_dependents(archive, relations) if relations in archive.namelist() else []
     targets = {relation.Id: relation.Target for relation in related}
+    shared: dict[str, str | None] = {}
     for _, element in iterparse(io.BytesIO(content)):
-        tag, cell, target = element.tag.rpartition("}")[2], None, None
+        tag, cells, target = element.tag.rpartition("}")[2], None, None
         if tag == "hyperlink":
-            cell, target = element.get("ref"), targets.get(element.get(f"{{{REL_NS}}}id"))
-        elif tag == "c" and (formula := _LINK_FORMULA.match(element.findtext("{*}f") or "")):
-            cell, target = element.get("r"), formula[1]
+            cells, target = element.get("ref"), targets.get(element.get(f"{{{REL_NS}}}id"))
+        elif tag == "c" and (formula := element.find("{*}f")) is not None:
+            found = _LINK_FORMULA.match(formula.text or "")
+            cells, target = element.get("r"), found[1] if found else None
+            if formula.get("t") == "shared":  # A formula that was filled down stands only in its first cell.
+                target = shared.setdefault(formula.get("si"), target)
+            elif formula.get("t") == "array":
+                cells = formula.get("ref", cells)
         elif tag == "row":
             element.clear()
-        if cell and target and not target.startswith(("mailto:", "#")):
-            row, column = coordinate_to_tuple(cell.partition(":")[0])
-            links.setdefault(row, {})[column] = target
-    return links
+        if cells and target and not target.startswith(("mailto:", "#")):
+            left, top, right, bottom = range_boundaries(cells)
+            yield _Link(top or 1, bottom or _LAST_ROW, left or 1, right or _LAST_COLUMN, target)

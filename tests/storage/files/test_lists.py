@@ -10,6 +10,7 @@ from openpyxl import Workbook
 from classifier.urls import user_url
 from storage.files import streams
 from storage.files.exports import csv_lines, json_lines
+from storage.files.formats import workbook
 from storage.files.layout import Layout
 from storage.files.sources import MAX_BAD_ROWS, read_sources
 
@@ -136,6 +137,55 @@ def test_workbook(read):
     assert pairs([first, second, last]) == [*CLEAN, (B, "7")]
     assert (bool(bad.problem), bad.place.line) == (True, 7)
     assert "damaged" in read("a.xlsx", saved(book)[:900])[0].problem
+
+
+def with_links(rows, links):
+    book = Workbook()
+    for row in rows:
+        book.active.append(row)
+    for cells, target in links.items():
+        cell = book.active[cells.partition(":")[0] if cells[1].isdigit() else "A1"]
+        cell.hyperlink = target
+        cell.hyperlink.ref = cells
+    return saved(book)
+
+
+ROWS = [["Link", "Label"], ["One", "x"], ["Two", "y"], [None, "z"]]
+
+
+@pytest.mark.parametrize(
+    ("rows", "links", "urls"),
+    [
+        (ROWS, {"A2:A4": A}, [A, A, A]),
+        (ROWS, {"A2:XFD1048576": A}, [A, A, A]),
+        (ROWS, {"A:A": A}, [A, A, A]),
+        (ROWS, {"A2:A4": A, "A3": B}, [A, B, A]),
+        (ROWS[1:], {"A1:B1": A, "A2:B3": B}, [A, B, B]),
+        ([row[::-1] for row in ROWS[:3]], {"A2:B2": A, "A3:B3": B}, [A, B]),
+    ],
+)
+def test_a_link_over_a_range_holds_for_all_its_cells(read, rows, links, urls):
+    assert pairs(read("a.xlsx", with_links(rows, links))) == list(zip(urls, "xyz", strict=False))
+
+
+@pytest.mark.parametrize(
+    ("kind", "below"), [('t="shared" si="0"', '<f t="shared" si="0"/>'), ('t="array"', "")]
+)
+def test_a_link_formula_over_a_range_holds_for_all_its_cells(read, kind, below):
+    book = Workbook()
+    for row in [ROWS[0], [f'=HYPERLINK("{A}")', "x"], ["=1", "y"]]:
+        book.active.append(row)
+    source = zipfile.ZipFile(io.BytesIO(saved(book)))
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name in source.namelist():
+            part = source.read(name).decode().replace("<f>1</f>", below)
+            archive.writestr(name, part.replace("<f>", f'<f {kind} ref="A2:A3">'))
+    assert pairs(read("a.xlsx", file.getvalue())) == [(A, "x"), (A, "y")]
+
+
+def test_links_over_too_many_cells_are_refused(read, monkeypatch):
+    monkeypatch.setattr(workbook, "MAX_LINKED_CELLS", 5)
+    assert "hyperlinks cover" in read("a.xlsx", with_links(ROWS, {"A2:B4": A}))[-1].problem
 
 
 @given(
