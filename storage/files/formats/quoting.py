@@ -8,6 +8,7 @@ import csv
 import re
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 
 from classifier.errors import InputError
@@ -51,13 +52,25 @@ class Shape:
         self._width = width
         self._columns = {field: at for field, at in columns.items() if at < width}
         self._labels: set[str] = set()
-        self._is_spaced = False
+        self._has_urls = False
+        self._spaced_less_unspaced = 0
+        self._doubled_quote = re.compile(rf'"[^{delimiter}\r\n]|[^{delimiter}\r\n]"')
 
     def learn(self, cells: Cells, first_line: str) -> None:
         if len(self._labels) < _MAX_LABELS:
             self._labels.add(self._label(cells))
-        # Prose has a space after each comma, and most tables have none.
-        self._is_spaced = self._is_spaced or ('"' not in first_line and self._has_spacing(first_line))
+        self._note_url(cells)
+        if '"' not in first_line and self.delimiter in first_line:
+            self._spaced_less_unspaced += 1 if self._has_spacing(first_line) else -1
+
+    def _note_url(self, cells: Cells) -> None:
+        """Beside content, the column may hold mere names."""
+        self._has_urls = self._has_urls or looks_like_url(self._cell(cells, "url"))
+
+    @property
+    def _is_spaced(self) -> bool:
+        """Prose has a space after each comma, and most tables have none."""
+        return self._spaced_less_unspaced > 0
 
     def has_stray_quote(self, cells: Cells) -> bool:
         """In a URL or a label. A text may well have a single quote."""
@@ -67,6 +80,10 @@ class Shape:
         """Whether `lines`, which were read as the one row `cells`, are really several."""
         if len(self._cell(cells, "url").splitlines()) > 1:
             return True
+        # Whoever doubled a quote in it meant the cell. In rows, two quotes can only be an empty cell.
+        if any('"' in cell and "\n" in cell and self._doubled_quote.search(cell) for cell in cells):
+            return False
+        self._note_url(cells)
         lines = list(islice(filter(str.strip, lines), _LINES_COMPARED))
         split = [(line, loose_cells(line, self.delimiter)) for line in lines if self.delimiter in line]
         own = self._label(cells)
@@ -83,8 +100,12 @@ class Shape:
         if sum(looks_like_url(self._cell(row, "url")) for row in rows) > 1:
             return True
         if "label" not in self._columns:
-            return len(rows) == len(lines) > 2
-        known = self.labels_near([*lines, *feed.peek(_LINES_COMPARED)])
+            start_alike = len({row[0].isdecimal() for row in rows}) == 1 and all(row[0] for row in rows)
+            return len(rows) == len(lines) > 2 and start_alike
+        below = csv.reader(feed.peek(_LINES_COMPARED), delimiter=self.delimiter, skipinitialspace=True)
+        known = self.labels_near(lines)
+        with suppress(csv.Error):
+            known.update(self._label(row) for row in below if self._fits(row))
         # One of them is the label that the row has in either reading.
         labels = [label for row in rows if (label := self._label(row))]
         if own in labels:
@@ -112,11 +133,10 @@ class Shape:
     def _fits(self, cells: Cells) -> bool:
         if any(cells[self._width :]):
             return False
-        if url := self._cell(cells, "url"):
-            if looks_like_url(url):
-                return True
-            if CONTENT.intersection(self._columns) == {"url"}:
-                return False
+        if looks_like_url(self._cell(cells, "url")):
+            return True
+        if self._has_urls or CONTENT.intersection(self._columns) == {"url"}:
+            return False
         has_content = any(self._cell(cells, field) for field in CONTENT)
         return has_content and len(cells) > max(self._columns.values())
 

@@ -108,6 +108,11 @@ TEXTS = [
     "Roses are red, dear\nViolets are blue, dear\nSugar is sweet, dear\nend",
     "See these\nhttps://b.test/, a site\nhttps://c.test/, another\nhttps://d.test/, a third",
     'He said "no", and left.\n"Why?"\n',
+    " A space first",
+    "One, two\nthree, four\nfive, six",
+    '<a href="https://b.test/">\nhttps://b.test/,"x"\nhttps://c.test/,"y"',
+    "<ul>\n\t<li>One\n\t<li>Two",
+    '{\na:1,b\nc:2,d\ne:3,f\n"g"}',
     "def f():\n\tone;\n\ttwo;\n\tthree;\nend",
 ]
 
