@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from classifier.errors import InputError
 
 PAGE_FORMAT = 2
+NEXT_ANCHOR, FEED_ANCHOR = "Next", "Feed of this page"
+"""The anchors that stand for a `<link>` to the next page, and for one to a feed."""
 SHORT_PROSE = 3000
 """A page with more characters than this outside its links has content, and is no wall."""
 
@@ -69,6 +71,8 @@ class Page:
     author: str = ""
     cues: str = ""
     """What its markup says of its kind, in a few numbers and words. Empty if that was never read."""
+    lists: Literal["", "pages", "sitemaps"] = ""
+    """What it lists, if it is a feed or a sitemap."""
     forward: str = field(default="", compare=False)
     """Where its markup sends the reader within a few seconds, if it has next to no text. It is not stored."""
     find_links: Callable[[], Iterable[Link]] = field(default=tuple, repr=False, compare=False)

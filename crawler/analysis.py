@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from classifier.errors import PageRefusedError
 from classifier.formats.reading import read_page, why_no_page
+from classifier.formats.sitemaps import Sitemap, parse_sitemap
 from classifier.html.forwarding import forward_of
 from classifier.html.limits import SlowPageError
 from classifier.model import Model
@@ -15,7 +16,6 @@ from classifier.topic import Topic
 from classifier.topic.sketch import Sketch, sketch_page
 from classifier.verdict import Verdict
 from classifier.weighting.vectorizer import Features
-from crawler.discovery.sitemaps import Sitemap, parse_sitemap
 from crawler.messages import Arrival
 from crawler.policy.fingerprints import Fingerprint
 from crawler.policy.listings import entries_of
@@ -136,9 +136,9 @@ def _parse(arrival: Arrival, only_if_quick: bool) -> Page | Content:
     if only_if_quick and task.is_sitemap:
         raise SlowPageError
     if task.is_sitemap:
-        return parse_sitemap(reply.body, task.url)
+        return parse_sitemap(reply.body, task.url, reply.headers.get("content-type"))
     form = arrival.format
-    if form != "html" and not task.reads_documents:
+    if form not in ("html", "feed") and not task.reads_documents:
         return f"It is {NOT_HTML}."
     if form is None:
         return f"It is {NOT_HTML} {why_no_page(reply.media_type)}."

@@ -15,11 +15,11 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from classifier.formats.pdf import abandon_pdf
+from classifier.formats.sitemaps import Sitemap
 from classifier.html.limits import SlowPageError
 from classifier.urls import origin_of
 from crawler import facts
 from crawler.analysis import Content, Stub, analyse_page, analyse_replies
-from crawler.discovery.sitemaps import Sitemap
 from crawler.hosts.health import Health, Site
 from crawler.messages import Arrival, Task
 from crawler.notices import notices
@@ -29,6 +29,7 @@ from crawler.policy import (
     links,
     planning,
     ranking,
+    refreshing,
     replies,
     revising,
     sitemaps,
@@ -79,6 +80,7 @@ STEPS: dict[type, Step] = {
     # The rest of a page's way.
     events.RankQueue: Step(facts.for_queue, ranking.rank_queue),
     events.FollowLinks: Step(facts.for_links, links.follow, batch=8),
+    events.ReadOn: Step(facts.for_reading_on, refreshing.read_on),
     # A stored page is judged, or has its links followed, once more.
     events.Recall: Step(facts.for_recalls, verdicts.recall, batch=8),
     # What one sitemap names is taken in before the next is recorded, as they share their site's limits.

@@ -15,7 +15,7 @@ from crawler.messages import Arrival, Task
 from crawler.policy import events, links, ranking, revising, traps, verdicts
 from crawler.policy.decision import Context, Facts
 from crawler.policy.leasing import FAIR_TURN, Load, Offer
-from crawler.policy.replies import is_mere_notice
+from crawler.policy.replies import is_mere_notice, seeds_listed_by
 from storage.crawl.changes import LinkedPage, StoredRevision
 from storage.crawl.frontier import Discovery
 from storage.crawl.hosts import Readiness
@@ -73,7 +73,7 @@ def for_replies(store: Transaction, batch: Sequence[events.RecordReply], context
     pages = store.pages.without_links(stored_ids)
     ids: dict[str, int] = {}
     new: dict[str, Discovery] = {}
-    redirects = []
+    redirects, listed_seeds = [], []
     for row_id, arrival, analysis in batch:
         row = rows[row_id]
         if not row.awaits_reply(arrival.task.url, context.worker_id):
@@ -83,10 +83,15 @@ def for_replies(store: Transaction, batch: Sequence[events.RecordReply], context
             new.setdefault(url, Discovery("topic", row))
         elif isinstance(analysis, Analysis) and not is_mere_notice(analysis, pages.get(row_id)):
             _discover(store, analysis.page, row, context, ids, new)
+            if row.is_seed and analysis.page.lists:
+                listed_seeds += seeds_listed_by(analysis.page, context.bounds)
     ids |= store.frontier.register(new)
-    rows |= store.frontier.rows(ids[url] for url in redirects)
+    rows |= store.frontier.rows(ids[url] for url in (*redirects, *listed_seeds))
     outdated, statuses = store.pages.outdated(stored_ids), store.pages.statuses(stored_ids)
-    return Facts(rows, ids, store.hosts.ids_of(redirects), pages, outdated, statuses=statuses)
+    host_ids = store.hosts.ids_of(
+        [*redirects, *(page.url for key, page in pages.items() if page.url != rows[key].request_url)]
+    )
+    return Facts(rows, ids, host_ids, pages, outdated, statuses=statuses)
 
 
 def for_texts(store: Transaction, batch: Sequence[events.CompareText], _: Context) -> Facts:
@@ -204,6 +209,11 @@ def for_recalls(store: Transaction, batch: Sequence[events.Recall], context: Con
     stored_ids = [] if context.awaits_topic else [row_id for row_id in ids if rows[row_id].has_page]
     linked = {row_id: store.pages.with_links(row_id) for row_id in stored_ids}
     return Facts(rows, linked=linked, statuses=store.pages.statuses(stored_ids))
+
+
+def for_reading_on(store: Transaction, batch: Sequence[events.ReadOn], _: Context) -> Facts:
+    rows = store.frontier.rows(key for event in batch for key in event.next_ids)
+    return Facts(rows, page_ids=store.refreshes.unvisited(rows), last_old_id=store.refreshes.last_old_id())
 
 
 def for_sitemap_reply(store: Transaction, batch: Sequence[events.RecordSitemap], context: Context) -> Facts:

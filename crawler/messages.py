@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from classifier.formats.reading import HTML, PDF, Format, format_of
+from classifier.formats.reading import HTML, PDF, XML, Format, format_of
 from classifier.html.decoding import media_type_of
 from classifier.urls import resolve_url
 from crawler.options import Plan
@@ -103,8 +103,10 @@ class Arrival(NamedTuple):
 
     @property
     def media_type(self) -> str | None:
-        """As the site declares it, unless the bytes show that it is wrong about a PDF."""
+        """As the site declares it, unless the bytes show that it is wrong about a PDF or a feed."""
         declared, form = self.reply.media_type, self.format
+        if form == "feed":
+            return declared if declared and declared.endswith("xml") and "html" not in declared else XML
         return PDF if form == "pdf" else HTML if declared == PDF and form == "html" else declared
 
 

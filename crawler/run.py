@@ -19,7 +19,7 @@ from crawler.identity import identify, refuse_other_rules
 from crawler.messages import Pace
 from crawler.notices import notices
 from crawler.options import CrawlOptions, Plan, stored_documents
-from crawler.policy import planning
+from crawler.policy import refreshing
 from crawler.policy.bounds import Bounds
 from crawler.policy.decision import Context
 from crawler.policy.events import AdoptRevision, PlantSeeds, Replan, Revise, TakeStock
@@ -256,9 +256,9 @@ def _begin_refresh(store: Transaction, plan: Plan) -> None:
     refreshes, cut_short_at = store.refreshes, store.refreshes.cut_short_at()
     if cut_short_at is None or store.now - cut_short_at >= _SECONDS_TO_RESUME_A_REFRESH:
         visited = refreshes.visited()
-        finds_by_hub = refreshes.count_linked_finds(planning.hubs_among(visited))
-        lifts = planning.choose_revisits(visited, finds_by_hub, all_pages=plan.follow == "all")
-        refreshes.start(lifts, store.timestamp, store.now)
+        finds_by_hub = refreshes.count_linked_finds(refreshing.hubs_among(visited))
+        lifts = refreshing.choose_revisits(visited, finds_by_hub, all_pages=plan.follow == "all")
+        refreshes.start(refreshes.unread_listings() | lifts, store.timestamp, store.now)
         if plan.sitemaps:
             store.sitemaps.forget_files()
     elif store.worker.is_first:

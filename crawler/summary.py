@@ -114,6 +114,8 @@ class CrawlSummary:
     """It has no find, unless a seed is one."""
     deeper: tuple[str, ...] = ()
     """The options that would take such a crawl across off-topic pages."""
+    vanished_finds: int = 0
+    """They are not among `finds`."""
     signed_in_by: tuple[str, ...] = ()
     """How its login is given, which a later run must give again."""
 

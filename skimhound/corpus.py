@@ -28,6 +28,7 @@ _FRONT_MATTER = {
     "score": "score",
     "relevance": "relevance",
     "fetched_at": "fetched_at",
+    "vanished_at": "vanished_at",
 }
 
 

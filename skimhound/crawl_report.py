@@ -118,7 +118,8 @@ def print_summary(summary: CrawlSummary) -> None:
         f"{counted(summary.pages, 'page')}, {counted(summary.finds, 'find')} ({summary.topic}){errors}."
         f" This run: {counted(summary.new_pages, 'page')} in {summary.seconds:.1f} s."
     )
-    if others := summary.on_topic - summary.finds:
+    _print_vanished(summary)
+    if (others := summary.on_topic - summary.finds - summary.vanished_finds) > 0:
         say(f"On topic too, as listings or duplicates: {others:,}.")
     if top := summary.categories.most_common(5):
         say(f"Top categories: {', '.join(f'{name} {n:,}' for name, n in top)}.")
@@ -129,6 +130,11 @@ def print_summary(summary: CrawlSummary) -> None:
     say(f"See the results: {_command('results', summary)}")
     _print_doubts(summary)
     _print_next_step(summary)
+
+
+def _print_vanished(summary: CrawlSummary) -> None:
+    if summary.vanished_finds:
+        say(f"Finds that have vanished, and are not counted: {summary.vanished_finds:,}.")
 
 
 def _print_doubts(summary: CrawlSummary) -> None:
@@ -165,6 +171,7 @@ def _print_refresh(summary: CrawlSummary, report: RefreshReport) -> None:
         f"It requested {counted(report.requested, 'page')} of {summary.max_pages:,}. The crawl has "
         f"{counted(summary.pages, 'page')} and {counted(summary.finds, 'find')} ({summary.topic})."
     )
+    _print_vanished(summary)
     _print_troubled_sites(summary)
     since = "--since", report.started_at
     say(f"See what is new or changed: {_command('results', summary, *since)}")

@@ -20,6 +20,7 @@ LIMITS = (
 
 _OUTCOMES = {
     "find": "finds",
+    "vanished": "finds that have since vanished",
     "off_topic": "off topic",
     "listing": "on topic, but listings",
     "duplicate": "duplicates",

@@ -329,6 +329,7 @@ refreshes = Table(
     _required("active_at", Double),
     _required("requested", _ID, "0"),  # the budget spent
     _required("has_ended", Boolean, "FALSE"),
+    Column("last_old_id", BigInteger),  # the greatest id of a frontier row when it began
 )
 
 revisits = Table(
@@ -384,6 +385,10 @@ IS_FIND = case(
     ),
 )
 """Of a row of `fetches`, and its row of `verdicts` if it has one. A mark wins, even on a listing or copy."""
+
+IS_LIVE_FIND = IS_FIND & fetches.c.vanished_at.is_(None)
+IS_VANISHED_FIND = IS_FIND & fetches.c.vanished_at.is_not(None)
+"""A page that has vanished keeps its verdict, but is counted apart."""
 
 JUDGED = fetches.outerjoin(verdicts, verdicts.c.id == fetches.c.id)
 """Each fetch, with its verdict if it has one."""

@@ -100,7 +100,8 @@ CRAWLS = select(
     crawls.c.stop_reason,
     _count(fetches).label("pages"),
     _count(_JUDGED, verdicts.c.on_topic).label("on_topic"),
-    _count(_JUDGED, tables.IS_FIND).label("finds"),
+    _count(_JUDGED, tables.IS_LIVE_FIND).label("finds"),
+    _count(_JUDGED, tables.IS_VANISHED_FIND).label("vanished_finds"),
 ).order_by(crawls.c.updated_at.desc(), crawls.c.id.desc())
 
 _WHY_HELD = {

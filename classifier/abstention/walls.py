@@ -27,6 +27,12 @@ _TELLING_WORDS = 4
 
 _TITLE_JOINT = re.compile(r"\s[-–—·•»/]+\s|[|:!]")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[\n。]")
+_NOT_FOUND = re.compile(
+    r"\b(?:404|410)\b|(?:not|n.t) (?:be )?(?:found|find|exist)|no longer|nicht gefunden"
+    r"|introuvable|no encontrad|não encontrad|non trovat|niet gevonden"
+    r"|не найден|見つかりません|不存在|未找到",
+    re.IGNORECASE,
+)
 _QUOTED = re.compile(r"[\"“„«][^\"“”«»\n]{1,120}[\"”“»]")
 
 
@@ -74,7 +80,7 @@ class _Wall:
 
 def wall_reason(page: Page) -> str | None:
     prose = _prose(page)
-    if prose > SHORT_PROSE:
+    if prose > SHORT_PROSE or page.lists:
         return None
     titles = [plain(part) for part in _TITLE_JOINT.split(page.title)]
     heading = plain(page.headings[0] if page.headings else page.text[:200].partition("\n")[0])
@@ -123,6 +129,11 @@ def is_script_shell(page: Page) -> bool:
 def is_challenge(reason: str | None) -> bool:
     """Whether a verdict's reason says that the page is a check for robots."""
     return bool(reason == _listings()["walls"]["challenge"]["reason"])
+
+
+def says_not_found(page: Page) -> bool:
+    is_error = wall_reason(page) == _listings()["walls"]["error"]["reason"]
+    return is_error and bool(_NOT_FOUND.search(f"{page.title} {page.text[:_OPENING]}"))
 
 
 def is_empty_word(word: str) -> bool:

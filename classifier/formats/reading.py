@@ -5,15 +5,17 @@ from typing import Literal
 
 from classifier.errors import PageRefusedError
 from classifier.formats.pdf import parse_pdf
+from classifier.formats.sitemaps import lists_pages, parse_list
 from classifier.formats.text import looks_like_prose, parse_text
 from classifier.html.decoding import decode_as, encoder_for, find_codec, is_html, media_type_of
 from classifier.html.limits import MAX_PAGE_BYTES, QUICK_BYTES, SlowPageError
 from classifier.html.parsing import parse_html
 from classifier.page import Page
 
-Format = Literal["html", "pdf", "text"]
+Format = Literal["html", "pdf", "text", "feed"]
+"""A sitemap counts as a feed."""
 
-HTML, PDF, TEXT = "text/html", "application/pdf", "text/plain"
+HTML, PDF, TEXT, XML = "text/html", "application/pdf", "text/plain", "application/xml"
 SNIFFED_BYTES = 1024
 
 _QUICK_TEXT_BYTES = 200_000
@@ -21,6 +23,7 @@ _PDF_TYPES = (PDF, "application/x-pdf", "application/acrobat", "text/pdf")
 _TEXT_TYPES = (TEXT, "text/markdown", "text/x-markdown", "text/x-rst")
 # These only tell a browser to save the file.
 _DOWNLOAD_TYPE = re.compile(r"\w+/(?:x-)?(?:octet-?stream|(?:force-?)?download|binary|unknown)")
+_FEED_TYPE = re.compile(r"\w+/(?:x-)?(?:(?:rss|atom|rdf)\+)?xml|\w+/(?:x-)?(?:rss|gzip)")
 _PDF_START = re.compile(rb"(?:\xef\xbb\xbf)?[\s\0]*%PDF-")
 
 
@@ -32,6 +35,12 @@ def may_be_document(content_type: str | None) -> bool:
     """Whether a reply that is declared so may turn out to be a PDF or plain text."""
     media_type = media_type_of(content_type)
     return media_type in _PDF_TYPES or media_type in _TEXT_TYPES or bool(_DOWNLOAD_TYPE.fullmatch(media_type))
+
+
+def may_be_feed(content_type: str | None) -> bool:
+    media_type = media_type_of(content_type)
+    is_vague = media_type == TEXT or bool(_DOWNLOAD_TYPE.fullmatch(media_type))
+    return is_vague or bool(_FEED_TYPE.fullmatch(media_type))
 
 
 def why_no_page(content_type: str | None) -> str:
@@ -52,6 +61,11 @@ def format_of(body: bytes, content_type: str | None, url: str = "") -> Format | 
         return "pdf"
     if media_type in _PDF_TYPES:
         return "html" if start and b"%PDF-" not in start and is_html(None, start) else "pdf"
+    is_declared_html = is_html(content_type)
+    if (is_declared_html or may_be_feed(content_type)) and lists_pages(
+        start, may_be_text=not is_declared_html
+    ):
+        return "feed"
     if is_html(content_type, start):
         return "html"
     is_undeclared = not media_type or _DOWNLOAD_TYPE.fullmatch(media_type)
@@ -78,13 +92,15 @@ def read_page(
     elif (form := format_of(body, content_type, url)) is None:
         raise PageRefusedError("It is not an HTML page, a PDF or plain text.")
     if only_if_quick and (
-        form == "pdf" or len(body) > (_QUICK_TEXT_BYTES if form == "text" else QUICK_BYTES)
+        form in ("pdf", "feed") or len(body) > (_QUICK_TEXT_BYTES if form == "text" else QUICK_BYTES)
     ):
         raise SlowPageError
     codec = "utf-8"
     if isinstance(body, bytes):
         if form == "pdf":
             return parse_pdf(body, url, base_url or url)
+        if form == "feed":
+            return parse_list(body, url, content_type, base_url)
         body = decode_as(body, codec := find_codec(body, content_type))
     if form == "html":
         return parse_html(

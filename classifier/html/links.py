@@ -1,20 +1,24 @@
 """A page's links, with their anchor text and the words around them."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from classifier.html.blocks import one_line
-from classifier.page import Link
+from classifier.page import FEED_ANCHOR, NEXT_ANCHOR, Link
 from classifier.urls import Resolve, host_of, normalize_url
 
 MAX_LINKS = 50_000
 _ANCHOR_LENGTH = 200
 _CONTEXT_LENGTH = 60
 _MAX_WRAPPERS = 4
-_NEXT = "Next"
-"""The anchor of a `<link rel=next>`, by which a listing's next page is known."""
+_MOST_FEEDS = 3
+_FEED_TYPE = re.compile(r"\s*application/(?:rss|atom|rdf)\+xml", re.IGNORECASE)
+_OF_COMMENTS = re.compile(
+    r"comments?\b|komment|commentaires|comentarios|коммент|コメント|评论", re.IGNORECASE
+)
 
 
 def read_links(
@@ -31,8 +35,9 @@ def read_links(
     if refresh and (target := resolve(refresh)) and target != own_url:
         links[target] = Link(target)
     anchors, next_page = _Anchors(tree), None
+    feeds: list[str] = []
     resolved: dict[str, str | None] = {"": None}
-    for node in tree.css("a, area, frame, iframe, link[rel~=next i]"):
+    for node in tree.css("a, area, frame, iframe, link[rel~=next i], link[rel~=alternate i][type]"):
         attributes = node.attributes
         tag = node.tag
         href = (attributes.get("src" if tag in ("frame", "iframe") else "href") or "").partition("#")[0]
@@ -40,7 +45,11 @@ def read_links(
         if url is None or url == own_url:
             continue
         if tag == "link":
-            next_page = url
+            if "next" in (attributes["rel"] or "").lower():
+                next_page = url
+            elif _FEED_TYPE.match(attributes["type"] or ""):
+                title = attributes.get("title") or ""
+                feeds += [] if _OF_COMMENTS.search(f"{title} {href}") else [url]
             continue
         if tag == "iframe" and not (own_url and _is_same_site(url, own_url)):
             continue
@@ -56,9 +65,10 @@ def read_links(
         links[url] = _merged(known, link) if known else link
         if len(links) == MAX_LINKS:
             return list(links.values())
+    links |= {url: Link(url, FEED_ANCHOR, in_menu=True) for url in feeds[:_MOST_FEEDS]}
     if next_page:
         known = links.get(next_page) or Link(next_page, in_menu=True)
-        links[next_page] = known if known.anchor else known._replace(anchor=_NEXT)
+        links[next_page] = known if known.anchor else known._replace(anchor=NEXT_ANCHOR)
     return list(links.values())
 
 

@@ -23,6 +23,8 @@ _HOME_URL = re.compile(r"https?://[^/]+/(?:index\.\w+)?")
 
 def kind_of(page: Page, network: Network | None = None) -> Kind | None:
     """None for a page with next to nothing on it. The caller rules out walls."""
+    if page.lists:
+        return "listing"
     if is_menu(page):
         return "listing" if sum(bool(link.anchor) for link in page.links) >= _FEWEST_IN_MENU else None
     links, cues = cues_of(page)

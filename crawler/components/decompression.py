@@ -11,10 +11,11 @@ from scrapy.utils.httpobj import urlparse_cached
 
 from classifier.formats.pdf import MAX_PDF_BYTES
 from classifier.formats.reading import SNIFFED_BYTES
+from classifier.formats.sitemaps import MAX_SITEMAP_BYTES, lists_pages
 from classifier.urls import looks_like_pdf
 from crawler.components import OWN_HANDLERS
 from crawler.web.codings import BrokenStreamError, decoded
-from crawler.web.limits import MAX_REPLY_BYTES, MAX_ROBOTS_BYTES, MAX_SITEMAP_BYTES
+from crawler.web.limits import MAX_REPLY_BYTES, MAX_ROBOTS_BYTES
 from crawler.web.transport import FetchError
 
 _OUR_LIMIT = "skimhound_maxsize"
@@ -82,7 +83,7 @@ def size_limit(request: Request, max_bytes: int, body: bytes | None = None) -> i
         return max(max_bytes, MAX_ROBOTS_BYTES + 1)
     if not task or 0 < max_bytes < MAX_REPLY_BYTES:
         return max_bytes
-    if task.is_sitemap:
+    if task.is_sitemap or (body and len(body) >= SNIFFED_BYTES and lists_pages(body[:SNIFFED_BYTES])):
         return MAX_SITEMAP_BYTES + 1
     is_pdf = looks_like_pdf(request.url) if body is None else b"%PDF-" in body[:SNIFFED_BYTES]
     return MAX_PDF_BYTES if task.reads_documents and is_pdf else max_bytes

@@ -13,10 +13,11 @@ from scrapy.crawler import Crawler
 from scrapy.http import Headers, HtmlResponse, Response
 
 from classifier.formats.pdf import too_large
+from classifier.formats.sitemaps import MAX_SITEMAP_BYTES
 from crawler.components import spider_of
 from crawler.components.decompression import set_size_limit
 from crawler.web.bodies import PdfDownloads, read_start
-from crawler.web.limits import MAX_ROBOTS_BYTES, MAX_SITEMAP_BYTES
+from crawler.web.limits import MAX_ROBOTS_BYTES
 from crawler.web.transport import HttpReply, Transport
 
 TRUNCATED = "truncated"
@@ -62,7 +63,9 @@ class HttpHandler(BaseDownloadHandler):
             wanted = min(most, MAX_SITEMAP_BYTES + 1) if reply.status < 300 else 0
             return await reply.read(wanted), False
         is_success = 200 <= reply.status < 300
-        start, form = await read_start(reply, request.url, documents=bool(task and task.reads_documents))
+        start, form = await read_start(
+            reply, request.url, documents=bool(task and task.reads_documents), feeds=True
+        )
         limit = set_size_limit(request, self.crawler, start) or sys.maxsize
         # A request without a task is that of a user's middleware or pipeline, which wants the whole reply.
         if task and not (form and is_success):

@@ -100,6 +100,8 @@ class Facts(NamedTuple):
     """By sitemap."""
     seed_count: int = 0
     spent: int = 0
+    last_old_id: int = 0
+    """Rows with a greater id were first seen in this refresh."""
     planned_under: str | None = None
     page_ids: Sequence[int] = ()
     sketches: Mapping[int, bytes] = {}

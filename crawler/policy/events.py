@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from classifier.formats.sitemaps import Sitemap
 from classifier.page import Link, Page
 from crawler.analysis import Analysis
-from crawler.discovery.sitemaps import Sitemap
 from crawler.messages import Arrival
 from crawler.policy.fingerprints import Fingerprint
 from storage.crawl.changes import LinkedPage, SitemapFile
@@ -98,6 +98,13 @@ class FollowLinks(NamedTuple):
     """Then the row is that of the site's seed, which stands in as the parent."""
 
 
+class ReadOn(NamedTuple):
+    """A refresh has fetched a page of a list, which has a next page."""
+
+    newest_entry_id: int
+    next_ids: Sequence[int]
+
+
 class RecordSitemap(NamedTuple):
     row_id: int
     arrival: Arrival
@@ -149,6 +156,7 @@ Event = (
     | Rejudge
     | TakeStock
     | FollowLinks
+    | ReadOn
     | RecordSitemap
     | AddSitemap
     | FollowSitemap

@@ -1,9 +1,10 @@
 """Which of a page's links lead on. Each target is ranked, and queued or held with a reason."""
 
+import re
 from collections.abc import Mapping, Sequence
 from statistics import median
 
-from classifier.page import Link, Page
+from classifier.page import FEED_ANCHOR, Link, Page
 from classifier.topic import Topic
 from classifier.urls import looks_readable
 from crawler.policy import downloads, ranking, traps
@@ -11,9 +12,10 @@ from crawler.policy.decision import Context, Decision, Facts
 from crawler.policy.events import FollowLinks, Recall, Routes
 from crawler.policy.listings import entries_of, looks_like_navigation, next_pages
 from storage.crawl.changes import EVERYWHERE, IN_MENUS, LinkedPage, Standing
-from storage.crawl.rows import DOWNLOAD, FRESH_LIFT, NEW_LINK_LIFT, NEXT_PAGE, FrontierRow
+from storage.crawl.rows import DOWNLOAD, FEED_LIFT, FRESH_LIFT, NEW_LINK_LIFT, NEXT_PAGE, FrontierRow
 
 _NAVIGATION_DAMPING = 0.25
+_NUMBERED = re.compile(r"=\d")
 _LONG_LISTING = 100
 _SLICES = 9
 _SLICE_SIZE = 10
@@ -23,7 +25,8 @@ def follow_if_it_leads_on(
     decision: Decision, row: FrontierRow, linked: LinkedPage, standing: Standing
 ) -> None:
     plan = decision.context.plan
-    is_trusted = row.is_seed or plan.follow == "all"
+    # A feed's entries are each ranked by their own words, whatever the others are about.
+    is_trusted = row.is_seed or plan.follow == "all" or bool(linked.page.lists and row.lift >= FEED_LIFT)
     has_grace = standing.is_listing and row.detour == NEXT_PAGE
     offered = downloads_to_follow(row, linked.page, standing, decision.context)
     goes_on = is_trusted or standing.on_topic or has_grace or max(row.detour, 0) < plan.tunnel
@@ -150,10 +153,23 @@ def _follow(
         target = decision.put(target._replace(damping=damping))
     if context.is_refresh and was_unwanted and target.wanted:  # It is new, and so within the refresh's reach.
         target = decision.put(target._replace(lift=lift))
+    if (
+        link.anchor == FEED_ANCHOR
+        and target.wanted
+        and not target.paid
+        and _is_worth_reading(link, parent, event, context)
+    ):
+        target = decision.put(target._replace(lift=FEED_LIFT))
     is_settled = target.wanted and target.detour <= 0 and (target.vouched or target.paid)
     if context.plan.max_depth is None and (is_settled or target.held_for in ("scope", "document")):
         is_final = target.paid or target.held_for == "scope"
         decision.changes.settled[target.id] = EVERYWHERE if is_final else IN_MENUS
+
+
+def _is_worth_reading(feed: Link, parent: FrontierRow, event: FollowLinks, context: Context) -> bool:
+    """The feed of one article or thread lists its comments, and is ranked like any link in a menu."""
+    is_its_own = feed.url.startswith(parent.request_url.rstrip("/")) or _NUMBERED.search(feed.url)
+    return parent.is_seed or (event.relevance >= context.plan.line and (event.is_listing or not is_its_own))
 
 
 def _reach(

@@ -1,7 +1,7 @@
-"""Decisions about a crawl as a whole: its seeds, its rules, its topic, and what a refresh visits again."""
+"""Decisions about a crawl as a whole: its seeds, its rules and its topic."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from classifier.errors import InputError
 from classifier.topic import build_topic, restore_topic
@@ -9,8 +9,6 @@ from crawler.policy.decision import Context, Decision, Facts
 from crawler.policy.events import FormTopic, PlantSeeds, Recall, Replan
 from crawler.policy.links import want_as_seed
 from crawler.policy.revising import with_topic
-from storage.crawl.changes import Visited
-from storage.crawl.rows import FIND_LIFT, FRESH_LIFT, LISTING_LIFT, SEED_PRIORITY
 
 
 def plant_seeds(_: Sequence[PlantSeeds], facts: Facts, context: Context) -> Decision:
@@ -54,29 +52,3 @@ def form_topic(_: Sequence[FormTopic], facts: Facts, context: Context) -> Decisi
     unexpanded = (seed for seed in facts.rows.values() if seed.state == "done" and not seed.expanded)
     decision.events += [Recall(seed.id) for seed in unexpanded]
     return decision
-
-
-def hubs_among(visited: Sequence[Visited]) -> list[int]:
-    return [row.id for row in visited if row.expanded and (row.is_listing or not row.on_topic)]
-
-
-def choose_revisits(
-    visited: Sequence[Visited], finds_by_hub: Mapping[int, int], *, all_pages: bool
-) -> dict[int, float]:
-    """The rows that a refresh visits again, each with its priority. The longest unvisited comes first."""
-    lifts: dict[int, float] = {}
-    for place, row in enumerate(visited):
-        neglect = 1 - (place + 1) / (len(visited) + 1)  # So that short refreshes take the pages in turn.
-        finds, has_page = finds_by_hub.get(row.id, 0), row.on_topic is not None
-        has_failed = not has_page and (row.status is None or row.status in (408, 429) or row.status >= 500)
-        if row.is_seed:
-            lifts[row.id] = SEED_PRIORITY
-        elif row.vanished_at or (has_failed and row.wanted):
-            lifts[row.id] = FRESH_LIFT
-        elif finds or (row.is_listing and row.on_topic):
-            lifts[row.id] = LISTING_LIFT + finds / (finds + 1)
-        elif row.is_find:
-            lifts[row.id] = FIND_LIFT + neglect
-        elif all_pages and has_page:
-            lifts[row.id] = FRESH_LIFT + neglect / 2
-    return lifts

@@ -1,22 +1,30 @@
 """What a request for a page brought: the page, a redirect or a failure. Only a good page replaces another."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from classifier.abstention.walls import says_not_found, wall_reason
 from classifier.page import Page
-from classifier.urls import looks_like_document
+from classifier.urls import looks_like_document, origin_of
 from crawler.analysis import Analysis
 from crawler.messages import Arrival, Reply
+from crawler.policy.bounds import Bounds
 from crawler.policy.decision import Context, Decision, Facts
 from crawler.policy.events import CompareText, Judge, Recall, RecordReply
 from crawler.policy.fingerprints import Fingerprint
 from crawler.policy.links import want, want_as_seed
+from crawler.policy.sitemaps import MAX_SITEMAPS_PER_SITE
 from crawler.web.limits import MAX_REDIRECTS
 from storage.crawl.changes import Fetch, LinkedPage, PageVersion, Refetch, RevisitOutcome, Validators
 from storage.crawl.rows import FrontierRow, HeldFor
 from storage.session import timestamp
 
 _GONE = (404, 410)
+_SIGN_IN = re.compile(
+    r"(?<![a-z])(?:log-?[io]n|sign[-_]?in|sso|o?auth\w*|consent|paywall|subscribe)(?![a-z])", re.IGNORECASE
+)
 _LONGEST_NOTICE = 500
 _MOST_LINKS_ON_A_NOTICE = 2
 
@@ -42,14 +50,14 @@ def record(events: Sequence[RecordReply], facts: Facts, context: Context) -> Dec
 
 
 def is_mere_notice(analysis: Analysis, former: Page | None) -> bool:
-    """A challenge, a login form or an empty shell, served in place of a page that is stored."""
+    """A wall, an error message or a near-empty page, served in place of a page that is stored."""
     page = analysis.page
-    return (
-        former is not None
-        and analysis.verdict.category is None
-        and len(page.text) < min(_LONGEST_NOTICE, len(former.text) / 2)
-        and sum(not link.in_menu for link in page.links) <= _MOST_LINKS_ON_A_NOTICE
-    )
+    if former is None or analysis.verdict.category is not None:
+        return False
+    if wall_reason(page):
+        return bool(former.text) and not wall_reason(former)
+    is_short = len(page.text) < min(_LONGEST_NOTICE, len(former.text) / 2)
+    return is_short and sum(not link.in_menu for link in page.links) <= _MOST_LINKS_ON_A_NOTICE
 
 
 def keep_page(decision: Decision, row: FrontierRow, fetch: Fetch, *, leads_away: bool = False) -> None:
@@ -76,7 +84,7 @@ def _is_document(arrival: Arrival) -> bool:
     task, reply, _ = arrival
     if reply.is_redirect:
         return looks_like_document(reply.location(task.url) or "")
-    return arrival.is_success and arrival.format != "html"
+    return arrival.is_success and arrival.format not in ("html", "feed")
 
 
 def _take_page(decision: Decision, row: FrontierRow, arrival: Arrival, analysis: Analysis) -> None:
@@ -84,9 +92,13 @@ def _take_page(decision: Decision, row: FrontierRow, arrival: Arrival, analysis:
     changes, page, former = decision.changes, analysis.page, decision.facts.pages.get(row.id)
     fetch = Fetch(reply.status, content_type=arrival.media_type)
     if is_mere_notice(analysis, former):
-        note = "It now has next to no text, so the earlier is kept."
-        keep_page(decision, row, fetch._replace(skipped_for=note))
+        note = f"{wall_reason(page) or 'It now has next to no text.'} The earlier text is kept."
+        if former and former.url != row.request_url:  # The next refresh must not start at the wall.
+            row = row.sent_to(former.url, decision.facts.host_ids[former.url])
+        keep_page(decision, row, fetch._replace(skipped_for=note), leads_away=says_not_found(page))
         return
+    if row.is_seed and page.lists:
+        _plant_what_it_lists(decision, page)
     linked, has_new_text = LinkedPage(page, decision.facts.ids), former is None or page.text != former.text
     validators = Validators(reply.headers.get("etag"), reply.headers.get("last-modified"))
     has_changed = has_new_text and not _is_only_read_anew(decision.facts, row.id, page, validators)
@@ -102,6 +114,29 @@ def _take_page(decision: Decision, row: FrontierRow, arrival: Arrival, analysis:
         decision.events.append(CompareText(row.id, linked, analysis.fingerprint or Fingerprint(page), former))
     decision.put(row.moved("waiting", is_stale=False if has_changed else row.is_stale))
     decision.events.append(Judge(row.id, linked, analysis))
+
+
+def seeds_listed_by(page: Page, bounds: Bounds) -> list[str]:
+    """If a seed is an index, its sitemaps are seeds too.
+
+    If it is the feed of another site, so is its first entry, which brings that site into scope.
+    """
+    urls = [link.url for link in page.links if bounds.may_lead(page.url, link.url)]
+    if page.lists == "sitemaps":
+        return [url for url in urls if bounds.scope.allows(url) and not bounds.excludes_sitemap(url)][
+            :MAX_SITEMAPS_PER_SITE
+        ]
+    for origin, count in Counter(map(origin_of, urls)).most_common(1):
+        if 2 * count > len(page.links) and not bounds.scope.allows(f"{origin}/"):
+            return [next(url for url in urls if origin_of(url) == origin)]
+    return []
+
+
+def _plant_what_it_lists(decision: Decision, page: Page) -> None:
+    for url in seeds_listed_by(page, decision.context.bounds):
+        decision.take_seed_url(url)
+        if not (target := decision.owner(decision.facts.ids[url])).is_seed:
+            want_as_seed(decision, target)
 
 
 def _is_only_read_anew(facts: Facts, row_id: int, page: Page, now: Validators) -> bool:
@@ -154,7 +189,7 @@ def _redirect(decision: Decision, row: FrontierRow, reply: Reply) -> None:
     # Sites often send the visitors of a deleted page to their home page.
     if row.has_page and not row.is_seed and (is_another_page or not bounds.admits(url)):
         fetch = Fetch(reply.status, skipped_for=f"It now redirects to {url}.")
-        return keep_page(decision, row, fetch, leads_away=True)
+        return keep_page(decision, row, fetch, leads_away=not _SIGN_IN.search(url))
     if row.is_seed:
         decision.take_seed_url(url)
     if row.has_page and url != row.request_url:

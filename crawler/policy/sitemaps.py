@@ -7,9 +7,9 @@ robots.txt, delay, scope and retries as a page, and outlives a kill. It has no f
 from collections.abc import Sequence
 from itertools import islice
 
+from classifier.formats.sitemaps import Sitemap
 from classifier.page import Link, Page
 from classifier.urls import origin_of, resolve_url
-from crawler.discovery.sitemaps import Sitemap
 from crawler.messages import Arrival, Reply, Task
 from crawler.policy.decision import Context, Decision, Facts
 from crawler.policy.events import AddSitemap, FollowLinks, FollowSitemap, RecordSitemap, StartSitemaps

@@ -12,9 +12,10 @@ from crawler.policy.decision import Context, Decision, Facts
 from crawler.policy.events import Judge, RankQueue, Reassess, Recall
 from crawler.policy.links import downloads_to_follow, follow_if_it_leads_on
 from crawler.policy.listings import entries_of, is_bare_listing, looks_like_navigation
+from crawler.policy.refreshing import reading_on
 from crawler.policy.revising import judge_sketches
 from storage.crawl.changes import LinkedPage, Standing
-from storage.crawl.rows import PENDING, PROBE_LIFT, FrontierRow, owner_of
+from storage.crawl.rows import NEXT_PAGE, PENDING, PROBE_LIFT, FrontierRow, owner_of
 
 _BUDGET_PER_SAMPLE = 10
 _OUT_OF_REACH = ("robots", "unreachable", "trap", "parked", "host-limit", "action")
@@ -153,6 +154,8 @@ def _conclude(decision: Decision, event: Judge, probes: Mapping[int, str], stand
     decision.context = decision.context._replace(unrevised_pages=decision.context.unrevised_pages + 1)
     if event.is_news:
         decision.results[row.id] = is_find
+    if decision.context.is_refresh and row.wanted and (is_listing or row.is_seed or row.detour == NEXT_PAGE):
+        decision.events += reading_on(event.linked)
     follow_if_it_leads_on(decision, decision.put(row.moved("done")), event.linked, standing)
 
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, nullcontext
 
-from classifier.formats.reading import SNIFFED_BYTES, Format, format_of, may_be_document
+from classifier.formats.reading import SNIFFED_BYTES, Format, format_of, may_be_document, may_be_feed
 from classifier.html.decoding import is_html
 from crawler.web.limits import LARGE_PDFS_AT_ONCE, MAX_BACKLOG_BYTES, MAX_REPLY_BYTES, PDF_SECONDS_PER_MIB
 from crawler.web.transport import REDIRECTS, HttpReply
@@ -13,16 +13,20 @@ _PIECE_BYTES = 1 << 16
 _SECONDS_BETWEEN_LOOKS = 0.1
 
 
-async def read_start(reply: HttpReply, url: str, *, documents: bool) -> tuple[bytes, Format | None]:
+async def read_start(
+    reply: HttpReply, url: str, *, documents: bool, feeds: bool
+) -> tuple[bytes, Format | None]:
     """The first bytes, and their format if it is wanted. None are read if the headers rule out a page."""
     content_type = reply.headers.get("content-type")
     if reply.status in REDIRECTS or not (
-        is_html(content_type) or (documents and may_be_document(content_type))
+        is_html(content_type)
+        or (documents and may_be_document(content_type))
+        or (feeds and may_be_feed(content_type))
     ):
         return b"", None
     start = await reply.read(SNIFFED_BYTES)
     form = format_of(start, content_type, url)
-    return start, form if documents or form == "html" else None
+    return start, form if form == "html" or (feeds if form == "feed" else documents) else None
 
 
 class PdfDownloads:

@@ -15,8 +15,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-GZIP_START = b"\x1f\x8b"
-
+_GZIP_START = b"\x1f\x8b"
 _PIECE_BYTES = 1 << 16
 _MOST_CODINGS = 4
 
@@ -37,7 +36,7 @@ class _Gzip:
         while data:
             if self._inflater is None:
                 data, self._start = self._start + data, (self._start + data)[:2]
-                if len(data) < 2 or (self._members and not data.startswith(GZIP_START)):
+                if len(data) < 2 or (self._members and not data.startswith(_GZIP_START)):
                     return
                 self._inflater = zlib.decompressobj(self._window(data))
                 self._start, self._checksum, self._size = b"", 0, 0

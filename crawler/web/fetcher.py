@@ -108,7 +108,7 @@ class Fetcher:
     async def _body(self, url: str, reply: HttpReply, deadline: asyncio.Timeout, *, documents: bool) -> bytes:
         if not 200 <= reply.status < 300:
             raise FetchError(url, f"the site answered HTTP {reply.status}", reply.status)
-        start, form = await read_start(reply, url, documents=documents)
+        start, form = await read_start(reply, url, documents=documents, feeds=documents)
         if form is None:
             other = why_no_page(reply.media_type) if documents else f"but {reply.media_type[:80] or 'a file'}"
             raise FetchError(url, f"it is not an HTML page {other}", reply.status)

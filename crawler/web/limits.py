@@ -6,9 +6,6 @@ MAX_REPLY_BYTES = 10 * 1024 * 1024
 MAX_ROBOTS_BYTES = 512 * 1024
 """How much of a robots.txt is read. RFC 9309 asks for at least 500 KiB."""
 
-MAX_SITEMAP_BYTES = 50 * 1024 * 1024
-"""How much of a sitemap is read, after decompression. It is the most that the protocol allows."""
-
 LARGE_PDFS_AT_ONCE = 2
 """How many PDFs may be downloaded past `MAX_REPLY_BYTES` at the same time."""
 

@@ -7,8 +7,9 @@ import { $, bar, counted, element, number, percent, redraw, setText } from "./vi
 let shown = { categories: [], sites: [] };
 
 export function showOverview(crawl, overview) {
-  const { pages, finds, failed } = (shown = overview);
+  const { pages, finds, failed, vanished_finds: vanished } = (shown = overview);
   setText("finds", number(finds));
+  setText("not-counted", vanished ? `and ${number(vanished)} more that vanished` : "not counting listings and copies");
   setText("page-count", number(pages));
   setText("budget-text", crawl.max_pages ? `of ${number(crawl.max_pages)}` : "");
   $("budget").value = crawl.max_pages ? pages / crawl.max_pages : 0;

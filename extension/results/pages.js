@@ -94,7 +94,7 @@ function row(page, place, search) {
   why.addEventListener("click", () => showWhy(crawl, page, why.dataset.key));
   return element(
     "li",
-    { class: page.is_find ? "find" : "other" },
+    { class: page.is_find && !page.vanished_at ? "find" : "other" },
     element(
       "div",
       { class: "page" },

@@ -27,10 +27,12 @@ limit_option = click.option(
 
 
 def announce(crawl: Record, *, is_latest: bool) -> None:
-    others = crawl["on_topic"] - crawl["finds"]
+    vanished = crawl["vanished_finds"]
+    others = max(crawl["on_topic"] - crawl["finds"] - vanished, 0)
     say(
         f"{'The latest crawl' if is_latest else 'Crawl'}: {crawl['name']} (topic: {crawl['topic']}). "
         f"{counted(crawl['pages'], 'page')}, {counted(crawl['finds'], 'find')}"
+        + (f", {vanished:,} more that vanished" if vanished else "")
         + (f", and {others:,} more on topic as a listing or duplicate." if others else ".")
     )
 

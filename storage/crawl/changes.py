@@ -102,6 +102,7 @@ class Visited(NamedTuple):
     """None if it gave no page."""
     is_listing: bool | None
     is_find: bool
+    is_feed: bool = False
 
 
 class Pattern(NamedTuple):
@@ -182,6 +183,8 @@ class Changes:
     crossed: dict[int, bool] = field(default_factory=dict)
     """Pages that a revision moves across the line, and whether each is on topic now."""
     revisits: dict[int, RevisitOutcome] = field(default_factory=dict)
+    added_revisits: dict[int, float] = field(default_factory=dict)
+    """The lifts of rows that the refresh did not set out to visit."""
     records: dict[int, Record | None] = field(default_factory=dict)
     """Replies that the store holds for a WARC file. None drops one."""
     due_records: list[int] = field(default_factory=list)

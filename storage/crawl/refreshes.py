@@ -8,11 +8,14 @@ from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from storage.crawl.changes import RevisitOutcome, Visited
 from storage.crawl.frontier import Frontier, is_in
-from storage.crawl.rows import FRESH_LIFT, PENDING, PROBE_LIFT, PROBE_PRIORITY
+from storage.crawl.rows import FRESH_LIFT, LISTING_LIFT, PENDING, PROBE_LIFT, PROBE_PRIORITY
 from storage.session import Session
 from storage.sql import among
 from storage.tables import IS_FIND, fetches, frontier, hosts, links, pages, refreshes, revisits, verdicts
 
+_IS_FEED = (
+    verdicts.c.is_listing & fetches.c.content_type.like("%xml") & fetches.c.content_type.not_like("%html%")
+)
 _CONCLUDE = update(revisits).where(revisits.c.id == bindparam("row"))
 
 
@@ -51,7 +54,7 @@ class Refreshes:
         rows, judged = frontier.c, verdicts.c
         found = (
             select(rows.id, rows.is_seed, rows.expanded, rows.wanted, fetches.c.status, fetches.c.vanished_at)
-            .add_columns(judged.on_topic, judged.is_listing, IS_FIND)
+            .add_columns(judged.on_topic, judged.is_listing, IS_FIND, _IS_FEED)
             .join_from(fetches, frontier, rows.id == fetches.c.id)
             .outerjoin(verdicts, judged.id == fetches.c.id)
             .where(fetches.c.crawl_id == self._crawl_id, is_in("done"), rows.same_as_id.is_(None))
@@ -76,11 +79,40 @@ class Refreshes:
         for table in (refreshes, revisits):
             session.execute(delete(table).where(table.c.crawl_id == crawl_id))
         session.execute(update(hosts).where(hosts.c.crawl_id == crawl_id).values(refreshed=0))
-        session.execute(insert(refreshes).values(crawl_id=crawl_id, started_at=started_at, active_at=now))
+        last_id = session.execute(select(func.max(frontier.c.id))).scalar()
+        session.execute(
+            insert(refreshes).values(
+                crawl_id=crawl_id, started_at=started_at, active_at=now, last_old_id=last_id
+            )
+        )
+        self.add(lifts)
+
+    def add(self, lifts: Mapping[int, float]) -> None:
         due = [
-            {"id": key, "crawl_id": crawl_id, "lift": lift, "outcome": "due"} for key, lift in lifts.items()
+            {"id": key, "crawl_id": self._crawl_id, "lift": lift, "outcome": "due"}
+            for key, lift in lifts.items()
         ]
-        session.insert_new(revisits, due)
+        self._session.insert_new(revisits, due)
+
+    def last_old_id(self) -> int:
+        """A refresh that release 0.1 began has none, so all is new to it."""
+        latest = select(refreshes.c.last_old_id).where(refreshes.c.crawl_id == self._crawl_id)
+        return self._session.execute(latest).scalar() or 0
+
+    def unvisited(self, ids: Collection[int]) -> list[int]:
+        """Those that were last requested before this refresh."""
+        start = select(refreshes.c.started_at).where(refreshes.c.crawl_id == self._crawl_id).scalar_subquery()
+        earlier = select(fetches.c.id).where(among(fetches.c.id, "ids"), fetches.c.fetched_at < start)
+        return list(self._session.execute(earlier, {"ids": list(ids)}).scalars())
+
+    def unread_listings(self) -> dict[int, float]:
+        """The pages of lists that the latest refresh was to read on to, and had no budget for."""
+        left = select(revisits.c.id, revisits.c.lift).where(
+            revisits.c.crawl_id == self._crawl_id,
+            revisits.c.outcome == "due",
+            revisits.c.lift == LISTING_LIFT,
+        )
+        return dict(self._session.execute(left).all())
 
     def queue_due(self) -> None:
         due = select(revisits.c.id).where(revisits.c.crawl_id == self._crawl_id, revisits.c.outcome == "due")

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, func, select
 
 from storage.session import Session
 from storage.sql import among
-from storage.tables import IS_FIND, fetches, frontier, hosts, pages, verdicts
+from storage.tables import IS_FIND, IS_LIVE_FIND, IS_VANISHED_FIND, fetches, frontier, hosts, pages, verdicts
 from storage.views import parent, results_of
 
 _RESULTS = results_of(fetches).add_columns(pages.c.text, fetches.c.id).where(among(fetches.c.id, "ids"))
@@ -28,6 +28,7 @@ class Counts(NamedTuple):
     on_topic: int
     finds: int
     errors: int
+    vanished_finds: int
 
 
 class Judged(NamedTuple):
@@ -55,7 +56,11 @@ class Totals:
     def counts(self) -> Counts:
         has_failed = fetches.c.error.is_not(None) | (fetches.c.status >= 400)
         counts = select(
-            func.count(), *(func.count().filter(each) for each in (verdicts.c.on_topic, IS_FIND, has_failed))
+            func.count(),
+            *(
+                func.count().filter(each)
+                for each in (verdicts.c.on_topic, IS_LIVE_FIND, has_failed, IS_VANISHED_FIND)
+            ),
         )
         judged = counts.outerjoin_from(fetches, verdicts, verdicts.c.id == fetches.c.id)
         return Counts(*self._session.execute(judged.where(fetches.c.crawl_id == self._crawl_id)).one())

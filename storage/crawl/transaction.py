@@ -121,6 +121,7 @@ class Transaction:
         self.pages.apply(changes, self.timestamp)
         self.fingerprints.apply(changes)
         self.sitemaps.apply(changes)
+        self.refreshes.add(changes.added_revisits)
         self.refreshes.conclude(changes.revisits)
         self.origins.apply(changes)
         self.hosts.change(changes.hosts)

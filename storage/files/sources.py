@@ -14,7 +14,7 @@ from classifier.errors import InputError
 from classifier.formats.reading import PDF, format_of
 from classifier.urls import user_url, without_login
 from storage.files.folders import labelled_files
-from storage.files.formats import bookmarks, json_bookmarks, plain, store, table, workbook
+from storage.files.formats import bookmarks, feeds, json_bookmarks, plain, store, table, workbook
 from storage.files.formats.plain import looks_like_url
 from storage.files.layout import AUTOMATIC, Layout
 from storage.files.rows import AnyRow, Place, Row, decoded_rows
@@ -161,7 +161,7 @@ def _or_problem(rows: Iterator[AnyRow], name: str) -> Iterator[AnyRow]:
 
 def _reader_for(stream: Stream, name: str) -> Reader | None:
     """By the file's ending where that settles it, or else by its first bytes. None for an image, say."""
-    for module in (warc, bookmarks, json_bookmarks):
+    for module in (warc, bookmarks, json_bookmarks, feeds):
         if module.matches(stream):
             reader: Reader = module.read
             return reader

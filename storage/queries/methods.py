@@ -6,11 +6,12 @@ from sqlalchemy import case, func, select
 
 from storage.session import Session
 from storage.sql import constant
-from storage.tables import IS_FIND, JUDGED, fetches, frontier, marks, revisions, verdicts
+from storage.tables import IS_FIND, IS_VANISHED_FIND, JUDGED, fetches, frontier, marks, revisions, verdicts
 from storage.views import MARK
 
 # The first that holds, so that each request is counted once.
 _OUTCOME = case(
+    (IS_VANISHED_FIND, constant("vanished")),
     (IS_FIND, constant("find")),
     (marks.c.id.is_not(None), constant("marked_unwanted")),
     (

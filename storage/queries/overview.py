@@ -10,7 +10,8 @@ from storage.session import Session
 from storage.sql import AnySelect, constant
 from storage.store import Store
 from storage.tables import (
-    IS_FIND,
+    IS_LIVE_FIND,
+    IS_VANISHED_FIND,
     JUDGED,
     crawls,
     fetches,
@@ -26,7 +27,7 @@ _CURVE_POINTS = 200
 _TOP_SITES = 50
 
 _PAGES = func.count().label("pages")
-_FINDS = func.count().filter(IS_FIND).label("finds")
+_FINDS = func.count().filter(IS_LIVE_FIND).label("finds")
 _WITH_URLS = JUDGED.join(frontier, frontier.c.id == fetches.c.id)
 
 
@@ -69,6 +70,7 @@ def overview(store: Store, crawl_id: int) -> dict[str, Any]:
     return {
         "pages": curve[-1][0],
         "finds": curve[-1][1],
+        "vanished_finds": sum(row.vanished for row in categories),
         "failed": sum(row.failed for row in categories),
         "hosts": sites[0].hosts if sites else 0,
         "curve": curve,
@@ -89,8 +91,15 @@ def list_sites(store: Store, crawl: str) -> list[Site]:
 
 def _categories(crawl_id: int) -> AnySelect:
     failed = func.count().filter(fetches.c.error.is_not(None) | (fetches.c.status >= 400))
+    vanished = func.count().filter(IS_VANISHED_FIND)
     return (
-        select(verdicts.c.category.label("name"), _PAGES, _FINDS, failed.label("failed"))
+        select(
+            verdicts.c.category.label("name"),
+            _PAGES,
+            _FINDS,
+            failed.label("failed"),
+            vanished.label("vanished"),
+        )
         .select_from(JUDGED)
         .where(fetches.c.crawl_id == crawl_id)
         .group_by(verdicts.c.category)
@@ -112,7 +121,7 @@ def _top_sites(crawl_id: int) -> AnySelect:
 
 def _harvest_curve(session: Session, crawl_id: int) -> list[tuple[int, int]]:
     """Pairs of pages and finds so far, from (0, 0) to the totals."""
-    judged = select(IS_FIND).select_from(JUDGED).where(fetches.c.crawl_id == crawl_id)
+    judged = select(IS_LIVE_FIND).select_from(JUDGED).where(fetches.c.crawl_id == crawl_id)
     is_find = session.execute(judged.order_by(fetches.c.first_seen_at, fetches.c.id)).scalars().all()
     step = len(is_find) // _CURVE_POINTS + 1
     curve = [(0, 0)]
@@ -127,10 +136,10 @@ def _share(row: Any) -> dict[str, Any]:
 
 
 def _fetched_hosts(crawl: str) -> AnySelect:
-    best_first = IS_FIND.desc(), verdicts.c.relevance.desc().nulls_last(), fetches.c.id
+    best_first = IS_LIVE_FIND.desc(), verdicts.c.relevance.desc().nulls_last(), fetches.c.id
     best_id = func.first_value(fetches.c.id).over(partition_by=frontier.c.host_id, order_by=best_first)
     fetched = (
-        select(frontier.c.host_id, IS_FIND.label("is_find"), best_id.label("best_id"))
+        select(frontier.c.host_id, IS_LIVE_FIND.label("is_find"), best_id.label("best_id"))
         .select_from(_WITH_URLS)
         .where(fetches.c.crawl_id == id_of_crawl(crawl))
         .subquery()

@@ -17,6 +17,7 @@ from sqlalchemy import (
     ColumnElement,
     CursorResult,
     Integer,
+    case,
     cast,
     func,
     literal,
@@ -30,6 +31,7 @@ from storage.sql import AnySelect, OrderedJoin, constant
 from storage.store import Store
 from storage.tables import (
     IS_FIND,
+    IS_LIVE_FIND,
     JUDGED,
     crawls,
     fetches,
@@ -132,23 +134,26 @@ def count_results(store: Store, selection: Selection, *, index_first: bool = Tru
 def read_results(
     store: Store, selection: Selection, *more_columns: ColumnElement[Any], index_first: bool = True
 ) -> Iterator[Rows]:
-    """Stream rows of the `results` view: finds first, then by relevance or by the match to a search.
+    """Stream rows of the `results` view: finds first, live ones before the vanished, and then the best.
 
     Without `index_first`, a search writes nothing, and sees only what is indexed so far.
     """
     with store.session() as session:
         selected, place = _chosen(session, selection, index_first)
-        is_find, place = IS_FIND.label("is_find"), place.label("place")
+        standing = case((IS_LIVE_FIND, constant(0)), (IS_FIND, constant(1)), else_=constant(2)).label(
+            "standing"
+        )
+        place = place.label("place")
         # The rows are chosen first, so that only those are joined to their pages.
         chosen = (
-            selected.add_columns(fetches.c.id, is_find, place)
-            .order_by(is_find.desc(), place, fetches.c.id)
+            selected.add_columns(fetches.c.id, standing, place)
+            .order_by(standing, place, fetches.c.id)
             .limit(literal(sys.maxsize if selection.limit is None else selection.limit, BigInteger))
             .offset(literal(selection.offset, BigInteger))
             .subquery("chosen")
         )
         found = results_of(chosen.join(fetches, fetches.c.id == chosen.c.id)).add_columns(*more_columns)
-        with _stream(session, found.order_by(chosen.c.is_find.desc(), chosen.c.place, chosen.c.id)) as rows:
+        with _stream(session, found.order_by(chosen.c.standing, chosen.c.place, chosen.c.id)) as rows:
             yield rows
 
 
@@ -167,7 +172,18 @@ def list_pages(store: Store, selection: Selection) -> list[dict[str, Any]]:
 
 def corpus_columns(contents: Sequence[str]) -> tuple[str, ...]:
     """`contents` are "text", "markdown" or both."""
-    return "url", "title", "label", "relevance", "fetched_at", *contents, "kind", "published_at", "author"
+    return (
+        "url",
+        "title",
+        "label",
+        "relevance",
+        "fetched_at",
+        *contents,
+        "kind",
+        "published_at",
+        "author",
+        "vanished_at",
+    )
 
 
 @contextmanager

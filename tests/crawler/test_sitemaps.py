@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from classifier.formats import sitemaps as parsing
+from classifier.formats.sitemaps import parse_sitemap
 from classifier.urls import normalize_url
-from crawler.discovery import sitemaps as parsing
-from crawler.discovery.sitemaps import parse_sitemap
 from crawler.policy import sitemaps as reader
 from tests.support.commands import run
 from tests.support.crawling import crawl, health, results
@@ -83,10 +83,10 @@ def test_the_default_sitemap_is_bounded_in_depth_number_and_urls(db, site, monke
         (b"\xef\xbb\xbf\n" + urlset("/a?b=1&amp;c=2", "mailto:a@site.example").encode(), 1, None),
         (urlset("/a").encode("utf-16"), 1, None),
         (b"<urlset><url><image><loc>/a.png</loc></image></url></urlset>", 0, None),
-        (urlset("/a", "/b").encode()[:-20], 1, "XML is broken"),
-        (b'<!DOCTYPE u [<!ENTITY a "/a">]><urlset><url><loc>&a;</loc></url></urlset>', 0, "document type"),
-        (b'<?xml version="1.0" encoding="odd"?><urlset/>', 0, "XML is broken"),
-        (b"<urlset>" + b"<a>" * 50, 0, "nested"),
+        (urlset("/a", "/b").encode()[:-20], 1, "cut short"),
+        (b'<!DOCTYPE u [<!ENTITY a "/a">]><urlset><url><loc>&a;</loc></url></urlset>', 1, None),
+        (b'<?xml version="1.0" encoding="odd"?><urlset/>', 0, "cut short"),
+        (b"<urlset>" + b"<a>" * 50, 0, "cut short"),
         (b"<!DOCTYPE html><p>Not found", 0, "not a sitemap"),
         (b"Not found", 0, "not a sitemap"),
         (b"\x1f\x8bnonsense", 0, "gzip"),
@@ -101,6 +101,29 @@ def test_odd_and_oversized_sitemaps(body, urls, problem, monkeypatch):
     sitemap = parse_sitemap(body, HERE)
     assert len(sitemap.titles) == urls
     assert problem in sitemap.problem if problem else sitemap.problem is None
+
+
+@pytest.mark.parametrize(
+    "fault", [b"&", b"<", b"\x0b", b"\xe9", b"&nbsp;", b"<![CDATA[", b"</url>", b"<loc>", b"]]>"]
+)
+@pytest.mark.parametrize("place", [b"/b", b"Bees"])
+def test_one_bad_character_costs_at_most_its_entry(fault, place):
+    body = urlset("/a", "/b", "/c?x=1&amp;y=2", titles={"/b": "Bees"}).encode().replace(place, place + fault)
+    assert {"https://site.example/a", "https://site.example/c?x=1&y=2"} <= set(
+        parse_sitemap(body, HERE).titles
+    )
+
+
+def test_a_bare_ampersand_costs_nothing():
+    assert list(parse_sitemap(urlset("/a?b=1&copy=2").encode(), HERE).titles) == [
+        "https://site.example/a?b=1&copy=2"
+    ]
+
+
+def test_a_gzip_file_of_several_members_is_read_to_its_end():
+    body = urlset("/a", "/b", "/c").encode()
+    sitemap = parse_sitemap(gzip.compress(body[:90]) + gzip.compress(body[90:]) + b"\n", HERE)
+    assert (len(sitemap.titles), sitemap.problem) == (3, None)
 
 
 @given(st.sampled_from([b"", b"\x1f\x8b", b"https://", b"<urlset><url><loc>"]), st.binary(), st.booleans())

@@ -23,6 +23,7 @@ KILLED = Path(__file__).with_name("0.1.0-killed")
 ADDED_TABLES = ("_marks", "_revisions", "_sketches", "_audits", "_audit_pages")
 ADDED_COLUMNS = {
     "_frontier": ["first_seen_at", "spelling"],
+    "_refreshes": ["last_old_id"],
     "_pages": ["published_at", "author", "structure"],
     "_verdicts": ["was_on_topic"],
     "results": ["mark", "published_at", "author"],
@@ -106,6 +107,8 @@ def test_every_row_is_kept_and_gets_its_role(killed_in, moment):
         expected[name] = [row | dict.fromkeys(added) for row in expected[name]]
     for row in (*expected["_verdicts"], *expected["results"]):
         row["kind"] = "listing" if row["is_listing"] else None
+    for row in expected["crawls"]:
+        row["vanished_finds"] = 0
     seen_at = {row["id"]: row["first_seen_at"] for row in expected["_fetches"]}
     for document in expected["documents"]:
         (row,) = (row for row in expected["_frontier"] if row["url"] == document["url"])

@@ -115,7 +115,8 @@ def _reply(place: Place, url: str, headers: Any, block: Block) -> RawRow | None:
     if headers is None or not (is_html(content_type) or may_be_document(content_type)):
         return None
     start = block.read(SNIFFED_BYTES)
-    form = format_of(start, content_type, url)
+    if (form := format_of(start, content_type, url)) == "feed":
+        return None
     if len(start) + block.left > (MAX_PDF_BYTES if form == "pdf" else MAX_PAGE_BYTES):
         if form:
             raise InputError(too_large() if form == "pdf" else _TOO_LARGE)

@@ -1,4 +1,4 @@
-"""How a link spelt a URL."""
+"""How a link spelt a URL, and which URLs were known before a refresh."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -11,3 +11,4 @@ down_revision = "0005"
 
 def upgrade() -> None:
     op.add_column("_frontier", sa.Column("spelling", TEXT))
+    op.add_column("_refreshes", sa.Column("last_old_id", sa.BigInteger))

@@ -3,7 +3,8 @@ import pytest
 from classifier.errors import InputError
 from classifier.page import Page
 from crawler.policy.events import FormTopic, PlantSeeds, Replan
-from crawler.policy.planning import choose_revisits, form_topic, plant_seeds, replan
+from crawler.policy.planning import form_topic, plant_seeds, replan
+from crawler.policy.refreshing import choose_revisits
 from storage.crawl.changes import Visited
 from tests.crawler.policy.cases import analysed, context, decide, facts, raised, row, states, url
 from tests.support.crawling import health

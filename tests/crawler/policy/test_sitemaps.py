@@ -1,7 +1,7 @@
 import pytest
 
+from classifier.formats.sitemaps import Sitemap
 from classifier.page import Link
-from crawler.discovery.sitemaps import Sitemap
 from crawler.messages import Arrival, Reply, Task
 from crawler.policy import sitemaps
 from crawler.policy.events import AddSitemap, FollowSitemap, RecordSitemap, StartSitemaps

@@ -1,1 +1,0 @@
-"""Reads the files in which a site lists its pages."""
