@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +19,9 @@ from storage.personal import user_folder
 _UNIT = "skimhound.service"
 _LABEL = "skimhound.serve"
 _DESCRIPTION = "Skimhound's server for the browser extension"
+_SYSTEMCTL = ("systemctl", "--user")
+# Together longer than the 20 seconds after which launchd kills what has not stopped.
+_LOOKS_AT_A_STOPPING_AGENT, _SECONDS_BETWEEN_LOOKS = 100, 0.25
 
 
 class Installed(NamedTuple):
@@ -35,16 +39,17 @@ def install(options: Sequence[str], system: str = sys.platform) -> Installed:
         return Installed(_write(_startup_script(), _batch_file(command, home)), False)
     if system == "darwin":
         path = _write(_launch_agent(), _property_list(command, home))
-        _succeeds("launchctl", "unload", str(path))
-        return Installed(path, _succeeds("launchctl", "load", str(path)))
+        return Installed(path, _start_launch_agent(path))
     command = ["/usr/bin/env", f"SKIMHOUND_HOME={home}", *command]
-    if not _systemctl("show-environment"):
+    if _failure_of(*_SYSTEMCTL, "show-environment"):
         return Installed(_write(_autostart_entry(), _desktop_entry(command)), False)
     path = _write(_systemd_unit(), _unit_file(command))
-    if not (_systemctl("daemon-reload") and _systemctl("enable", _UNIT)):
-        raise SkimhoundError(f"systemd did not take {path}. To see why: systemctl --user enable {_UNIT}")
+    if failure := _failure_of(*_SYSTEMCTL, "daemon-reload") or _failure_of(*_SYSTEMCTL, "enable", _UNIT):
+        raise SkimhoundError(f"systemd did not take {path}. {failure}")
     _remove(_autostart_entry())
-    return Installed(path, _systemctl("restart", _UNIT))
+    if failure := _failure_of(*_SYSTEMCTL, "restart", _UNIT):
+        raise SkimhoundError(f"systemd did not start {path}. {failure}")
+    return Installed(path, True)
 
 
 def uninstall(system: str = sys.platform) -> list[Path]:
@@ -53,15 +58,47 @@ def uninstall(system: str = sys.platform) -> list[Path]:
         return _remove(_startup_script())
     if system == "darwin":
         if _launch_agent().exists():
-            _succeeds("launchctl", "unload", str(_launch_agent()))
+            _stop_launch_agent()
         return _remove(_launch_agent())
     unit = _systemd_unit()
     if had_unit := unit.exists():
-        _systemctl("disable", "--now", _UNIT)
+        _failure_of(*_SYSTEMCTL, "disable", "--now", _UNIT)
     removed = _remove(unit, unit.parent / "default.target.wants" / _UNIT, _autostart_entry())
     if had_unit:
-        _systemctl("daemon-reload")
+        _failure_of(*_SYSTEMCTL, "daemon-reload")
     return removed
+
+
+def _start_launch_agent(path: Path) -> bool:
+    """Not by `launchctl load`, which exits with 0 even when it fails."""
+    domain = _launchd_domain()
+    if _failure_of("launchctl", "print", domain):  # The user has no desktop now, as over SSH.
+        return False
+    _stop_launch_agent()
+    failure = _failure_of("launchctl", "enable", f"{domain}/{_LABEL}")
+    if failure := failure or _failure_of("launchctl", "bootstrap", domain, str(path)):
+        raise SkimhoundError(
+            f"macOS did not start {path}. {failure} See that Login Items in System Settings allows it, "
+            "or remove it with `skimhound serve --uninstall`."
+        )
+    return True
+
+
+def _stop_launch_agent() -> None:
+    """`bootout` may return before the agent has gone, and until then it cannot be started again."""
+    service = f"{_launchd_domain()}/{_LABEL}"
+    failure = _failure_of("launchctl", "bootout", service)
+    for _ in range(_LOOKS_AT_A_STOPPING_AGENT):
+        if _failure_of("launchctl", "print", service):
+            return
+        time.sleep(_SECONDS_BETWEEN_LOOKS)
+    raise SkimhoundError(f"macOS did not stop the running server, {service}. {failure or 'Try again.'}")
+
+
+def _launchd_domain() -> str:
+    if sys.platform == "win32":
+        raise NotImplementedError
+    return f"gui/{os.getuid()}"
 
 
 def _config_folder() -> Path:
@@ -150,14 +187,21 @@ def _remove(*paths: Path) -> list[Path]:
     return present
 
 
-def _systemctl(*arguments: str) -> bool:
-    return _succeeds("systemctl", "--user", *arguments)
-
-
-def _succeeds(program: str, *arguments: str) -> bool:
+def _failure_of(program: str, *arguments: str) -> str | None:
+    """Runs the command. If it fails, gives a sentence with its own words."""
+    command = " ".join([program, *arguments])
     if (path := shutil.which(program)) is None:
-        return False
+        return f"There is no `{program}`."
     try:
-        return subprocess.run([path, *arguments], capture_output=True, timeout=60).returncode == 0
-    except (OSError, subprocess.TimeoutExpired):
-        return False
+        run = subprocess.run(
+            [path, *arguments], capture_output=True, timeout=60, encoding="utf-8", errors="replace"
+        )
+    except OSError as error:
+        return f"`{command}` cannot be run: {error.strerror}."
+    except subprocess.TimeoutExpired:
+        return f"`{command}` did not answer."
+    if run.returncode == 0:
+        return None
+    # Only the first line: launchctl goes on to advise root, which has other login items.
+    said = (run.stderr or run.stdout).strip().partition("\n")[0].rstrip(".")
+    return f"`{command}` ended with status {run.returncode}{f': {said}' if said else ''}."

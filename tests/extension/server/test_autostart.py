@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from classifier.errors import InputError
+from classifier.errors import InputError, SkimhoundError
+from extension.server import autostart
 from extension.server.autostart import install, uninstall
 from skimhound.cli import cli
 
@@ -27,9 +28,9 @@ def home(tmp_path, monkeypatch):
     return tmp_path
 
 
-def stand_in(home, program):
+def stand_in(home, program, script=""):
     """Gives a function that lists its calls."""
-    (home / program).write_text(f'#!/bin/sh\necho "$@" >> {shlex.quote(str(home / "calls"))}\n')
+    (home / program).write_text(f'#!/bin/sh\necho "$@" >> {shlex.quote(str(home / "calls"))}\n{script}\n')
     (home / program).chmod(0o700)
     return lambda: (home / "calls").read_text().splitlines()
 
@@ -56,14 +57,73 @@ def test_xdg_autostart_without_systemd(home):
     assert uninstall("linux") == [path]
 
 
-def test_macos(home):
-    calls = stand_in(home, "launchctl")
-    path, _ = install(["--db", AWKWARD], "darwin")
+@pytest.mark.parametrize("step", ["enable", "restart"])
+def test_a_failure_of_systemd_is_reported_in_its_words(home, step):
+    stand_in(home, "systemctl", f'[ "$2" != {step} ] || {{ echo "Unit is masked." >&2; exit 1; }}')
+    with pytest.raises(
+        SkimhoundError, match=f"{step} skimhound.service` ended with status 1: Unit is masked"
+    ):
+        install([], "linux")
+
+
+@pytest.fixture
+def launchctl(home, monkeypatch):
+    """Files in the home folder set what it does. An agent lingers for one look after `bootout`."""
+    monkeypatch.setattr(autostart, "_SECONDS_BETWEEN_LOOKS", 0)
+    return stand_in(
+        home,
+        "launchctl",
+        """
+        state=gone; [ -e state ] && read -r state < state
+        fail() { echo "$2" >&2; echo "Try re-running the command as root." >&2; exit "$1"; }
+        case "$1 $2" in
+            "print "*/skimhound.serve)
+                [ $state = gone ] && exit 113
+                [ $state = stopping ] && echo gone > state ;;
+            "print "*) [ -e no-desktop ] && exit 125 ;;
+            "bootout "*)
+                [ -e stuck ] && fail 1 "Boot-out failed: 1: Operation not permitted"
+                [ $state = gone ] && fail 3 "Boot-out failed: 3: No such process"
+                echo stopping > state ;;
+            "bootstrap "*)
+                [ $state != gone -o -e refusing ] && fail 5 "Bootstrap failed: 5: Input/output error"
+                echo running > state ;;
+        esac
+        exit 0
+        """,
+    )
+
+
+def test_macos(home, launchctl):
+    install([], "darwin")
+    path, is_started = install(["--db", AWKWARD], "darwin")
     agent = plistlib.loads(path.read_bytes())
-    assert path.parent == home / "Library/LaunchAgents"
+    assert (path.parent, is_started) == (home / "Library/LaunchAgents", True)
     assert (agent["ProgramArguments"][-3:], agent["RunAtLoad"]) == (["serve", "--db", AWKWARD], True)
+    domain = f"gui/{os.getuid()}"
+    assert launchctl()[-2:] == [f"enable {domain}/skimhound.serve", f"bootstrap {domain} {path}"]
     assert uninstall("darwin") == [path]
-    assert calls()[-2:] == [f"load {path}", f"unload {path}"]
+    assert (home / "state").read_text() == "gone\n"
+
+
+def test_macos_refuses_the_agent(home, launchctl):
+    (home / "refusing").touch()
+    with pytest.raises(SkimhoundError, match=r"status 5: Bootstrap failed: 5: Input/output error\. See"):
+        install([], "darwin")
+
+
+def test_macos_without_a_desktop_starts_it_at_the_next_login(home, launchctl):
+    (home / "no-desktop").touch()
+    path, is_started = install([], "darwin")
+    assert (path.exists(), is_started) == (True, False)
+
+
+def test_macos_does_not_stop_the_agent(home, launchctl):
+    path, _ = install([], "darwin")
+    (home / "stuck").touch()
+    with pytest.raises(SkimhoundError, match=r"did not stop.*Operation not permitted"):
+        uninstall("darwin")
+    assert path.exists()
 
 
 def test_windows():
