@@ -19,6 +19,9 @@ from classifier.urls import normalize_url
 from classifier.verdict import Alternative, Verdict
 from classifier.weighting.vectorizer import Features
 
+LESSON_CHARACTERS = 100_000
+"""Of a lesson's text, no more is ever read."""
+
 # In log-odds. A known category is broad, so a correction reaches only pages that are nearly the same,
 # and several reach a little less far than a new category would.
 _ONE_PAGE_RESERVE, _PATTERN_RESERVE = 3.0, 1.0
@@ -96,7 +99,8 @@ def teach(base: Model, lessons: Sequence[tuple[Page, str]], name: str) -> Model:
 
 def page_keys(page: Page) -> list[str]:
     """A page is the same if its address is, or its words are."""
-    address, words = normalize_url(page.url), f"{page.title}\n{page.description}\n{page.text}"
+    address = normalize_url(page.url)
+    words = f"{page.title}\n{page.description}\n{page.text[:LESSON_CHARACTERS]}"
     # Many empty pages share a title, such as "Home".
     return [words] if not address else [address, words] if page.text else [address]
 

@@ -11,7 +11,8 @@ from aiohttp import web
 from classifier.errors import SkimhoundError
 from classifier.model import Model
 from extension.server import teaching
-from extension.server.bodies import MAX_BODY_BYTES
+from extension.server.allocator import return_large_blocks
+from extension.server.bodies import body_quota
 from extension.server.crawls import routes as crawling
 from extension.server.crawls.supervisor import Supervisor
 from extension.server.guard import guard
@@ -30,8 +31,8 @@ HOST = "127.0.0.1"
 
 # Room for the longest URL that is stored, percent-encoded in a query.
 _MAX_LINE_BYTES = 1 << 15
-# A tab's page arrives without a pause.
-_READ_BYTES = 1 << 20
+# Each request that waits for its turn has a few times this in memory.
+_READ_BYTES = 1 << 16
 
 
 def make_app(
@@ -40,8 +41,7 @@ def make_app(
     """`model_source` is "taught", or the file that `model` came from."""
     open_handlers = {health, pairing.ask_to_pair, pairing.collect_pairing}
     app = web.Application(
-        middlewares=[json_errors, guard(token, open_handlers)],
-        client_max_size=MAX_BODY_BYTES,
+        middlewares=[json_errors, guard(token, open_handlers), body_quota()],
         handler_args={
             "max_line_size": _MAX_LINE_BYTES,
             "read_bufsize": _READ_BYTES,
@@ -74,6 +74,7 @@ def listen(port: int) -> socket.socket:
 
 def run(app: web.Application, listener: socket.socket) -> None:
     """Serve until Ctrl-C. There is no access log, as it would be a list of the pages that the user reads."""
+    return_large_blocks()
     web.run_app(app, sock=listener, print=None, access_log=None, shutdown_timeout=1)
 
 

@@ -1,17 +1,25 @@
 """Reading and checking the JSON body of a request."""
 
 import asyncio
+import gc
 import json
 import re
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
-from aiohttp import web
+from aiohttp import StreamReader, web
+from aiohttp.typedefs import Handler, Middleware
 
+from extension.server.quota import Quota, Share
 from extension.server.replies import ApiError
 
 MAX_BODY_BYTES = 20 * 1024 * 1024
+SMALL_BODY_BYTES = 512 * 1024
+"""A body up to this size never waits."""
 
+_SHARE = web.RequestKey("share", Share)
+_FIRST_BYTES = 1 << 14
+_STEP_BYTES, _SECONDS_FOR_A_STEP = 1 << 20, 10
 _T = TypeVar("_T", str, bool, int)
 _Result = TypeVar("_Result")
 _TYPE_NAMES = {str: "a string", bool: "true or false", int: "a whole number"}
@@ -19,14 +27,27 @@ _CREDENTIALS = re.compile(r"^([^/?]*//)[^/?]*@")
 _SECONDS_BETWEEN_LOOKS = 0.25
 
 
+def body_quota() -> Middleware:
+    """A body counts from when it is read until it is answered, as what is made from it lasts that long."""
+    quota = Quota(MAX_BODY_BYTES)
+
+    @web.middleware
+    async def count(request: web.Request, handler: Handler) -> web.StreamResponse:
+        with quota.share() as share:
+            request[_SHARE] = share
+            try:
+                return await handler(request)
+            except Exception:
+                if share.size:  # An error's traceback holds the page in a cycle, and collections are rare.
+                    asyncio.get_running_loop().call_soon(gc.collect)
+                raise
+
+    return count
+
+
 async def read_object(request: web.Request) -> dict[str, Any]:
-    too_large = ApiError(413, f"The body is larger than {MAX_BODY_BYTES >> 20} MiB.")
-    if (request.content_length or 0) > MAX_BODY_BYTES:
-        raise too_large
     try:
-        body = json.loads(await request.read())  # A thread would not help: it holds the interpreter's lock.
-    except web.HTTPRequestEntityTooLarge:
-        raise too_large from None
+        body = json.loads(await _read(request))  # A thread would not help: it holds the interpreter's lock.
     except (ValueError, RecursionError):
         raise ApiError(400, "The body is not valid JSON.") from None
     if not isinstance(body, dict):
@@ -58,3 +79,36 @@ async def while_connected(request: web.Request, work: Coroutine[Any, Any, _Resul
         return task.result()
     finally:
         task.cancel()
+
+
+async def _read(request: web.Request) -> bytearray:
+    body, share = bytearray(), request[_SHARE]
+    _check_size(request.content_length or 0)
+    # The size of a chunked or compressed body shows only as it is read.
+    size = None if "Content-Encoding" in request.headers else request.content_length
+    is_large = size is not None and size > SMALL_BODY_BYTES
+    # Even a large one must begin first, so that a caller who sends only headers holds up nobody.
+    await _fill(body, request.content, _FIRST_BYTES if is_large else SMALL_BODY_BYTES)
+    if is_large or len(body) > SMALL_BODY_BYTES:
+        await share.take(size or MAX_BODY_BYTES)
+    while not request.content.at_eof():
+        try:
+            async with asyncio.timeout(_SECONDS_FOR_A_STEP):
+                await _fill(body, request.content, len(body) + _STEP_BYTES)
+        except TimeoutError:
+            if share.holds_up_others:
+                raise ApiError(408, "The body came too slowly while others waited. Send it again.") from None
+    share.shrink_to(len(body))
+    return body
+
+
+async def _fill(body: bytearray, content: StreamReader, size: int) -> None:
+    """Reads until the body is larger than `size`, or whole."""
+    while len(body) <= size and (piece := await content.readany()):
+        body += piece
+        _check_size(len(body))
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_BODY_BYTES:
+        raise ApiError(413, f"The body is larger than {MAX_BODY_BYTES >> 20} MiB.")

@@ -12,12 +12,15 @@ from typing import NamedTuple, NoReturn
 from selectolax.lexbor import LexborHTMLParser
 
 from classifier.errors import HelperDiedError, PageRefusedError
+from classifier.html import trial
 from classifier.html.limits import encode_within_limits
 from classifier.html.parsing import parse_html
 from classifier.page import Page
 from classifier.processes import HelperPool
+from extension.server.allocator import return_large_blocks
 
 _LARGE_TAB_CHARACTERS = 500_000
+_HUGE_TAB_BYTES = 2 << 20
 _CHARACTERS_A_SECOND = 1_000_000
 # Some kilobytes of unclosed tags can ask for gigabytes.
 _MAX_MEMORY_BYTES = 2 << 30
@@ -47,9 +50,11 @@ class Parsed(NamedTuple):
 class ParserPool:
     def __init__(self) -> None:
         self._small_lane = asyncio.Semaphore(3)
-        self._large_lane = asyncio.Semaphore(2)
+        self._large_lane = asyncio.Semaphore(1)  # A parse takes up to 30 times the page's size in memory.
         self._slow_lane = asyncio.Semaphore(2)
-        self._helpers = HelperPool(__name__, max_idle=3)
+        self._small_helpers = HelperPool(__name__, max_idle=3)
+        # Apart, as a helper keeps much of the memory that a large page took.
+        self._large_helpers = HelperPool(__name__, max_idle=1)
 
     async def parse(
         self,
@@ -66,16 +71,19 @@ class ParserPool:
         """
         # JavaScript strings, and so JSON, can hold half of a surrogate pair.
         job = url.encode(errors="replace").decode(), html.encode(errors="replace"), to_keep, needs_links
-        first_lane = self._large_lane if len(html) > _LARGE_TAB_CHARACTERS else self._small_lane
+        first_lane, helpers = self._small_lane, self._small_helpers
+        if len(html) > _LARGE_TAB_CHARACTERS:
+            first_lane, helpers = self._large_lane, self._large_helpers
         for lane, limit in zip((first_lane, self._slow_lane), seconds, strict=True):
             limit += len(html) / _CHARACTERS_A_SECOND
             async with lane:
-                with suppress(HelperDiedError), self._helpers.borrow() as helper:
+                with suppress(HelperDiedError), helpers.borrow() as helper:
                     return await helper.call_async(_parse, *job, seconds=limit, max_bytes=_MAX_MEMORY_BYTES)
         raise PageRefusedError(_TOO_TANGLED)
 
     async def close(self) -> None:
-        self._helpers.close()
+        self._small_helpers.close()
+        self._large_helpers.close()
 
 
 def without_form_values(html: str) -> str:
@@ -91,6 +99,9 @@ def without_form_values(html: str) -> str:
 
 
 def _parse(url: str, content: bytes, to_keep: bool, needs_links: bool) -> Parsed:
+    if len(content) > _HUGE_TAB_BYTES:
+        return_large_blocks()
+        trial.helpers.close()  # From now on each ends after its trial, and so before the parse itself.
     html = without_form_values(content.decode()) if to_keep else content.decode()
     # The parse tree cannot leave this process, and no verdict or lesson needs the structure.
     page, kept = replace(parse_html(html, url), find_structure=str), html if to_keep else ""

@@ -4,7 +4,7 @@ import json
 import re
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from uuid import uuid4
@@ -12,6 +12,7 @@ from uuid import uuid4
 from classifier.errors import InputError, SkimhoundError
 from classifier.model_file import load_model
 from classifier.page import Page
+from classifier.taught import LESSON_CHARACTERS
 from classifier.weighting.tokens import is_word, tokenize
 from storage.files.atomic import write_atomically
 from storage.personal import user_folder
@@ -51,11 +52,13 @@ def add_lesson(page: Page, category: str) -> Lesson:
         known.get(typed.casefold(), typed),
         timestamp(),
     )
+    # Every lesson is held in memory.
+    kept = replace(page, text=page.text[:LESSON_CHARACTERS], emphasis=page.emphasis[:LESSON_CHARACTERS])
     record = {
         "format": LESSON_FORMAT,
         "category": lesson.category,
         "created_at": lesson.created_at,
-        "page": page.to_record(),
+        "page": kept.to_record(),
     }
     _folder().mkdir(mode=0o700, exist_ok=True)
     write_atomically(str(_folder() / f"{lesson.id}.json"), json.dumps(record).encode())

@@ -5,7 +5,7 @@ import pytest
 from classifier.errors import InputError
 from classifier.page import Page
 from storage.personal import user_folder
-from storage.personal.lessons import add_lesson, delete_lesson, delete_lessons, list_lessons
+from storage.personal.lessons import add_lesson, delete_lesson, delete_lessons, list_lessons, read_lessons
 from storage.personal.models import open_model
 from tests.support.commands import run
 from tests.support.crawling import HEALTH, SPORT, crawl, results
@@ -81,3 +81,11 @@ def test_a_lesson_that_cannot_be_read_is_named_and_kept(content, cause):
     with pytest.raises(InputError, match=f"{file.name}.*{cause}"):
         open_model("taught")
     assert file.read_text() == content
+
+
+def test_a_huge_page_makes_a_small_lesson_that_still_knows_it():
+    page = Page(title="Fever", text="Doctors treat the fever with rest. " * 100_000)
+    add_lesson(page, "Mine")
+    assert len(read_lessons()[-1][1].text) == 100_000
+    verdict = open_model("taught").classify_page(page)
+    assert (verdict.category, verdict.score) == ("Mine", 1)
