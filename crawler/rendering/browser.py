@@ -5,10 +5,12 @@ It is driven from a thread of its own: on Windows, Scrapy's event loop cannot st
 
 import asyncio
 import logging
+import os
 import sys
+import tempfile
 import threading
-from collections.abc import Awaitable, Callable, Coroutine, Mapping
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from time import monotonic
 from typing import Any, TypeVar
@@ -17,6 +19,7 @@ from playwright.async_api import Browser as Chromium
 from playwright.async_api import BrowserContext, Error, Page, Playwright, Route, async_playwright
 
 from crawler.rendering.resources import Resource
+from storage.files.drafts import temporary_folder
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -31,6 +34,9 @@ _NO_NETWORK = (
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
+_TEMPORARY_FOLDER_VARIABLE = "TEMP" if sys.platform == "win32" else "TMPDIR"
+# Chromium makes a socket 46 characters deeper, and fails if that path has over 107.
+_LONGEST_FOLDER_FOR_CHROMIUM = 60
 _SECONDS_BETWEEN_LOOKS = 0.1
 _STILL_SECONDS = 0.5
 _STILL_SECONDS_IF_SHORT = 2.0
@@ -63,12 +69,28 @@ async def run_on(loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, T]) 
     return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, loop))
 
 
+@contextmanager
+def _as_temporary_folder(folder: str) -> Iterator[None]:
+    """For the processes that start meanwhile. Playwright takes no environment for its driver."""
+    before = os.environ.get(_TEMPORARY_FOLDER_VARIABLE)
+    os.environ[_TEMPORARY_FOLDER_VARIABLE] = folder
+    try:
+        yield
+    finally:
+        if before is None:
+            del os.environ[_TEMPORARY_FOLDER_VARIABLE]
+        else:
+            os.environ[_TEMPORARY_FOLDER_VARIABLE] = before
+
+
 class Browser:
     def __init__(self, path: str) -> None:
         self._path = path
         self._playwright: Playwright | None = None
         self._chromium: Chromium | None = None
         self._launch: asyncio.Task[Chromium] | None = None
+        self._cleanup = ExitStack()
+        self._folder = ""
         self._loop = new_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="browser", daemon=True)
         self._thread.start()
@@ -82,6 +104,7 @@ class Browser:
         self._loop.call_soon_threadsafe(self._loop.stop)
         await asyncio.to_thread(self._thread.join)
         self._loop.close()
+        self._cleanup.close()
 
     async def _markup(self, job: Job) -> str | None:
         if self._launch is None or (self._chromium and not self._chromium.is_connected()):
@@ -98,8 +121,14 @@ class Browser:
                 await asyncio.wait_for(context.close(), SECONDS_OF_GRACE)
 
     async def _start(self) -> Chromium:
-        self._playwright = self._playwright or await async_playwright().start()
+        if self._playwright is None:
+            # Playwright removes Chromium's profile, unless it is killed itself. Then the next run does.
+            self._folder = str(self._cleanup.enter_context(temporary_folder()))
+            with _as_temporary_folder(self._folder):
+                self._playwright = await async_playwright().start()
         options: dict[str, Any] = {"executable_path": self._path, "args": _NO_NETWORK, "handle_sigint": False}
+        if len(os.fsencode(self._folder)) > _LONGEST_FOLDER_FOR_CHROMIUM:
+            options["env"] = {**os.environ, _TEMPORARY_FOLDER_VARIABLE: tempfile.gettempdir()}
         try:
             self._chromium = await self._playwright.chromium.launch(chromium_sandbox=True, **options)
         except Exception:

@@ -2,8 +2,6 @@
 
 import json
 import os
-import secrets
-import shutil
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -13,6 +11,7 @@ from classifier.errors import InputError, SkimhoundError
 from classifier.html.decoding import decode_html
 from classifier.page import Page
 from storage.files.atomic import check_writable
+from storage.files.drafts import draft_in
 from storage.files.rows import Row
 
 
@@ -43,24 +42,24 @@ def check_new_folder(path: str) -> None:
 def write_folder(path: str, clusters: Mapping[str, Sequence[tuple[Row, Page]]]) -> None:
     """Whole or not at all. The rows have no label, so the name of their sub-folder is the label."""
     folder = Path(path).resolve()
-    draft = folder.with_name(f".skimhound-{secrets.token_hex(6)}.part")
     clusters = {_file_name(name): members for name, members in clusters.items()}
     try:
-        for name, members in clusters.items():
-            (draft / name).mkdir(parents=True)
-            # Each file has its own name, so that clusters can be merged by moving files.
-            lines = draft / name / f"{name}.jsonl"
-            with lines.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
-                file.writelines(json.dumps(record_of(*item), ensure_ascii=False) + "\n" for item in members)
-        if folder.is_dir():  # It is empty, and may be somebody's working directory.
-            for name in clusters:
-                (draft / name).rename(folder / name)
-        else:
-            draft.rename(folder)
+        with draft_in(folder.parent) as draft:
+            for name, members in clusters.items():
+                (draft / name).mkdir(parents=True)
+                # Each file has its own name, so that clusters can be merged by moving files.
+                lines = draft / name / f"{name}.jsonl"
+                with lines.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
+                    file.writelines(
+                        json.dumps(record_of(*item), ensure_ascii=False) + "\n" for item in members
+                    )
+            if folder.is_dir():  # It is empty, and may be somebody's working directory.
+                for name in clusters:
+                    (draft / name).rename(folder / name)
+            else:
+                draft.rename(folder)
     except OSError as error:
         raise SkimhoundError(f'Cannot write "{path}": {error.strerror or error}.') from error
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
 
 
 def _file_name(name: str) -> str:

@@ -1,6 +1,4 @@
 from contextlib import ExitStack
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import click
 
@@ -18,12 +16,13 @@ def demo(db: str | None) -> None:
     from crawler.options import CrawlOptions
     from skimhound.crawl_report import crawl_with_progress
     from skimhound.demo_server import serve_demo_site
+    from storage.files.drafts import temporary_folder
     from storage.queries.results import Selection, read_results
     from storage.store import open_store
 
     with ExitStack() as stack:
         origin = stack.enter_context(serve_demo_site())
-        path = db or str(Path(stack.enter_context(TemporaryDirectory(prefix="skimhound-")), "demo.db"))
+        path = db or str(stack.enter_context(temporary_folder()) / "demo.db")
         summary = crawl_with_progress(CrawlOptions(seeds=(origin,), topic=(TOPIC,), delay=0, db=path))
         say(f"Crawled a small magazine, served at {origin}, for pages on {TOPIC}.")
         say(f"{counted(summary.pages, 'page')} fetched, {summary.on_topic} on topic.")

@@ -28,6 +28,8 @@ from sqlalchemy.dialects.sqlite import insert
 
 from classifier.errors import SkimhoundError
 from storage.dialects.base import TRY_AGAIN, Dialect, FailureKind, Phrase, StoreLockedError
+from storage.files import locks
+from storage.files.drafts import temporary_folder
 from storage.sql import OrderedJoin
 from storage.tables import indexed
 
@@ -95,6 +97,10 @@ class SQLite(Dialect):
 
     def prepare_to_write(self, connection: Connection) -> None:
         connection.exec_driver_sql("PRAGMA journal_mode = WAL").close()
+        # By their names, as a kill may come before a worker has its row, or after it has lost it.
+        name = re.compile(rf"{re.escape(self.path.name)}-worker-[0-9a-f]{{12}}\.lock")
+        for lock in locks.abandoned_locks(self.path.parent, name):
+            locks.drop(lock)
 
     def begin_write(self, cursor: Any, crawl_id: int | None, shared: bool) -> None:
         # A transaction that reads first cannot wait for the write lock later, so take it now.
@@ -136,9 +142,7 @@ class SQLite(Dialect):
 
     def lock_worker(self, cursor: Any, worker_id: str) -> None:
         if worker_id not in self._locks:
-            lock = FileLock(self._lock_path(worker_id), thread_local=False)
-            lock.acquire()
-            self._locks[worker_id] = lock
+            self._locks[worker_id] = locks.hold(self._lock_path(worker_id))
 
     def unlock_worker(self, worker_id: str) -> None:
         if lock := self._locks.pop(worker_id, None):
@@ -186,17 +190,17 @@ class TemporaryCopy(SQLite):
     """Stands in for a store that must not be written. It lasts until its engine is disposed of."""
 
     def create_engine(self) -> Engine:
-        folder = tempfile.TemporaryDirectory(prefix="skimhound-", ignore_cleanup_errors=True)
-        copy = Path(folder.name, "store.db")
+        folder = contextlib.ExitStack()
         try:
+            copy = folder.enter_context(temporary_folder()) / "store.db"
             self._copy_to(copy)
         except (sqlite3.Error, OSError) as error:
-            folder.cleanup()
+            folder.close()
             raise SkimhoundError(
                 f"The store {self.path} cannot be copied to {tempfile.gettempdir()} for reading: {error}."
             ) from error
         engine = SQLite(copy).create_engine()
-        event.listen(engine, "engine_disposed", lambda _: folder.cleanup())
+        event.listen(engine, "engine_disposed", lambda _: folder.close())
         return engine
 
     def _copy_to(self, copy: Path) -> None:

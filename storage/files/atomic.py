@@ -2,16 +2,16 @@
 
 import json
 import os
-import secrets
 import shutil
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from classifier.errors import InputError, SkimhoundError
+from storage.files.drafts import draft_in
 
 _SQLITE_START = b"SQLite format 3\0"
 
@@ -37,22 +37,19 @@ def check_writable(path: str | os.PathLike[str]) -> None:
 def atomic_file(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` when the block ends well. Otherwise `path` stays as it was."""
     target = Path(os.path.realpath(path))
-    # In the same folder, because a rename is atomic only within one file system.
-    draft = target.with_name(f".skimhound-{secrets.token_hex(6)}.part")
     try:
         check_writable(path)
-        with draft.open("xb") as file:
-            if target.exists():
-                shutil.copymode(target, draft)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
+        # In the same folder, because a rename is atomic only within one file system.
+        with draft_in(target.parent) as draft:
+            with draft.open("xb") as file:
+                if target.exists():
+                    shutil.copymode(target, draft)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
     except OSError as error:
         raise SkimhoundError(f'Cannot write "{path}": {error.strerror or error}.') from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()
 
 
 def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:

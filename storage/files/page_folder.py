@@ -4,15 +4,14 @@ import hashlib
 import json
 import os
 import re
-import secrets
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
 from classifier.errors import InputError, SkimhoundError
+from storage.files.drafts import clear_drafts, draft_in
 
 Facts = Mapping[str, str | float | None]
 
@@ -60,6 +59,7 @@ class PageFolder:
             self._folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise SkimhoundError(f'Cannot make the folder "{path}": {error.strerror or error}.') from error
+        clear_drafts(self._folder)
 
     def add(self, url: str, facts: Facts, body: str) -> None:
         body = _CONTROLS.sub(" ", body.replace("\r\n", "\n"))
@@ -100,14 +100,10 @@ def _is_untouched_export(path: Path) -> bool:
 
 def _replace(path: Path, content: bytes) -> None:
     """Whole or not at all. Unlike `atomic_file`, it does not wait for the disk, as there may be thousands."""
-    draft = path.with_name(f".skimhound-{secrets.token_hex(6)}.part")
-    try:
+    with draft_in(path.parent, clear_first=False) as draft:
         with draft.open("xb") as file:
             file.write(content)
         draft.replace(path)
-    finally:
-        with suppress(OSError):
-            draft.unlink()
 
 
 def _digest(data: bytes) -> str:

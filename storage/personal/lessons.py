@@ -15,6 +15,7 @@ from classifier.page import Page
 from classifier.taught import LESSON_CHARACTERS
 from classifier.weighting.tokens import is_word, tokenize
 from storage.files.atomic import write_atomically
+from storage.files.drafts import clear_drafts
 from storage.personal import user_folder
 from storage.session import timestamp
 
@@ -98,6 +99,7 @@ def _folder() -> Path:
 
 
 def _files() -> list[Path]:
+    clear_drafts(_folder())  # A half-written lesson has a page's text too.
     return sorted(file for file in _folder().glob("*.json") if _ID.fullmatch(file.stem))
 
 

@@ -8,6 +8,7 @@ import json
 from pathlib import Path
 
 from extension.server.pairing.private_files import write_private
+from storage.files.drafts import clear_drafts
 from storage.personal import user_folder
 
 PACKAGED_FOLDER = Path(__file__).parents[2] / "browser"
@@ -21,6 +22,8 @@ def browser_folder() -> Path:
 def prepare_browser_folder(port: int, token: str) -> Path:
     folder = browser_folder()
     folder.mkdir(mode=0o700, exist_ok=True)
+    for used in (folder.parent, *folder.glob("**/")):
+        clear_drafts(used)
     for source in PACKAGED_FOLDER.rglob("*"):
         if source.is_file():
             _update(folder / source.relative_to(PACKAGED_FOLDER), source.read_bytes())

@@ -1,17 +1,13 @@
 """Files that only their owner can read."""
 
-import os
-import tempfile
 from pathlib import Path
+
+from storage.files.drafts import draft_in
 
 
 def write_private(path: Path, content: bytes) -> None:
     """The file is never readable by others, and never half written."""
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    draft = Path(name)
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(content)
+    with draft_in(path.parent) as draft:
+        draft.touch(mode=0o600, exist_ok=False)
+        draft.write_bytes(content)
         draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

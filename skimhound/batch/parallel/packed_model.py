@@ -2,12 +2,12 @@
 
 import json
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from classifier.errors import ModelError
 from classifier.model import Model
 from classifier.page import Page
+from storage.files.drafts import temporary_folder
 from storage.personal.models import BUILT_IN, TAUGHT, open_model
 
 
@@ -26,8 +26,8 @@ class PackedModel(NamedTuple):
             return teach(open_model(), lessons, TAUGHT)
         if self.file is None:
             return open_model()
-        with TemporaryDirectory() as folder:
-            path = Path(folder, "sent.model")
+        with temporary_folder() as folder:
+            path = folder / "sent.model"
             path.write_bytes(self.file)
             return open_model(path)
 
