@@ -4,7 +4,7 @@ They are shared out so that large pages and slow ones hold up only their own kin
 """
 
 import asyncio
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, NoReturn
@@ -51,9 +51,10 @@ class ParserPool:
     def __init__(self) -> None:
         self._small_lane = asyncio.Semaphore(3)
         self._large_lane = asyncio.Semaphore(1)  # A parse takes up to 30 times the page's size in memory.
+        self._huge_turn = asyncio.Lock()
         self._slow_lane = asyncio.Semaphore(2)
         self._small_helpers = HelperPool(__name__, max_idle=3)
-        # Apart, as a helper keeps much of the memory that a large page took.
+        # Apart, so that a small page finds a helper ready, and that one stays small.
         self._large_helpers = HelperPool(__name__, max_idle=1)
 
     async def parse(
@@ -74,11 +75,20 @@ class ParserPool:
         first_lane, helpers = self._small_lane, self._small_helpers
         if len(html) > _LARGE_TAB_CHARACTERS:
             first_lane, helpers = self._large_lane, self._large_helpers
-        for lane, limit in zip((first_lane, self._slow_lane), seconds, strict=True):
-            limit += len(html) / _CHARACTERS_A_SECOND
-            async with lane:
-                with suppress(HelperDiedError), helpers.borrow() as helper:
-                    return await helper.call_async(_parse, *job, seconds=limit, max_bytes=_MAX_MEMORY_BYTES)
+        is_huge = len(job[1]) > _HUGE_TAB_BYTES
+        # For both tries, or on a busy machine each lane could hold a huge page.
+        async with self._huge_turn if is_huge else nullcontext():
+            for lane, limit in zip((first_lane, self._slow_lane), seconds, strict=True):
+                limit += len(html) / _CHARACTERS_A_SECOND
+                async with lane:
+                    with suppress(HelperDiedError), helpers.borrow() as helper:
+                        try:
+                            return await helper.call_async(
+                                _parse, *job, seconds=limit, max_bytes=_MAX_MEMORY_BYTES
+                            )
+                        finally:
+                            if is_huge:
+                                helper.kill()  # It would keep much of the memory that the page took.
         raise PageRefusedError(_TOO_TANGLED)
 
     async def close(self) -> None:
@@ -101,7 +111,7 @@ def without_form_values(html: str) -> str:
 def _parse(url: str, content: bytes, to_keep: bool, needs_links: bool) -> Parsed:
     if len(content) > _HUGE_TAB_BYTES:
         return_large_blocks()
-        trial.helpers.close()  # From now on each ends after its trial, and so before the parse itself.
+        trial.helpers.close()  # So the trial's process ends before the parse itself begins.
     html = without_form_values(content.decode()) if to_keep else content.decode()
     # The parse tree cannot leave this process, and no verdict or lesson needs the structure.
     page, kept = replace(parse_html(html, url), find_structure=str), html if to_keep else ""
