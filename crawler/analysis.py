@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from classifier.abstention.walls import reason_of, wall_reason
 from classifier.errors import PageRefusedError
 from classifier.formats.reading import read_page, why_no_page
 from classifier.formats.sitemaps import Sitemap, parse_sitemap
@@ -145,7 +146,9 @@ def _parse(arrival: Arrival, only_if_quick: bool) -> Page | Content:
     if reply.refusal:
         return reply.refusal
     page = read_page(reply.body, reply.headers.get("content-type"), task.url, only_if_quick=only_if_quick)
-    if target := forward_of(page, reply.headers.get("refresh")):
+    target = forward_of(page, reply.headers.get("refresh"))
+    # An error message that leads to the home page must not pass for a stored page's move.
+    if target and not (task.is_revisit and wall_reason(page) == reason_of("error")):
         return Stub(target)
     if says_nofollow(reply.headers.get("x-robots-tag", "")):
         page = replace(page, nofollow=True)

@@ -73,25 +73,32 @@ def for_replies(store: Transaction, batch: Sequence[events.RecordReply], context
     pages = store.pages.without_links(stored_ids)
     ids: dict[str, int] = {}
     new: dict[str, Discovery] = {}
-    redirects, listed_seeds = [], []
+    # The URLs whose rows and hosts may change: targets of redirects, what they passed, and listed seeds.
+    touched: list[str] = []
+    revisited_targets = []
     for row_id, arrival, analysis in batch:
         row = rows[row_id]
         if not row.awaits_reply(arrival.task.url, context.worker_id):
             continue
         if url := _redirect_target(arrival, context):
-            redirects.append(url)
+            touched.append(url)
+            revisited_targets += [url] * row.has_page
             new.setdefault(url, Discovery("topic", row))
         elif isinstance(analysis, Analysis) and not is_mere_notice(analysis, pages.get(row_id)):
             _discover(store, analysis.page, row, context, ids, new)
             if row.is_seed and analysis.page.lists:
-                listed_seeds += seeds_listed_by(analysis.page, context.bounds)
+                touched += seeds_listed_by(analysis.page, context.bounds)
+        start = pages[row_id].url if row.has_page else row.url
+        if url or (row.has_page and start != row.request_url):
+            passed = sorted({start, row.request_url, *arrival.reply.earlier_urls})
+            touched += passed
+            new |= {each: Discovery("topic", row) for each in passed if each not in new}
     ids |= store.frontier.register(new)
-    rows |= store.frontier.rows(ids[url] for url in (*redirects, *listed_seeds))
+    rows |= store.frontier.rows(ids[url] for url in touched)
+    owners = (owner_of(ids[url], rows) for url in revisited_targets)
+    pages |= store.pages.without_links([row.id for row in owners if row.has_page and row.id not in pages])
     outdated, statuses = store.pages.outdated(stored_ids), store.pages.statuses(stored_ids)
-    host_ids = store.hosts.ids_of(
-        [*redirects, *(page.url for key, page in pages.items() if page.url != rows[key].request_url)]
-    )
-    return Facts(rows, ids, host_ids, pages, outdated, statuses=statuses)
+    return Facts(rows, ids, store.hosts.ids_of(touched), pages, outdated, statuses=statuses)
 
 
 def for_texts(store: Transaction, batch: Sequence[events.CompareText], _: Context) -> Facts:
@@ -212,7 +219,7 @@ def for_recalls(store: Transaction, batch: Sequence[events.Recall], context: Con
 
 
 def for_reading_on(store: Transaction, batch: Sequence[events.ReadOn], _: Context) -> Facts:
-    rows = store.frontier.rows(key for event in batch for key in event.next_ids)
+    rows = store.frontier.rows(key for event in batch for key in (event.row_id, *event.next_ids))
     return Facts(rows, page_ids=store.refreshes.unvisited(rows), last_old_id=store.refreshes.last_old_id())
 
 

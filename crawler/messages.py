@@ -40,6 +40,8 @@ class Task:
     """Whether a PDF or plain text will do as its page."""
     address: str = field(default="", repr=False)
     """What to request in place of `url`, as a link or a redirect spelt it. It may hold a session's key."""
+    is_revisit: bool = False
+    """Its page is stored."""
     is_return: bool = False
     """Its redirects have been at this URL before."""
 
@@ -60,6 +62,8 @@ class Reply:
     sets_cookie: bool = False
     forward: str | None = None
     """Where its page, a mere stub, sends the reader."""
+    earlier_urls: frozenset[str] = frozenset()
+    """Those that redirected to this request, as far as this worker knows."""
     leads_on: bool = False
     """It redirects to a request unlike the earlier ones, if only by a cookie or a session's key."""
 
@@ -70,6 +74,10 @@ class Reply:
     @property
     def is_redirect(self) -> bool:
         return self.status in _REDIRECTS or self.forward is not None
+
+    @property
+    def is_permanent_redirect(self) -> bool:
+        return self.status in (301, 308)
 
     @property
     def is_temporary_failure(self) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from sqlalchemy.exc import DBAPIError
 
+from classifier.abstention.walls import reason_of
 from classifier.errors import SkimhoundError
 from classifier.formats.reading import may_be_document
 from classifier.model import Model
@@ -26,6 +27,7 @@ from crawler.policy.events import AdoptRevision, PlantSeeds, Replan, Revise, Tak
 from crawler.policy.revising import with_topic
 from crawler.summary import CrawlSummary, StopReason, Tally, no_seed_error, summarise
 from crawler.transactions import Clock, StoreAwayError, Transactions
+from crawler.web.actions import looks_like_sign_in
 from crawler.web.addresses import AddressPolicy
 from crawler.web.credentials import Login
 from crawler.workers.tuning import allow_many_connections, one_numpy_thread
@@ -94,7 +96,7 @@ class Run:
                     if has_listed and self.plan.reads_documents:
                         store.frontier.reopen_documents(may_be_document)
                     if crawl.login.ways and self.worker.is_first:
-                        store.frontier.requeue_unauthorised()
+                        store.frontier.requeue_unauthorised(reason_of("login"), looks_like_sign_in)
                     _begin(work, crawl.seeds, refresh=options.refresh)
                     tally.prepare(store, work.results, work.context)()
                     health = Health(pace.tries, store.origins.refusal_streaks())

@@ -29,13 +29,15 @@ class Trails(dict[int, Trail]):
     """By row."""
 
     def follow(self, arrival: Arrival) -> Arrival:
-        """Gives the arrival, marked if its redirect is no repeat of an earlier request."""
+        """Gives the arrival, with what its trail says of it."""
         task, reply, _ = arrival
         if task.row_id is None or reply.is_temporary_failure:
             return arrival
         earlier = self.pop(task.row_id, _NO_TRAIL)
+        if earlier.earlier_urls:
+            reply = replace(reply, earlier_urls=earlier.earlier_urls)
         if not (reply.is_redirect and (url := reply.location(task.url))):
-            return arrival
+            return arrival._replace(reply=reply)
         visited = frozenset() if reply.sets_cookie else earlier.visited | {task.address or task.url}
         self[task.row_id] = Trail(url, as_given(url), visited, earlier.earlier_urls | {task.url})
         if len(self) > _MOST_TRAILS:  # Those whose targets were refused are never taken out.

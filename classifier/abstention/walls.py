@@ -33,6 +33,7 @@ _NOT_FOUND = re.compile(
     r"|не найден|見つかりません|不存在|未找到",
     re.IGNORECASE,
 )
+_SERVER_ERROR = re.compile(r"\b50\d\b|database|temporar|maintenance", re.IGNORECASE)
 _QUOTED = re.compile(r"[\"“„«][^\"“”«»\n]{1,120}[\"”“»]")
 
 
@@ -128,12 +129,17 @@ def is_script_shell(page: Page) -> bool:
 
 def is_challenge(reason: str | None) -> bool:
     """Whether a verdict's reason says that the page is a check for robots."""
-    return bool(reason == _listings()["walls"]["challenge"]["reason"])
+    return reason == reason_of("challenge")
+
+
+def reason_of(kind: str) -> str:
+    return str(_listings()["walls"][kind]["reason"])
 
 
 def says_not_found(page: Page) -> bool:
-    is_error = wall_reason(page) == _listings()["walls"]["error"]["reason"]
-    return is_error and bool(_NOT_FOUND.search(f"{page.title} {page.text[:_OPENING]}"))
+    opening = f"{page.title} {page.text[:_OPENING]}"
+    is_missing = _NOT_FOUND.search(opening) and not _SERVER_ERROR.search(opening)
+    return bool(is_missing) and wall_reason(page) == reason_of("error")
 
 
 def is_empty_word(word: str) -> bool:

@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborHTMLParser
 from turbohtml.extract import feed
 
 from classifier.html.blocks import one_line
-from classifier.html.decoding import decode_html
+from classifier.html.decoding import decode_html, media_type_of
 from classifier.html.links import MAX_LINKS
 from classifier.page import Link, Page
 from classifier.urls import resolve_url
@@ -20,7 +20,10 @@ _ROOT = re.compile(
     re.DOTALL,
 )
 _DECLARED = re.compile(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["']((?!utf-?16)[\w.:-]+)""", re.IGNORECASE)
-_OLD_VERSION = re.compile(r"""(<rss\b[^>]*?\sversion\s*=\s*)["'][^"']*["']""")
+_FEED_START = re.compile(r"<(?:rss|feed|rdf:RDF)[\s>]")
+_VERSION = re.compile(r"""\A<rss(?:([^>]*?)\sversion\s*=\s*["'][^"']*["'])?""")
+_BARE_AMPERSAND = re.compile(r"(<!\[CDATA\[(?:.*?\]\]>|.*))|&(?!#?\w{1,32};)", re.DOTALL)
+_END_OF_ENTRY = ("</item>", "</entry>")
 _CDATA_MARK = re.compile(r"<!\[CDATA\[|\]\]>")
 
 
@@ -40,8 +43,7 @@ def decode_xml(body: bytes, content_type: str | None) -> str:
 
 def read_feed(xml: str, url: str) -> Page | None:
     """An entry's title is its link's anchor, and its summary is the words around that."""
-    # The library takes only version 2.0, which has all that the earlier ones have.
-    if (parsed := feed(_OLD_VERSION.sub(r'\1"2.0"', xml, count=1))) is None:
+    if (parsed := feed(_mended(xml))) is None:
         return None
     links: dict[str, Link] = {}
     for entry in parsed.entries[:MAX_LINKS]:
@@ -53,6 +55,23 @@ def read_feed(xml: str, url: str) -> Page | None:
     share = round(sum(len(link.anchor) for link in first) / max(len(text), 1), 2)
     page = Page(url, _plain(parsed.title), text, _plain(parsed.description), link_share=share, lists="pages")
     return page.with_links(links.values())
+
+
+def _mended(xml: str) -> str:
+    """As the library needs it: with no warnings before it, no half entry, and the version that has all others'."""
+    xml = xml[start.start() :] if (start := _FEED_START.search(xml)) else xml
+    if not any(end in xml[-_MARKUP_LENGTH:] for end in ("</rss>", "feed>", "RDF>")):
+        xml = xml[: max(xml.rfind(end) + len(end) for end in _END_OF_ENTRY)]
+    xml = _VERSION.sub(r'<rss version="2.0"\1', xml)
+    return _BARE_AMPERSAND.sub(lambda each: each[1] or "&amp;", xml)
+
+
+def is_declared_feed(content_type: str | None) -> bool:
+    return media_type_of(content_type) in ("application/rss+xml", "application/atom+xml")
+
+
+def has_feed(text: str) -> bool:
+    return _FEED_START.search(text) is not None
 
 
 def _plain(markup: str | None) -> str:

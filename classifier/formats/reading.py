@@ -4,6 +4,7 @@ import re
 from typing import Literal
 
 from classifier.errors import PageRefusedError
+from classifier.formats.feeds import is_declared_feed
 from classifier.formats.pdf import parse_pdf
 from classifier.formats.sitemaps import lists_pages, parse_list
 from classifier.formats.text import looks_like_prose, parse_text
@@ -61,6 +62,8 @@ def format_of(body: bytes, content_type: str | None, url: str = "") -> Format | 
         return "pdf"
     if media_type in _PDF_TYPES:
         return "html" if start and b"%PDF-" not in start and is_html(None, start) else "pdf"
+    if is_declared_feed(content_type):
+        return "feed"
     is_declared_html = is_html(content_type)
     if (is_declared_html or may_be_feed(content_type)) and lists_pages(
         start, may_be_text=not is_declared_html

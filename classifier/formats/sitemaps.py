@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from html import unescape
 
 from classifier.errors import PageRefusedError
-from classifier.formats.feeds import FEED_ROOTS, decode_xml, read_feed, root_of
+from classifier.formats.feeds import FEED_ROOTS, decode_xml, has_feed, is_declared_feed, read_feed, root_of
 from classifier.page import Link, Page
 from classifier.urls import normalize_url, resolve_url
 
@@ -26,7 +26,8 @@ _SITEMAP_ROOTS = ("urlset", "sitemapindex")
 
 # An XML parser stops at the first bad character. With no parser, there are also no entities to expand.
 _TAG = re.compile(
-    r"<!--(?:.*?-->|.*)|<(/?)(?:([\w.-]++):)?(url|sitemap|loc|title|image|video)(?:\s[^<>]*+)?>", re.DOTALL
+    r"<!--(?:(?!<!--).)*?-->|<(/?)(?:([\w.-]++):)?(url|sitemap|loc|title|image|video)(?:\s[^<>]*+)?>",
+    re.DOTALL,
 )
 _CDATA = re.compile(r"\s*<!\[CDATA\[(.*)\]\]>\s*", re.DOTALL)
 # Only XML's own, or a bare "&copy=1" in a query would become a sign.
@@ -78,7 +79,7 @@ def _read(body: bytes, url: str, content_type: str | None) -> Sitemap | Page:
     body, problem = _unpacked(body, MAX_SITEMAP_BYTES)
     text = decode_xml(body, content_type).lstrip()
     root = root_of(text)
-    if root in FEED_ROOTS:
+    if root in FEED_ROOTS or (is_declared_feed(content_type) and has_feed(text)):
         return read_feed(text, url) or Sitemap(problem="its XML is broken")
     if root in _SITEMAP_ROOTS:
         entries = _entries(text, url)

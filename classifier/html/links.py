@@ -14,10 +14,11 @@ MAX_LINKS = 50_000
 _ANCHOR_LENGTH = 200
 _CONTEXT_LENGTH = 60
 _MAX_WRAPPERS = 4
+_PAGE_NUMBER = re.compile(r"(?:/(?:page|p))?(?:/\d{1,4})?/?(?:\?.*)?$")
 _MOST_FEEDS = 3
 _FEED_TYPE = re.compile(r"\s*application/(?:rss|atom|rdf)\+xml", re.IGNORECASE)
 _OF_COMMENTS = re.compile(
-    r"comments?\b|komment|commentaires|comentarios|коммент|コメント|评论", re.IGNORECASE
+    r"comments\b|comment feed|komment|commentaires|comentarios|коммент|コメント|评论", re.IGNORECASE
 )
 
 
@@ -68,7 +69,9 @@ def read_links(
     links |= {url: Link(url, FEED_ANCHOR, in_menu=True) for url in feeds[:_MOST_FEEDS]}
     if next_page:
         known = links.get(next_page) or Link(next_page, in_menu=True)
-        links[next_page] = known if known.anchor else known._replace(anchor=NEXT_ANCHOR)
+        # The next chapter of a manual keeps its title. The next page of a list has none.
+        has_title = known.anchor and _PAGE_NUMBER.sub("", next_page) != _PAGE_NUMBER.sub("", own_url or "")
+        links[next_page] = known if has_title else known._replace(anchor=NEXT_ANCHOR)
     return list(links.values())
 
 

@@ -28,7 +28,14 @@ _ROBOTS_SECONDS = 24 * 3600  # RFC 9309, 2.4
 _INCOMPLETE = frozenset({"dataloss", "download_stopped", UNRENDERED})
 # These answer one request's conditions or login, and say nothing of the page.
 _PERSONAL_STATUSES = (304, 401, 403, 407)
-_SECRET_HEADERS = ("Authorization", "Cookie", "Set-Cookie")
+_SECRET_HEADERS = (
+    "Authorization",
+    "Authentication-Info",
+    "Content-Location",
+    "Cookie",
+    "Set-Cookie",
+    "Set-Cookie2",
+)
 
 
 class CacheStorage:

@@ -65,6 +65,8 @@ class DownloadHandler(BaseDownloadHandler):
                 meta[DEADLINE] = deadline
                 started_at = time.monotonic()
                 response = await self._signed(request)
+        except FetchError as error:  # Scrapy logs it, so it must not have the URL as it was given.
+            raise FetchError(request.url, error.reason, error.status, may_pass=error.may_pass) from None
         except exceptions.DownloadCancelledError:
             raise too_large(request) from None
         except Exception as error:

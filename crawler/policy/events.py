@@ -101,6 +101,7 @@ class FollowLinks(NamedTuple):
 class ReadOn(NamedTuple):
     """A refresh has fetched a page of a list, which has a next page."""
 
+    row_id: int
     newest_entry_id: int
     next_ids: Sequence[int]
 

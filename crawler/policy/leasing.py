@@ -7,15 +7,16 @@ from collections import Counter, deque
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from classifier.page import Link
 from classifier.urls import origin_of
 from crawler.hosts.health import Site
 from crawler.hosts.outages import Witness
 from crawler.messages import Task
 from crawler.policy import sitemaps
 from crawler.policy.decision import Context, Decision, Facts
-from crawler.policy.replies import end_revisit, keep_page
+from crawler.policy.endings import end_revisit, keep_page
 from crawler.trails import Trail
-from crawler.web.actions import url_acts
+from crawler.web.actions import link_acts
 from storage.crawl.changes import Fetch, HostChange, Validators
 from storage.crawl.rows import (
     FRESH_LIFT,
@@ -156,7 +157,8 @@ def _passes(decision: Decision, row: FrontierRow, site: Site, share: int, offer:
         sitemaps.put_off(decision, row)
     elif bounds.excludes_sitemap(url) if is_sitemap else not row.is_seed and bounds.excludes(url):
         _refuse(decision, row, "excluded")
-    elif not (row.is_seed or is_sitemap) and url_acts(url):  # A redirect may have led here.
+    # A redirect, or release 0.1, may have queued it.
+    elif not (row.is_seed or is_sitemap) and link_acts(Link(url, "" if row.redirect_url else row.clue)):
         _refuse(decision, row, "action")
     elif site.robots is None:
         return True
@@ -217,6 +219,7 @@ def _lease(decision: Decision, row: FrontierRow, site: Site, offer: Offer, delay
         reads_documents=not is_sitemap
         and (context.plan.reads_documents or bool(row.has_page and row.first_seen_at)),
         address=offer.address_of(row),
+        is_revisit=row.has_page,
         is_return=row.id in offer.trails and row.request_url in offer.trails[row.id].earlier_urls,
     )
 

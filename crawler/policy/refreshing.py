@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
+from crawler.policy.bounds import Bounds
 from crawler.policy.decision import Context, Decision, Facts
 from crawler.policy.events import ReadOn
+from crawler.policy.links import want
 from crawler.policy.listings import entries_of, next_pages
 from storage.crawl.changes import LinkedPage, Visited
-from storage.crawl.rows import FEED_LIFT, FIND_LIFT, FRESH_LIFT, LISTING_LIFT, SEED_PRIORITY
+from storage.crawl.rows import FEED_LIFT, FIND_LIFT, FRESH_LIFT, LISTING_LIFT, NEXT_PAGE, SEED_PRIORITY
 
 
 def hubs_among(visited: Sequence[Visited]) -> list[int]:
@@ -37,24 +39,30 @@ def choose_revisits(
     return lifts
 
 
-def reading_on(linked: LinkedPage) -> list[ReadOn]:
+def reading_on(row_id: int, linked: LinkedPage, bounds: Bounds) -> list[ReadOn]:
     page, ids = linked
-    onward = [ids[link.url] for link in next_pages(page)]
+    if not (onward := [ids[link.url] for link in next_pages(page) if not bounds.refusal(page, link)]):
+        return []
     # A list that has grown has more page numbers, which are no entries.
-    entries = [ids[link.url] for link in entries_of(page) if not link.anchor.isdecimal()] if onward else []
-    return [ReadOn(max(set(entries).difference(onward), default=0), onward)] if onward else []
+    entries = {ids[link.url] for link in entries_of(page) if not link.anchor.isdecimal()}
+    return [ReadOn(row_id, max(entries.difference(onward), default=0), onward)]
 
 
 def read_on(events: Sequence[ReadOn], facts: Facts, context: Context) -> Decision:
     """Entries move down a list. So after a page with a new one comes the next, whatever it once scored."""
-    decision = Decision(facts, context)
-    for row_id in (
-        key for event in events if event.newest_entry_id > facts.last_old_id for key in event.next_ids
-    ):
-        row = decision.owner(row_id)
-        if row.state == "queued" and row.costs_budget:
-            decision.put(row._replace(lift=max(row.lift, LISTING_LIFT)))
-        elif row.state == "done" and row.wanted and row.id in facts.page_ids:
-            decision.put(row.moved("queued", due=True, tries=0, redirects=0, lift=LISTING_LIFT))
-            decision.changes.added_revisits[row.id] = LISTING_LIFT
+    decision, max_depth = Decision(facts, context), context.plan.max_depth
+    for row_id, newest_entry_id, next_ids in events:
+        parent = decision.rows[row_id]
+        # A list that is itself new has only new entries, and is followed as in any crawl.
+        is_known = row_id <= facts.last_old_id or parent.lift == LISTING_LIFT
+        if not (is_known and newest_entry_id > facts.last_old_id):
+            continue
+        for row in map(decision.owner, next_ids):
+            if row.held_for == "topic" and (max_depth is None or parent.depth < max_depth):
+                row = want(decision, row, row_id, parent.depth + 1, NEXT_PAGE)
+            if row.state == "queued" and row.costs_budget:
+                decision.put(row._replace(lift=max(row.lift, LISTING_LIFT)))
+            elif row.state == "done" and row.wanted and row.id in facts.page_ids:
+                decision.put(row.moved("queued", due=True, tries=0, redirects=0, lift=LISTING_LIFT))
+                decision.changes.added_revisits[row.id] = LISTING_LIFT
     return decision

@@ -1,6 +1,5 @@
 """What a request for a page brought: the page, a redirect or a failure. Only a good page replaces another."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -12,19 +11,16 @@ from crawler.analysis import Analysis
 from crawler.messages import Arrival, Reply
 from crawler.policy.bounds import Bounds
 from crawler.policy.decision import Context, Decision, Facts
-from crawler.policy.events import CompareText, Judge, Recall, RecordReply
+from crawler.policy.endings import end_revisit, finish, keep_page
+from crawler.policy.events import CompareText, Judge, RecordReply
 from crawler.policy.fingerprints import Fingerprint
-from crawler.policy.links import want, want_as_seed
+from crawler.policy.links import want_as_seed
+from crawler.policy.redirects import redirect, turn_back
 from crawler.policy.sitemaps import MAX_SITEMAPS_PER_SITE
-from crawler.web.limits import MAX_REDIRECTS
-from storage.crawl.changes import Fetch, LinkedPage, PageVersion, Refetch, RevisitOutcome, Validators
-from storage.crawl.rows import FrontierRow, HeldFor
+from storage.crawl.changes import Fetch, LinkedPage, PageVersion, Refetch, Validators
+from storage.crawl.rows import FrontierRow
 from storage.session import timestamp
 
-_GONE = (404, 410)
-_SIGN_IN = re.compile(
-    r"(?<![a-z])(?:log-?[io]n|sign[-_]?in|sso|o?auth\w*|consent|paywall|subscribe)(?![a-z])", re.IGNORECASE
-)
 _LONGEST_NOTICE = 500
 _MOST_LINKS_ON_A_NOTICE = 2
 
@@ -38,7 +34,7 @@ def record(events: Sequence[RecordReply], facts: Facts, context: Context) -> Dec
         if not row.first_seen_at and _is_document(arrival):
             row = row._replace(first_seen_at=timestamp(datetime.fromtimestamp(now, UTC)))
         if reply.is_redirect:
-            _redirect(decision, row, reply)
+            redirect(decision, row, reply, now)
         elif reply.status == 304 and row.has_page:
             decision.changes.refetches[row.id] = Refetch(Fetch(200), is_gone=False)
             end_revisit(decision, row, "unchanged")
@@ -60,26 +56,6 @@ def is_mere_notice(analysis: Analysis, former: Page | None) -> bool:
     return is_short and sum(not link.in_menu for link in page.links) <= _MOST_LINKS_ON_A_NOTICE
 
 
-def keep_page(decision: Decision, row: FrontierRow, fetch: Fetch, *, leads_away: bool = False) -> None:
-    """The request for a stored page brought none."""
-    is_gone = leads_away or fetch.status in _GONE
-    decision.changes.refetches[row.id] = Refetch(fetch, is_gone or None)
-    if is_gone:
-        end_revisit(decision, row, "missing" if decision.facts.statuses[row.id].has_vanished else "vanished")
-    else:
-        end_revisit(decision, row, "failed")
-
-
-def end_revisit(decision: Decision, row: FrontierRow, outcome: RevisitOutcome) -> None:
-    """The stored page stays as it is."""
-    decision.put(row.moved("done"))
-    decision.changes.revisits[row.id] = outcome
-    if not row.expanded:  # The crawl may have been planned anew while the row was out.
-        decision.events.append(Recall(row.id))
-    if outcome != "refused":
-        decision.results[row.id] = False
-
-
 def _is_document(arrival: Arrival) -> bool:
     task, reply, _ = arrival
     if reply.is_redirect:
@@ -94,7 +70,7 @@ def _take_page(decision: Decision, row: FrontierRow, arrival: Arrival, analysis:
     if is_mere_notice(analysis, former):
         note = f"{wall_reason(page) or 'It now has next to no text.'} The earlier text is kept."
         if former and former.url != row.request_url:  # The next refresh must not start at the wall.
-            row = row.sent_to(former.url, decision.facts.host_ids[former.url])
+            row = turn_back(decision, row, reply, former.url)
         keep_page(decision, row, fetch._replace(skipped_for=note), leads_away=says_not_found(page))
         return
     if row.is_seed and page.lists:
@@ -153,69 +129,9 @@ def _is_only_read_anew(facts: Facts, row_id: int, page: Page, now: Validators) -
 def _fail(decision: Decision, row: FrontierRow, reply: Reply, fetch: Fetch, now: float) -> None:
     row, pace = row._replace(tries=row.tries + 1), decision.context.pace
     if not reply.is_temporary_failure or row.tries >= pace.tries:
-        _finish(decision, row, fetch)
+        finish(decision, row, fetch)
     elif row.wanted or reply.concerns_whole_site:
         decision.put(row.moved("deferred", retry_at=now + pace.back_off(row.tries)))
     else:
         # No thin page waits for a broken one, which has the rest of its tries if it is ever wanted.
-        _finish(decision, row, fetch, held_for="topic")
-
-
-def _finish(decision: Decision, row: FrontierRow, fetch: Fetch, held_for: HeldFor | None = None) -> None:
-    if row.has_page:
-        keep_page(decision, row, fetch)
-        return
-    decision.put(row.moved("held" if held_for else "done", held_for))
-    decision.changes.fetches[row.id] = fetch
-    decision.results[row.id] = False
-
-
-def _redirect(decision: Decision, row: FrontierRow, reply: Reply) -> None:
-    """The row goes back to the frontier with its new URL, and so meets every check again."""
-    url = reply.location(row.request_url)
-    if url is None:
-        return _finish(
-            decision, row, Fetch(error="it redirects to something that is not an HTTP or HTTPS URL")
-        )
-    if not decision.context.bounds.may_lead(row.request_url, url):
-        return _finish(decision, row, Fetch(error="it redirects to a private address"))
-    target = decision.owner(decision.facts.ids[url])
-    # A stored page may have moved back to a URL that once led to it.
-    is_loop = url == row.request_url or (target.id == row.id and not row.has_page)
-    if (is_loop and not reply.leads_on) or row.redirects >= MAX_REDIRECTS:
-        return _finish(decision, row, Fetch(error="it redirects in a loop, or too many times"))
-    is_another_page = target.id != row.id and (target.paid or target.is_seed)
-    bounds = decision.context.bounds
-    # Sites often send the visitors of a deleted page to their home page.
-    if row.has_page and not row.is_seed and (is_another_page or not bounds.admits(url)):
-        fetch = Fetch(reply.status, skipped_for=f"It now redirects to {url}.")
-        return keep_page(decision, row, fetch, leads_away=not _SIGN_IN.search(url))
-    if row.is_seed:
-        decision.take_seed_url(url)
-    if row.has_page and url != row.request_url:
-        decision.changes.moved_pages.append(row.id)
-    row = row.sent_to(url, decision.facts.host_ids[url])._replace(redirects=row.redirects + 1)
-    return (_join if is_another_page else _take_over)(decision, row, target, reply)
-
-
-def _join(decision: Decision, row: FrontierRow, target: FrontierRow, reply: Reply) -> None:
-    """The target has a request of its own, and so the page."""
-    if row.is_seed:
-        want_as_seed(decision, target)
-    elif row.wanted:
-        want(decision, target, row.parent_id, row.depth, row.detour)
-    note = "It redirects to a page that has its own row."
-    fetch = Fetch(reply.status, skipped_for=note, duplicate_of_id=target.id)
-    _finish(decision, row._replace(same_as_id=target.id), fetch)
-
-
-def _take_over(decision: Decision, row: FrontierRow, target: FrontierRow, reply: Reply) -> None:
-    """This row fetches the target, which must then not be fetched again."""
-    if target.id != row.id:
-        if target.wanted:
-            row = want(decision, row, target.parent_id, target.depth, target.detour)
-        decision.put(target.moved("done", same_as_id=row.id))
-    decision.put(row.moved("queued"))
-    if not row.has_page:
-        note = "It redirects to a URL that has not been requested."
-        decision.changes.fetches[row.id] = Fetch(reply.status, skipped_for=note)
+        finish(decision, row, fetch, held_for="topic")

@@ -155,7 +155,7 @@ def _conclude(decision: Decision, event: Judge, probes: Mapping[int, str], stand
     if event.is_news:
         decision.results[row.id] = is_find
     if decision.context.is_refresh and row.wanted and (is_listing or row.is_seed or row.detour == NEXT_PAGE):
-        decision.events += reading_on(event.linked)
+        decision.events += reading_on(row.id, event.linked, decision.context.bounds)
     follow_if_it_leads_on(decision, decision.put(row.moved("done")), event.linked, standing)
 
 

@@ -24,7 +24,7 @@ from storage.crawl.hosts import Hosts
 from storage.crawl.rows import PENDING, FrontierRow, HeldFor, Role, State, move, spelling_of
 from storage.session import Session
 from storage.sql import among, constant
-from storage.tables import fetches, frontier, hosts, probes
+from storage.tables import fetches, frontier, hosts, probes, verdicts
 from storage.views import NOT_HTML
 
 _ROWS_KEPT = 5000
@@ -240,10 +240,33 @@ class Frontier:
         self.move_all("done", "waiting", _c.id.in_(select(probes.c.page_id)), _HAS_PENDING_PROBE)
         self._hosts.touch_all()
 
-    def requeue_unauthorised(self) -> None:
-        """For a run that has a login, which an earlier one may have lacked."""
+    def requeue_unauthorised(self, login_reason: str, is_sign_in: Callable[[str], bool]) -> None:
+        """For a run that has a login, which an earlier one may have lacked.
+
+        The pages were refused, or sent to a form: one with `login_reason`, or one that is out of bounds.
+        """
         was_refused = exists().where(fetches.c.id == _c.id, fetches.c.status.in_((401, 403)))
         self.move_all("done", "queued", _c.wanted, _c.is_stale.is_(None), was_refused, tries=0, redirects=0)
+        forms = select(fetches.c.id).where(
+            fetches.c.crawl_id == self._crawl_id,
+            verdicts.c.id == fetches.c.id,
+            verdicts.c.reason == login_reason,
+        )
+        sent_away = select(_c.id, _c.redirect_url).where(
+            _IN_CRAWL, is_in("held"), _c.redirect_url.is_not(None)
+        )
+        ids = [*self._read(forms).scalars(), *(key for key, url in self._read(sent_away) if is_sign_in(url))]
+        if not ids:
+            return
+        there = among(func.coalesce(_c.same_as_id, _c.id), "ids")
+        rows = self._keep(self._read(_ROWS.where(_IN_CRAWL, _c.state.in_(("done", "held")), there), ids=ids))
+        host_ids = self._hosts.ids_of(row.url for row in rows)
+        for row in rows:
+            if row.paid and row.wanted:
+                again = row.sent_to(row.url, host_ids[row.url])
+                self.save({row.id: again.moved("queued", same_as_id=None, tries=0, redirects=0)})
+            elif row.same_as_id and not row.paid:
+                self.save({row.id: row.unjoined()})
 
     def requeue_turned_away(self, host_limit: int | None) -> None:
         """For a new run: queue what waited for a parked site, or for a host that now has room."""

@@ -34,8 +34,8 @@ MOVES: Mapping[State, frozenset[State]] = {
     "leased": frozenset({"held", "queued", "deferred", "waiting", "done"}),
     "deferred": frozenset({"queued", "done"}),
     "waiting": frozenset({"done"}),
-    # A refresh or a later run requests it again, or it gets the probes that it lacked.
-    "done": frozenset({"queued", "waiting"}),
+    # A refresh or a later run requests it again, it gets the probes that it lacked, or it is joined no more.
+    "done": frozenset({"held", "queued", "waiting"}),
 }
 
 PENDING: tuple[State, ...] = ("queued", "leased", "deferred")
@@ -158,6 +158,14 @@ class FrontierRow(NamedTuple):
         spelling = spelling_of(url) if isinstance(url, Url) or url != self.request_url else self.spelling
         return self._replace(
             redirect_url=None if url == self.url else url, host_id=host_id, spelling=spelling
+        )
+
+    def unjoined(self) -> "FrontierRow":
+        """A redirect only passed through its URL, so the page there is not that of the other row."""
+        return (
+            self.moved("queued", same_as_id=None)
+            if self.wanted
+            else self.moved("held", "topic", same_as_id=None)
         )
 
     def leased_to(self, worker_id: str) -> "FrontierRow":

@@ -216,3 +216,9 @@ def test_frames_of_the_same_site_and_the_next_page_are_links():
         ("http://cdn.a.test/map", ""),
         ("http://www.a.test/2", "Next"),
     ]
+
+
+@pytest.mark.parametrize(("href", "anchor"), [("/list?offset=5", "Next"), ("/chapter-2", "Continue")])
+def test_only_a_lists_next_page_loses_its_own_anchor(href, anchor):
+    page = parse_html(f"<link rel=next href={href}><a href={href}>Continue</a>", "http://a.test/list")
+    assert [link.anchor for link in page.links] == [anchor]

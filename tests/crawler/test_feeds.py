@@ -63,8 +63,10 @@ def advertising(page, *feeds):
         (rss().replace("News", "News & more"), "text/xml"),
         (atom(), "application/atom+xml"),
         (atom().encode("utf-16"), "application/octet-stream"),
+        (rss().replace(' version="2.0"', ""), "text/xml"),
+        (f"<b>Warning</b>: {'no such key, ' * 99}{rss()}", "application/rss+xml"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_a_feed_is_a_seed_and_its_best_entries_come_first(db, site, body, content_type):
     site.pages = articles() | {"/feed": Reply(body, content_type=content_type)}
@@ -132,6 +134,13 @@ def test_a_saved_one_is_a_list_of_urls(db, site, tmp_path, name):
 def test_a_feed_is_read_in_the_encoding_that_it_declares():
     body = rss({"/a": ("Чайки", "")}).replace('"1.0"', '"1.0" encoding="koi8-r"').encode("koi8-r")
     assert read_page(body, "text/xml", "http://a.test/feed").links[0].anchor == "Чайки"
+
+
+def test_a_feeds_links_are_neither_mangled_nor_halved():
+    body = rss({"/a?b=1&copy=2": ("A", ""), "/12345": ("B", "")}).partition("345")[0].encode()
+    assert [link.url for link in read_page(body, "text/xml", "http://a.test/feed").links] == [
+        "http://a.test/a?b=1&copy=2"
+    ]
 
 
 @given(st.sampled_from([rss(), atom()]), st.integers(0, 600), st.binary(max_size=4))

@@ -91,6 +91,9 @@ REACHED = {
     "timer with a string": stub("<script>setTimeout(\"location.href='goal'\", 200)</script>"),
     "onload": stub("<body onload=\"document.location='goal'\">"),
     "listener": stub("<script>addEventListener('load', () => { location = 'goal' })</script>"),
+    "named function": stub("<script>function go() { location = 'goal' }; setTimeout(go, 2 * 100)</script>"),
+    "function on load": stub("<script>function go() { location = 'goal' }</script><body onload='go()'>"),
+    "one of two variables": stub("<script>var url = 'goal', a = 1; location = url</script>"),
     "type twice": headed(content_type=b"text/html, text/html"),
     "type with no semicolon": headed(content_type=b"text/html charset=utf-8"),
     "two types": headed(b"Content-Type: text/html", content_type=b"text/plain"),
@@ -124,6 +127,13 @@ STAYED = {
     "in a comment": stays("<script>/* location = 'goal' */ var a = \"location = 'goal'\"</script>"),
     "a variable's name": stays("<script>var place = {}; place.location = 'goal'</script>"),
     "after a minute": stays("<script>setTimeout(() => location = 'goal', 60 * 1000)</script>"),
+    "after many minutes": stays("<script>setTimeout(() => location = 'goal', 15 * 60 * 1e3)</script>"),
+    "after some time": stays("<script>var wait = 6e5; setTimeout(() => location = 'goal', wait)</script>"),
+    "in a method": stays("<script>var app = {leave() { location.href = 'goal' }}</script>"),
+    "an open string": stays("<script>location; setTimeout(\"5'a'</script>"),
+    "with little content": stays(
+        f"<noscript><meta http-equiv=refresh content='0;url=goal'></noscript>{OWN[:200]}"
+    ),
     "with content": stays(f"<noscript><meta http-equiv=refresh content='0;url=goal'></noscript>{OWN}"),
 }
 FAILED = {

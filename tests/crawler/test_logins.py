@@ -10,7 +10,7 @@ from classifier.errors import InputError
 from crawler.options import CrawlOptions
 from tests.support.commands import PROJECT, json_lines, run
 from tests.support.crawling import crawl, health, results
-from tests.support.site import Reply, Site, redirect
+from tests.support.site import Reply, Site, html, redirect
 
 SECRET = "k3y-of-the-reader"
 BASIC = b64encode(f"ann:{SECRET}/".encode()).decode()
@@ -80,6 +80,61 @@ def test_a_run_that_lacks_the_login_says_so_and_the_next_makes_up_for_it(db, sit
     crawl(db, name="own", max_pages=9)
     assert "--header. This run lacks it" in caplog.text and results(db)["/a"]["status"] == 401
     assert crawl(db, name="own", header=header).finds == 2
+
+
+@pytest.mark.parametrize("form", ["/account", "/account?next={}", "http://sso.test/login"])
+def test_pages_that_were_sent_to_a_login_form_are_asked_for_again(db, site, form):
+    def page_or_form(page):
+        return lambda hit: page if has_secret(hit.headers) else redirect(form.format(hit.path))
+
+    pages = {"/": health("/a", "/b", "/c")} | {path: health() for path in ("/a", "/b", "/c")}
+    site.pages = {path: page_or_form(page) for path, page in pages.items()}
+    site.pages |= {
+        form.format(path): html("Sign in", "Please sign in.") + "<input type=password>" for path in pages
+    }
+    header = (f"Key: {SECRET}",)
+    crawl(db, site.url(), name="own", header=header, max_pages=1)
+    assert crawl(db, name="own", max_pages=9).finds == 1
+    assert crawl(db, name="own", header=header).finds == 4
+
+
+@pytest.mark.parametrize("remembers", [True, False])
+@pytest.mark.parametrize("at_once", ["1", "4"])
+def test_every_run_gets_through_a_gate_with_one_url(db, site, remembers, at_once):
+    def cookies(hit):
+        return dict(pair.split("=") for pair in hit.headers.get("Cookie", "").split("; ") if pair)
+
+    def behind_the_gate(page):
+        def answer(hit):
+            back = {"Set-Cookie": f"back={hit.path}"} if remembers else {}
+            return (
+                page
+                if "session" in cookies(hit)
+                else Reply(status=302, headers={"Location": "/gate", **back})
+            )
+
+        return answer
+
+    paths = [f"/{letter}" for letter in "abcdef"]
+    pages = {"/": health(*paths)} | {path: health().replace("Treating disease", path, 1) for path in paths}
+    site.pages = {path: behind_the_gate(page) for path, page in pages.items()}
+    site.pages["/gate"] = lambda hit: Reply(
+        status=302, headers={"Location": cookies(hit).get("back", "/"), "Set-Cookie": "session=1"}
+    )
+    settings = {"CONCURRENT_REQUESTS_PER_DOMAIN": at_once}
+    crawl(db, site.url(), max_pages=2, settings=settings)
+    assert crawl(db, site.url(), settings=settings).finds == 7
+    assert crawl(db, site.url(), settings=settings, refresh=True).refresh.unchanged == 7
+    assert [results(db)[path]["title"] for path in paths] == paths
+
+
+def test_a_sessions_key_is_not_logged_with_a_failure(db, site):
+    cut_short = Reply("<p>", headers={"Content-Length": 99, "Connection": "close"})
+    site.pages = {"/": redirect(f"/?PHPSESSID={SECRET}"), f"/?PHPSESSID={SECRET}": cut_short}
+    output = skimhound(
+        "crawl", site.url(), "--db", db, "--delay", 0, "-s", "LOG_LEVEL=DEBUG", "-s", "RETRY_TIMES=0"
+    )
+    assert "cut short" in output and SECRET not in output
 
 
 def test_a_sites_cookies_go_back_to_it_alone(db, site):

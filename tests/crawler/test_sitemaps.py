@@ -104,7 +104,7 @@ def test_odd_and_oversized_sitemaps(body, urls, problem, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "fault", [b"&", b"<", b"\x0b", b"\xe9", b"&nbsp;", b"<![CDATA[", b"</url>", b"<loc>", b"]]>"]
+    "fault", [b"&", b"<", b"\x0b", b"\xe9", b"&nbsp;", b"<![CDATA[", b"</url>", b"<loc>", b"]]>", b"<!--"]
 )
 @pytest.mark.parametrize("place", [b"/b", b"Bees"])
 def test_one_bad_character_costs_at_most_its_entry(fault, place):

@@ -20,11 +20,20 @@ def text_of(db, url):
 
 
 @pytest.mark.parametrize(
-    ("instead", "is_gone"), [(LOGIN, False), (NOT_FOUND, True), (redirect("/login"), False)], ids=range(3)
+    ("instead", "is_gone"),
+    [
+        (LOGIN, False),
+        (NOT_FOUND, True),
+        (redirect("/login"), False),
+        (redirect("/account"), False),
+        (f"{NOT_FOUND}<meta http-equiv=refresh content='3;url=/home'>".replace("<a ", "<b "), True),
+        (html("Error 503", "Sorry, the database server could not be found."), False),
+    ],
+    ids=range(6),
 )
 def test_a_wall_never_replaces_good_text(db, site, instead, is_gone):
     good = {"/": health("/a", "/b"), "/a": health(), "/b": health()}
-    site.pages = good | {"/login": LOGIN}
+    site.pages = good | {"/login": LOGIN, "/account": LOGIN, "/home": health()}
     crawl(db, site.url())
     before = [text_of(db, site.url(path)) for path in ("/a", "/b")]
     site.pages |= {"/a": instead, "/b": instead}
@@ -59,6 +68,17 @@ def test_a_list_is_read_on_until_its_entries_are_old(db, site, budgets):
         crawl(db, site.url("/list"), refresh=True, refresh_pages=budget)
     assert all(results(db)[story_path(*each)]["is_find"] for each in new)
     assert "/list?page=8" not in site.paths
+
+
+def test_a_list_is_read_on_past_new_entries_that_are_off_topic(db, site):
+    old = [("health", number) for number in range(5)] + [("sport", number) for number in range(25)]
+    site.pages = paged(old)
+    crawl(db, site.url("/list"))
+    new = [("health", number) for number in range(100, 105)]
+    site.pages = paged([("sport", number) for number in range(100, 115)] + new + old)
+    crawl(db, site.url("/list"), refresh=True)
+    assert all(results(db)[story_path(*each)]["is_find"] for each in new)
+    assert "/list?page=9" not in site.paths
 
 
 def test_an_unchanged_list_is_not_read_on(db, site):

@@ -34,6 +34,16 @@ from tests.support.site import redirect
         ("/edit.php?id=3&k=d", "Delete"),
         ("/newsletter/unsubscribe?email=a", "here"),
         ("/u/8f3k", "Unsubscribe"),
+        ("/api/auth/signout", ""),
+        ("/wiki/logout.action", "Log Out"),
+        ("/support/logout", "Log out"),
+        ("/api/cart/add/12", ""),
+        ("/blog/my-post/delete/", "Delete"),
+        ("/news/unsubscribe/8f3a9c", ""),
+        ("/j_spring_security_logout", ""),
+        ("/?action=logout;abc=def", ""),
+        ("/cart.php?action=add&product_id=3", "Puffin mug"),
+        ("/cart?add=1&id_product=3", ""),
     ],
 )
 def test_these_act(path, anchor):
@@ -61,6 +71,13 @@ def test_these_act(path, anchor):
         ("/catalogue/blogout", ""),
         ("/elections/2024/vote", "Vote"),
         ("/del-mar/12", "Del Mar"),
+        ("/article.php?id=12", "Remove ticks"),
+        ("/health/opt-out/what-it-means-for-patients", "For patients"),
+        ("/logout/what-it-does-to-a-session", ""),
+        ("/docs/logout?lang=en", "Log out"),
+        ("/posts/logout", "How logout works"),
+        ("/kfz/abmelden", "Ein Auto abmelden"),
+        ("/rollcall.cfm?congress=118&vote=00012", "12"),
     ],
 )
 def test_these_are_to_be_read(path, anchor):
