@@ -58,7 +58,7 @@ def read_feed(xml: str, url: str) -> Page | None:
 
 
 def _mended(xml: str) -> str:
-    """As the library needs it: with no warnings before it, no half entry, and the version that has all others'."""
+    """As the library needs it: with no warning before it, no half entry, and RSS in its last version."""
     xml = xml[start.start() :] if (start := _FEED_START.search(xml)) else xml
     if not any(end in xml[-_MARKUP_LENGTH:] for end in ("</rss>", "feed>", "RDF>")):
         xml = xml[: max(xml.rfind(end) + len(end) for end in _END_OF_ENTRY)]

@@ -10,15 +10,16 @@ from classifier.urls import origin_of
 # In these patterns, a space is any joint or none. The first act wherever they stand alone.
 _ACTS = (
     "(?:do |user |customer |j spring security )?(?:log|sign) (?:out|off)|end session|ausloggen|d[ée]connexion"
-    "|cerrar sesi[oó]n|unsubscribe|(?:add|remove) (?:item )?(?:to |from )?(?:cart|basket|bag|wish list|compare)"
+    "|cerrar sesi[oó]n|unsubscribe"
+    "|(?:add|remove) (?:item )?(?:to |from )?(?:cart|basket|bag|wish list|compare)"
     "|(?:cart|basket|wishlist)[-_/]?(?:add|remove|clear|change|update)|(?:empty|clear) (?:cart|basket)"
     "|remove item|buy now|(?:delete|close) (?:my )?account|cancel (?:subscription|order)"
 ).replace(" ", "[-_ ]?")
 # These are also the names of commands and of subjects, so they act only on a thing that the URL names.
 _THINGS = "post|item|comment|user|file|message|entry|page"
 _ACTS_ON = (
-    "(?:delete|del|destroy|remove|trash|purge|(?:up|down|un) vote|un(?:follow|watch)|mark (?:as )?read|opt out"
-    f"|abmelden)(?: (?:{_THINGS}))?"
+    "(?:delete|del|destroy|remove|trash|purge|(?:up|down|un) vote|un(?:follow|watch)|mark (?:as )?read"
+    f"|opt out|abmelden)(?: (?:{_THINGS}))?"
 ).replace(" ", "[-_ ]?")
 _SCRIPT = r"\.(?:php|aspx?|jsp|cfm|cgi|pl|do|action)"
 # What may follow the step that acts: keys, and short names of parameters.
@@ -63,14 +64,14 @@ _ANCHOR_LENGTH, _URL_LENGTH = 40, 500
 
 
 def link_acts(link: Link) -> bool:
-    """By its URL and its anchor. Either is enough, unless the other shows that it leads to something to read."""
+    """By its URL and its anchor. Either is enough, unless the other shows that there is something to read."""
     anchor = link.anchor
     if url_acts(link.url):
         return bool(_parts(link.url)[1]) or not _EXPLAINS.search(anchor)
     if len(anchor) > _ANCHOR_LENGTH or not (_ANCHOR.fullmatch(anchor) or _ANCHOR_ON.fullmatch(anchor)):
         return False
     path, query = _parts(link.url)
-    if _is_reference(path, query):
+    if _is_reference(path, query) or (not query and "//docs." in link.url):
         return False
     if _ANCHOR.fullmatch(anchor):
         is_search = "?" in link.url and not query
