@@ -14,6 +14,7 @@ from classifier.evidence import Evidence
 from classifier.fallback import Fallback
 from classifier.formats.reading import HTML, read_page
 from classifier.kinds.decision import kind_of
+from classifier.languages.detection import language_of
 from classifier.page import Page, Summary
 from classifier.scorers import Scorer
 from classifier.verdict import Alternative, Verdict
@@ -90,6 +91,7 @@ class Model:
             kind=None if reason and wall_reason(page) else kind_of(page),
             published_at=page.published_at or None,
             author=page.author or None,
+            language=language_of(page),
         )
         if not any(item.vector.known_words for item in evidence):
             return facts

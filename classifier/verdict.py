@@ -39,6 +39,8 @@ class Verdict:
     published_at: str | None = None
     """The day that the page gives for its publication, as YYYY-MM-DD."""
     author: str | None = None
+    language: str | None = None
+    """Of the page's text, as an ISO 639-1 code."""
 
     @property
     def best_guess(self) -> str | None:
@@ -59,4 +61,5 @@ class Verdict:
             "kind": self.kind,
             "published_at": self.published_at,
             "author": self.author,
+            "language": self.language,
         }

@@ -1,0 +1,50 @@
+"""Name the language of a page."""
+
+from functools import cache
+from threading import Lock
+from typing import Any
+
+from classifier.languages.names import NAMES, code_of
+from classifier.page import Page
+
+ENGLISH = "en"
+
+# A page is sampled in several places, as an opening or a block of code would mislead.
+_PLACES, _SAMPLE = 4, 80
+# Prior odds. They settle a few words, or close kin such as Malay and Indonesian. A sentence outweighs them.
+_ODDS_IF_DECLARED, _ODDS_OF_ENGLISH = 30.0, 8.0
+_LOADING = Lock()
+
+
+def language_of(page: Page) -> str | None:
+    """Its ISO 639-1 code, or None if the page says too little to tell."""
+    return language_of_text(f"{page.title} {page.description} {page.text}", page.language)
+
+
+def language_of_text(text: str, declared: str = "") -> str | None:
+    sample = _sample(text).lower()
+    if not any(map(str.isalpha, sample)):
+        return code_of(declared)
+    with _LOADING:
+        identifier = _identifier()
+    odds = {code: likelihood for code, likelihood in identifier.rank(sample) if code in NAMES}
+    odds[ENGLISH] *= _ODDS_OF_ENGLISH
+    if code := code_of(declared):
+        odds[code] *= _ODDS_IF_DECLARED
+    best: str = max(odds, key=odds.__getitem__)
+    return best if odds[best] > 0.4 * sum(odds.values()) else None
+
+
+def _sample(text: str) -> str:
+    if len(text) <= _PLACES * _SAMPLE:
+        return text
+    step = len(text) // _PLACES
+    starts = range((step - _SAMPLE) // 2, step * _PLACES, step)
+    return " ".join([text[start : start + _SAMPLE] for start in starts])
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
