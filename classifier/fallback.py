@@ -76,7 +76,7 @@ class Fallback:
 
     def _is_needed(self, page: Page, own: Evidence, plain_centroids: Floats) -> bool:
         if self.kind == "paper":
-            words = slice(own.vector.known_words)
+            words = own.vector.words
             cosines = unit(own.vector.values[words]) @ plain_centroids[own.vector.columns[words]]
             return bool(cosines.max() < _PAPER_COSINE)
         return self.kind == "weighted" and is_thin(page, own) and self._weights(page, own)[1] > 0

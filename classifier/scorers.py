@@ -31,7 +31,7 @@ class Centroids:
 
     def word_evidence(self, vector: Vector, category: int) -> Floats:
         """How far each of the page's known words speaks for `category` and against the others."""
-        words = slice(vector.known_words)
+        words = vector.words
         return vector.values[words] * self._pull(vector.columns[words], category)
 
     def _pull(self, columns: Integers, category: int) -> Floats:
@@ -68,7 +68,7 @@ class Neighbours:
         return np.bincount(places, values * stances[pages], len(vector.columns)).astype(np.float64)
 
     def word_evidence(self, vector: Vector, category: int) -> Floats:
-        return (vector.values * self.pull(vector, category))[: vector.known_words]
+        return (vector.values * self.pull(vector, category))[vector.words]
 
     def _entries(self, vector: Vector) -> tuple[Integers, Integers, Floats]:
         """For each entry in the vector's columns: its column's place in the vector, its page and value."""
@@ -106,7 +106,7 @@ class Projected:
 
     def word_evidence(self, vector: Vector, category: int) -> Floats:
         pull = self.axes[vector.columns] @ self.scorer.pull(self._latent(vector), category)
-        evidence: Floats = (vector.values * pull)[: vector.known_words]
+        evidence: Floats = (vector.values * pull)[vector.words]
         return evidence
 
     def _latent(self, vector: Vector) -> Vector:

@@ -129,5 +129,5 @@ def _overruled(verdict: Verdict, category: str, score: float, profile: Profile, 
 def _centroid(base: Model, pages: Sequence[Features]) -> Floats:
     total = np.zeros(base.vectorizer.word_count, np.float32)
     for vector in map(base.vectorizer.vector_of, pages):
-        total[vector.columns[: vector.known_words]] += unit(vector.values[: vector.known_words])
+        total[vector.columns[vector.words]] += unit(vector.values[vector.words])
     return unit(total)

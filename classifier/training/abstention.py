@@ -44,7 +44,7 @@ def fit_abstention(held_out: Sequence[Evidence]) -> Abstention:
 
 def _known_shares(evidence: Sequence[Evidence]) -> Floats:
     """A word counts as known only if another page has it too, as it would be on a new page."""
-    columns = [item.vector.columns[: item.vector.known_words] for item in evidence]
+    columns = [item.vector.columns[item.vector.words] for item in evidence]
     is_shared = np.bincount(np.concatenate(columns)) > 1
     known = np.array([is_shared[own].sum() for own in columns])
     shares: Floats = known / np.array([item.vector.all_words for item in evidence])

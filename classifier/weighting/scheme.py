@@ -29,15 +29,20 @@ class Weighting:
     stop_words: frozenset[str] = frozenset()
     sets: Mapping[str, Breakpoints] = field(default_factory=lambda: FIXED_SETS)
 
-    def criteria(self, terms: Terms) -> tuple[Integers, Floats, dict[str, Floats]]:
-        return terms.criteria(terms.is_word & ~self.are_stop_words(terms.hashes))
+    def criteria(
+        self, terms: Terms, left_out: Flags | bool = False
+    ) -> tuple[Integers, Floats, dict[str, Floats]]:
+        return terms.criteria(terms.is_word & ~(self.are_stop_words(terms.hashes) | left_out))
 
     def are_stop_words(self, hashes: Integers) -> Flags:
         return self._stop_table.places_of(hashes) >= 0
 
-    def weigh(self, terms: Terms) -> tuple[Integers, Floats]:
-        """The page's terms, as indexes into its tokens, and their weights before IDF."""
-        found, counts, inputs = self.criteria(terms)
+    def weigh(self, terms: Terms, left_out: Flags | bool = False) -> tuple[Integers, Floats]:
+        """The page's terms, as indexes into its tokens, and their weights before IDF.
+
+        `left_out` marks the tokens that are stop words of the page's own language.
+        """
+        found, counts, inputs = self.criteria(terms, left_out)
         rule_base = SCHEMES[self.scheme]
         return found, rule_base.importance(inputs, self.sets) if rule_base else counts
 

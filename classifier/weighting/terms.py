@@ -1,5 +1,6 @@
 """Count a page's tokens by where they stand. The counts depend on no model."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -49,6 +50,11 @@ class Terms:
         spans = zip(self.starts[numbers].tolist(), self.ends[numbers].tolist(), strict=True)
         return [text[start:end] for start, end in spans]
 
+    def spelled_at(self, numbers: Integers) -> list[str]:
+        """Tokens of the text, as it first spells them."""
+        spans = zip(self.starts[numbers].tolist(), self.ends[numbers].tolist(), strict=True)
+        return [self.spelled[start:end] for start, end in spans]
+
     def criteria(self, kept: Flags) -> tuple[Integers, Floats, dict[str, Floats]]:
         """The kept tokens that the text has, their counts, and their four fuzzy inputs."""
         size, sequence = len(self.hashes), self.sequence
@@ -68,7 +74,7 @@ class Terms:
         )
 
 
-def count_terms(page: Page) -> Terms:
+def count_terms(page: Page, separate: Callable[[str], str] = separate) -> Terms:
     text = f"{page.title} {page.description} {page.keywords} {page.text[:MAX_CHARACTERS]}"[:MAX_CHARACTERS]
     address = url_words(page.url)
     fields = [

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from classifier.arrays import Floats, Integers, unit
+from classifier.languages.glossary import Glosses
 from classifier.weighting.blocks import BLOCK_SHIFT, BLOCKS, distinct, presence_keys
 from classifier.weighting.hashing import KeyTable, hashes_of
 from classifier.weighting.scheme import Weighting
@@ -20,8 +21,14 @@ class Vector(NamedTuple):
     columns: Integers
     values: Floats
     known_words: int
-    """How many of the page's distinct words the model knows. They are the first columns."""
+    """How many of the page's distinct words the model knows."""
     all_words: int
+    origins: Integers
+    """For each column of the `words` block, which comes first, the token that gave it most."""
+
+    @property
+    def words(self) -> slice:
+        return slice(len(self.origins))
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +40,24 @@ class Features:
     """The tokens that are words of the text, and no stop words."""
     weights: Floats
     """Of each of those, before IDF."""
+    language: str | None = None
+    glosses: Glosses | None = None
+    """Of all its tokens, if the page is read through English."""
+
+    def in_english(self) -> tuple[Integers, Integers, Floats]:
+        """The token, the hash and the weight of each gloss, and of each word that stands for itself."""
+        hashes, glosses = self.terms.hashes, self.glosses
+        if glosses is None:
+            return self.found, hashes[self.found], self.weights
+        weights = np.zeros(len(hashes))
+        weights[self.found] = self.weights
+        glossed = weights[glosses.sources].nonzero()[0]
+        own, sources = self.found[~glosses.is_glossed[self.found]], glosses.sources[glossed]
+        return (
+            np.concatenate([sources, own]),
+            np.concatenate([glosses.hashes[glossed], hashes[own]]),
+            np.concatenate([weights[sources] * glosses.shares[glossed], weights[own]]),
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,22 +85,35 @@ class Vectorizer:
         idf[self.word_count :] **= 0.5
         return idf
 
-    def weigh(self, terms: Terms) -> Features:
-        return Features(terms, *self.weighting.weigh(terms))
-
     def vectorize(self, terms: Terms) -> Vector:
-        return self.vector_of(self.weigh(terms))
+        return self.vector_of(Features(terms, *self.weighting.weigh(terms)))
 
     def vector_of(self, features: Features) -> Vector:
-        terms, found, weights = features.terms, features.found, features.weights
-        numbers = self.numbers(terms)
-        word_columns = self._word_columns[numbers[found]]
-        known = (word_columns >= 0).nonzero()[0]
+        terms, numbers = features.terms, self.numbers(features.terms)
+        if features.glosses is None:
+            word_columns = self._word_columns[numbers[features.found]]
+            known = (word_columns >= 0).nonzero()[0]
+            word_columns, weights, origins = word_columns[known], features.weights[known], features.found[known]
+            known_words = len(known)
+        else:
+            word_columns, weights, origins, known_words = self._glossed_words(features)
+            # Backwards, so that each token is left with its best gloss.
+            numbers[features.glosses.sources[::-1]] = self._lexicon_table.places_of(features.glosses.hashes[::-1])
         other_columns = self._key_table.places_of(presence_keys(terms, numbers, self.block_weights))
-        columns = np.concatenate([word_columns[known], distinct(other_columns.astype(np.int32))])
+        columns = np.concatenate([word_columns, distinct(other_columns.astype(np.int32))])
         values = self.idf.take(columns).astype(np.float64) if self.use_idf else np.ones(len(columns))
-        values[: len(known)] *= weights[known]
-        return Vector(columns, self._balanced(columns, values), len(known), len(found))
+        values[: len(weights)] *= weights
+        return Vector(columns, self._balanced(columns, values), known_words, len(features.found), origins)
+
+    def _glossed_words(self, features: Features) -> tuple[Integers, Floats, Integers, int]:
+        """Many words, such as the forms of one verb, can share a gloss. It gets the sum of their weights."""
+        tokens, hashes, weights = features.in_english()
+        columns = self._word_columns[self._lexicon_table.places_of(hashes)]
+        known = (columns >= 0).nonzero()[0]
+        known = known[(-weights[known]).argsort()]
+        columns, heaviest, places = np.unique(columns[known], return_index=True, return_inverse=True)
+        sums = np.bincount(places, weights[known], len(columns)).astype(np.float64)
+        return columns, sums, tokens[known[heaviest]], len(distinct(tokens[known]))
 
     def numbers(self, terms: Terms) -> Integers:
         """Each token's place in the lexicon, or -1."""
