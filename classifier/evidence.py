@@ -12,3 +12,4 @@ class Evidence(NamedTuple):
     vector: Vector
     logits: Floats
     """Calibrated, one for each category. All 0 if the model knows none of the words."""
+    language: str | None = None

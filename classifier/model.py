@@ -1,7 +1,7 @@
 """A model gives a page its verdict: by its text first, then with the help of the pages it links to."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,10 +15,12 @@ from classifier.fallback import Fallback
 from classifier.formats.reading import HTML, read_page
 from classifier.kinds.decision import kind_of
 from classifier.languages.detection import language_of
+from classifier.languages.glossary import glossary_of
+from classifier.languages.reading import glossed_features, plain_features
+from classifier.languages.spelling import JOINT
 from classifier.page import Page, Summary
 from classifier.scorers import Scorer
 from classifier.verdict import Alternative, Verdict
-from classifier.weighting.terms import count_terms, spellings
 from classifier.weighting.vectorizer import Features, Vectorizer
 
 _ALTERNATIVES = 3
@@ -46,6 +48,8 @@ class Model:
     fallback: Fallback
     abstention: Abstention
     held_out: HeldOut
+    glossed: Mapping[str, Calibration] = field(default_factory=dict)
+    """The languages that it reads through their English glosses, each with its own calibration."""
 
     def __repr__(self) -> str:
         return f"<Model {self.name!r} with {len(self.categories)} categories>"
@@ -60,7 +64,10 @@ class Model:
 
     def features(self, page: Page) -> Features:
         """Counting is most of the work, so whoever asks several things about a page passes these along."""
-        return self.vectorizer.weigh(count_terms(page))
+        language, weighting = language_of(page), self.vectorizer.weighting
+        if language in self.glossed and (glossary := glossary_of(language)):
+            return glossed_features(page, weighting, glossary)
+        return plain_features(page, weighting, language)
 
     def classify_page(self, page: Page, features: Features | None = None) -> Verdict:
         """The verdict by the text. For a thin page it also names the links that `refine` could use."""
@@ -78,8 +85,10 @@ class Model:
         features = features or self.features(page)
         terms, vector = features.terms, self.vectorizer.vector_of(features)
         if not vector.known_words:
-            return Evidence(terms, vector, np.zeros(len(self.categories)))
-        return Evidence(terms, vector, self.calibration.logits(self.scorer.score(vector), vector.known_words))
+            return Evidence(terms, vector, np.zeros(len(self.categories)), features.language)
+        calibration = self.glossed.get(features.language or "", self.calibration)
+        logits = calibration.logits(self.scorer.score(vector), vector.known_words)
+        return Evidence(terms, vector, logits, features.language)
 
     def _verdict(self, page: Page, evidence: Sequence[Evidence], logits: Floats) -> Verdict:
         reason = self.abstention.reason(page, evidence, logits)
@@ -91,9 +100,12 @@ class Model:
             kind=None if reason and wall_reason(page) else kind_of(page),
             published_at=page.published_at or None,
             author=page.author or None,
-            language=language_of(page),
+            language=evidence[0].language,
         )
         if not any(item.vector.known_words for item in evidence):
+            return facts
+        # What such a page shares with the model is chance. A model that a user trained has always shown it.
+        if self.glossed and self.abstention.foreign_language(evidence):
             return facts
         scores = softmax(logits).tolist()
         order = sorted(range(len(scores)), key=logits.tolist().__getitem__, reverse=True)[: _ALTERNATIVES + 1]
@@ -110,11 +122,10 @@ class Model:
 
     def _deciding_words(self, evidence: Sequence[Evidence], category: int) -> tuple[str, ...]:
         weighed: list[tuple[float, str, str]] = []
-        for terms, vector, _ in evidence:
-            pull = self.scorer.word_evidence(vector, category)
+        for terms, vector, *_ in evidence:
+            pull = np.bincount(vector.origins, self.scorer.word_evidence(vector, category))
             best = (-pull).argsort()[:_DECIDING_WORDS]
             best = best[pull[best] > 0]
-            words = self.vectorizer.words_at(vector.columns[best])
-            weighed += zip(pull[best].tolist(), words, spellings(terms, words), strict=True)
-        spelled = {word: spelling for _, word, spelling in sorted(weighed, reverse=True)}
+            weighed += zip(pull[best].tolist(), terms.tokens_at(best), terms.spelled_at(best), strict=True)
+        spelled = {word: spelling.replace(JOINT, " ") for _, word, spelling in sorted(weighed, reverse=True)}
         return tuple(spelled.values())[:_DECIDING_WORDS]

@@ -5,7 +5,7 @@ import json
 import zipfile
 import zlib
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -18,14 +18,16 @@ from classifier.arrays import Floats
 from classifier.calibration import Calibration
 from classifier.errors import ModelError
 from classifier.fallback import Fallback
+from classifier.languages.names import codes_of_first_format
+from classifier.languages.reading import plain_features
 from classifier.model import HeldOut, Model
-from classifier.page import SHORT_PROSE, Page
+from classifier.page import Page
 from classifier.scorers import Centroids, Neighbours, Projected, Scorer
 from classifier.weighting.blocks import BLOCKS
 from classifier.weighting.scheme import Weighting
 from classifier.weighting.vectorizer import Vectorizer
 
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
 BUILT_IN_FILE = "built-in.model"
 _HEADER = "model.json"
 _DAMAGE = (
@@ -86,6 +88,7 @@ def _describe(model: Model, levels: int) -> tuple[dict[str, Any], Arrays]:
         "use_idf": vectorizer.use_idf,
         "page_count": vectorizer.page_count,
         "calibration": model.calibration._asdict(),
+        "glossed": {language: each._asdict() for language, each in model.glossed.items()},
         "fallback": asdict(model.fallback),
         "doubts": asdict(model.abstention),
         "held_out": model.held_out._asdict(),
@@ -151,9 +154,17 @@ def _restore(header: Mapping[str, Any], arrays: Arrays) -> Model:
         plain_centroids=_unpacked("plain_centroids", arrays),
         calibration=Calibration(**header["calibration"]),
         fallback=Fallback(**header["fallback"]),
-        abstention=Abstention(**header["doubts"]),
+        abstention=_restore_abstention(header),
         held_out=HeldOut(**header["held_out"]),
+        glossed={language: Calibration(**each) for language, each in header.get("glossed", {}).items()},
     )
+
+
+def _restore_abstention(header: Mapping[str, Any]) -> Abstention:
+    abstention = Abstention(**header["doubts"])
+    if header["format"] > 1:
+        return abstention
+    return replace(abstention, languages=codes_of_first_format(abstention.languages))
 
 
 def _checked(model: Model) -> Model:
@@ -167,9 +178,9 @@ def _checked(model: Model) -> Model:
     if not shapes_agree or not set(vectorizer.block_weights) <= set(BLOCKS):
         raise ValueError("the parts of the model do not agree")
     words = " ".join([*vectorizer.words_at(np.arange(vectorizer.word_count)[:20]), ""])
-    # Too long for a wall, so that their phrases are not read until a page calls for them.
-    sample = model.classify_page(Page(text=words * (SHORT_PROSE // max(len(words), 1) + 1)))
-    if not sample.scores or not np.isfinite(list(sample.scores.values())).all():
+    sample = Page(text=words)
+    _, vector, logits, _ = model.read(sample, plain_features(sample, vectorizer.weighting, None))
+    if not vector.known_words or not np.isfinite(logits).all():
         raise ValueError("the model gives no scores")
     return model
 

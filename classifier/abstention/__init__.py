@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import sqrt
 
-from classifier.abstention.languages import PLACEHOLDER, language_of
+from classifier.abstention.placeholder import is_placeholder
 from classifier.abstention.walls import is_empty_word, is_script_shell, wall_reason
 from classifier.arrays import Floats, softmax
 from classifier.evidence import Evidence
+from classifier.languages.names import NAMES
 from classifier.page import Page
 from classifier.weighting.tokens import is_word
 
@@ -35,7 +36,7 @@ class Abstention:
     """What a model's own kind of page looks like. The fields are saved in its file, as JSON."""
 
     languages: Sequence[str] = ()
-    """Those of the training pages; a script's name where the language was not plain. Empty allows all."""
+    """The codes of those that the model answers in. Empty allows all."""
     usual_known_share: float = 1.0
     """How many of a page's words the model knows, as a rule. Such a page is not foreign."""
     least_known_share: float = 0.0
@@ -54,8 +55,10 @@ class Abstention:
         words = sum([item.vector.all_words for item in evidence])
         if not words:
             return _TOO_LITTLE if own.terms.sequence.size else _NO_TEXT
-        if foreign := self._language_reason(evidence, known / words):
-            return foreign
+        if self.languages and "la" not in self.languages and is_placeholder(own.terms.folded):
+            return _PLACEHOLDER
+        if language := self.foreign_language(evidence):
+            return f"The page is in a language that this model was not trained on ({NAMES[language]})."
         if words < _SHORT_PAGE and all(map(has_only_empty_words, evidence)):
             return _TOO_LITTLE
         if not known:
@@ -71,14 +74,15 @@ class Abstention:
         needed = self.least_strength * sqrt(min(words / self.usual_words, 1))
         return _NO_FIT if is_alone and strength(own) < needed else None
 
-    def _language_reason(self, evidence: Sequence[Evidence], known_share: float) -> str | None:
-        text = "".join([item.terms.folded for item in evidence])
-        if not self.languages or (known_share >= self.usual_known_share and " lorem " not in text[:500]):
+    def foreign_language(self, evidence: Sequence[Evidence]) -> str | None:
+        """The language of the wordiest text, if the model lacks it, and lacks its words too."""
+        terms, vector, _, language = max(evidence, key=lambda item: item.vector.all_words)
+        if not self.languages or language in self.languages:
             return None
-        name = language_of(text).foreign_to(self.languages)
-        if name == PLACEHOLDER:
-            return _PLACEHOLDER
-        return name and f"The page is in a language that this model was not trained on ({name})."
+        # A name or two, in English letters, can look like any language.
+        if vector.all_words < _FEW_WORDS and terms.folded.isascii():
+            return None
+        return language if vector.known_words < self.usual_known_share * vector.all_words else None
 
 
 def strength(evidence: Evidence) -> float:

@@ -1,6 +1,7 @@
 """The languages that can be told apart, by their ISO 639-1 codes and their English names."""
 
 import re
+from collections.abc import Sequence
 
 from classifier.errors import InputError
 
@@ -24,6 +25,21 @@ NAMES = dict(entry.split() for entry in _LISTING.split(","))
 _CODES = {name.lower(): code for code, name in NAMES.items()} | {code: code for code in NAMES}
 # Codes that were replaced or split, and that pages and people still use.
 _CODES |= {"nb": "no", "iw": "he", "in": "id", "fil": "tl", "filipino": "tl", "farsi": "fa"}
+# Model files of format 1 name a language by a list of common words, which its close kin matched too.
+_KIN_IN_FIRST_FORMAT = {
+    "Arabic": "ar fa ur ps ug ku",
+    "Bulgarian": "bg mk sr",
+    "Croatian": "hr bs sr sl",
+    "Czech or Slovak": "cs sk sl",
+    "Danish or Norwegian": "da no nn",
+    "Dutch": "nl af fy",
+    "Finnish": "fi et",
+    "Indonesian or Malay": "id ms jv",
+    "Persian": "fa ur ps",
+    "Portuguese": "pt gl",
+    "Spanish": "es gl an",
+    "Ukrainian": "uk be",
+}
 
 
 def code_of(tag: str) -> str | None:
@@ -39,3 +55,9 @@ def parse_languages(text: str) -> tuple[str, ...]:
             f"Unknown language {unknown[0]!r}. Give its ISO 639-1 code or its English name, as in de or German."
         )
     return tuple(dict.fromkeys(filter(None, map(code_of, tags))))
+
+
+def codes_of_first_format(names: Sequence[str]) -> list[str]:
+    """Where it could tell no language, such a file names a script. Then nothing is ruled out."""
+    listed = [None if name == "Latin" else _KIN_IN_FIRST_FORMAT.get(name) or code_of(name) for name in names]
+    return sorted(set(" ".join(filter(None, listed)).split())) if all(listed) else []

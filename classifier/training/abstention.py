@@ -6,14 +6,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from classifier.abstention import Abstention, strength
-from classifier.abstention.languages import language_of
 from classifier.arrays import Floats
 from classifier.evidence import Evidence
+from classifier.languages.detection import language_of
+from classifier.page import Page
 
 _LANGUAGE_SAMPLE = 2000
 _LANGUAGE_SHARE = 0.02
-# Lists and tables show no language in any corpus. Only many such pages stand for their whole script.
-_SCRIPT_SHARE = 0.3
+# Lists and tables show no language in any corpus. With many such pages, a model must allow any.
+_UNKNOWN_SHARE = 0.3
 _REFUSED_SHARE = 0.05
 # A scorer that lacks a third of a few pages is much weaker than the final one, which would refuse far fewer.
 _REFUSED_SHARE_OF_FEW = 0.12
@@ -24,7 +25,7 @@ _MOST_OF_LOW_KNOWN_SHARE = 0.6
 _FULL_PAGE_WORDS = 100
 
 
-def fit_abstention(held_out: Sequence[Evidence]) -> Abstention:
+def fit_abstention(pages: Sequence[Page], held_out: Sequence[Evidence]) -> Abstention:
     """`held_out` has the evidence of whole training pages, each by a scorer that did not see it."""
     evidence = [item for item in held_out if item.vector.known_words]
     if not evidence:
@@ -34,7 +35,7 @@ def fit_abstention(held_out: Sequence[Evidence]) -> Abstention:
     weak, usual = np.quantile(strengths, [refused, 0.5]).tolist()
     words = np.median([item.vector.all_words for item in evidence])
     return Abstention(
-        languages=_languages(evidence[:: len(evidence) // _LANGUAGE_SAMPLE + 1]),
+        languages=_languages(pages[:: len(pages) // _LANGUAGE_SAMPLE + 1]),
         usual_known_share=round(max(float(np.median(shares)), 0.8), 4),
         least_known_share=round(_MOST_OF_LOW_KNOWN_SHARE * float(np.quantile(shares, _REFUSED_SHARE)), 4),
         least_strength=round(min(weak, _MOST_OF_USUAL_STRENGTH * usual), 4),
@@ -51,13 +52,8 @@ def _known_shares(evidence: Sequence[Evidence]) -> Floats:
     return shares
 
 
-def _languages(evidence: Sequence[Evidence]) -> list[str]:
-    found = [language_of(item.terms.folded) for item in evidence]
-    names = Counter(language.name for language in found if language.name)
-    scripts = Counter(language.script for language in found if language.script and not language.name)
-    in_script = Counter(language.script for language in found)
-    least = _LANGUAGE_SHARE * len(found)
-    return sorted(
-        [name for name, count in names.items() if count >= least]
-        + [name for name, count in scripts.items() if count >= max(least, _SCRIPT_SHARE * in_script[name])]
-    )
+def _languages(pages: Sequence[Page]) -> list[str]:
+    counts = Counter(map(language_of, pages))
+    if counts[None] >= _UNKNOWN_SHARE * len(pages):
+        return []
+    return sorted(code for code, count in counts.items() if code and count >= _LANGUAGE_SHARE * len(pages))

@@ -1,6 +1,7 @@
 """Train a model on labelled pages."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -23,7 +24,7 @@ from classifier.training.shortening import brief_of, has_summary, opening_of
 from classifier.training.tying import Ties, is_english, tie_words, with_unseen_words
 from classifier.training.vocabulary import Matrix, fit_vectorizer, stack
 from classifier.weighting.terms import Terms, count_terms
-from classifier.weighting.vectorizer import Vector
+from classifier.weighting.vectorizer import Vector, Vectorizer
 
 _FOLDS = 3
 # At full weight, summaries cost whole pages a point of accuracy.
@@ -31,9 +32,17 @@ _SUMMARY_WEIGHT = 0.15
 # Enough pages to fit the few numbers of the calibration and the fallback.
 _MAX_OPENINGS = 2000
 
+Fitter = Callable[[Vectorizer, Matrix, Integers, Flags], Scorer]
+"""In the place of the recipe's classifier. It gets all the pages and labels, and which of them to fit to."""
+
 
 def train_model(
-    pages: Sequence[Page], labels: Sequence[str], *, name: str, recipe: Recipe | None = None
+    pages: Sequence[Page],
+    labels: Sequence[str],
+    *,
+    name: str,
+    recipe: Recipe | None = None,
+    fitter: Fitter | None = None,
 ) -> Model:
     """Besides the model itself, one is fitted for each fold. What they get wrong sets when it abstains."""
     recipe = recipe or Recipe()
@@ -58,6 +67,8 @@ def train_model(
                 vectors[row] = vectorizer.vectorize(terms[row])
     briefs = [vectorizer.vectorize(count_terms(brief_of(page, row))) for row, page in enumerate(pages)]
     fit = _fitter(recipe, ties, (matrix, stack(briefs, len(vectorizer.keys))), pages, targets)
+    if fitter:
+        fit = partial(fitter, vectorizer, matrix, targets)
 
     scorer = fit(np.ones(len(pages), bool))
     folds = _deal(targets)
@@ -93,7 +104,7 @@ def train_model(
         plain_centroids=class_means(matrix[:, : vectorizer.word_count], targets, len(categories)),
         calibration=calibration,
         fallback=fit_fallback(recipe.fallback, held_out),
-        abstention=fit_abstention(list(whole.values())),
+        abstention=fit_abstention(pages, list(whole.values())),
         held_out=HeldOut(sum(int(whole[row].logits.argmax() == targets[row]) for row in rows), len(rows)),
     )
 
@@ -136,7 +147,7 @@ def _calibrate(groups: Sequence[dict[int, Evidence]], targets: Integers) -> Cali
     ]
     calibration = fit_calibration(*map(np.array, zip(*samples, strict=True))) if samples else Calibration()
     for evidence in groups:
-        for row, (terms, vector, scores) in evidence.items():
+        for row, (terms, vector, scores, _) in evidence.items():
             logits: Floats = calibration.logits(scores, vector.known_words) * bool(vector.known_words)
             evidence[row] = Evidence(terms, vector, logits)
     return calibration
