@@ -15,14 +15,14 @@ UNSPACED = _HAN + _KANA + _HANGUL + THAI
 """Korean has spaces, but joins its particles to the word, and sites do not agree on where the spaces go."""
 # Latin phrases are looked for in any text, and those of these scripts only where their letters are.
 _SCRIPTS = {
-    "arabic": ("\u0621", "\u06ff"),
-    "cyrillic": ("\u0400", "\u04ff"),
-    "devanagari": ("\u0900", "\u097f"),
-    "greek": ("\u0370", "\u03ff"),
-    "han": ("\u3041", "\u9fff"),
-    "hangul": ("\uac00", "\ud7a3"),
-    "hebrew": ("\u05d0", "\u05ea"),
-    "thai": ("\u0e01", "\u0e4e"),
+    "arabic": re.compile("[\u0621-\u06ff]"),
+    "cyrillic": re.compile("[\u0400-\u04ff]"),
+    "devanagari": re.compile("[\u0900-\u097f]"),
+    "greek": re.compile("[\u0370-\u03ff]"),
+    "han": re.compile("[\u3041-\u9fff]"),
+    "hangul": re.compile("[\uac00-\ud7a3]"),
+    "hebrew": re.compile("[\u05d0-\u05ea]"),
+    "thai": re.compile("[\u0e01-\u0e4e]"),
 }
 # What capitals lose (Turkish, Greek), and what writers spell in two ways or leave out.
 _SPELLINGS = {
@@ -99,9 +99,12 @@ class Phrases:
             plain_text = plain_text.replace(phrase, " ")
         return plain_text
 
-    def have_part(self, plain_text: str) -> bool:
-        """Whether the text is one of the phrases, or some tokens of one."""
-        return any(plain_text in self._index_of(script).text for script in _read(plain_text)[1])
+    def has_token(self, token: str) -> bool:
+        """Whether a model's token is one of the phrases or, in a script without spaces, a piece of one."""
+        text = plain(token)
+        if _UNSPACED_RUN.match(token):
+            return any(text in self._index_of(script).text for script in _read(text)[1])
+        return bool(self.found_in(text))
 
 
 class _Index:
@@ -133,9 +136,8 @@ def _read(plain_text: str) -> tuple[frozenset[str], tuple[str, ...]]:
     words = frozenset(plain_text.split())
     if plain_text.isascii():
         return words, ("latin",)
-    initials = {word[0] for word in words if word >= "\u0370"}
-    others = [name for name, (first, last) in _SCRIPTS.items() if any(first <= c <= last for c in initials)]
-    return words, ("latin", *others)
+    initials = "".join({word[0] for word in words if word >= "\u0370"})  # Greek is the first after Latin.
+    return words, ("latin", *[name for name, letter in _SCRIPTS.items() if letter.search(initials)])
 
 
 def _expand(pattern: str) -> Iterator[str]:

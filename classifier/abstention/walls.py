@@ -36,6 +36,8 @@ _OPENING = 250
 _SENTENCE = 45
 _WORDS_BESIDE_LABEL = 2
 _TELLING_WORDS = 4
+# A page on baking has "cookie" and "cookies".
+_CONSENT_WORDS = 3
 
 _TITLE_JOINT = re.compile(rf"\s[-–—·•»‹›/]+\s|[|:!｜：！]|[-–—_－](?:(?<=[{UNSPACED}].)|(?=[{UNSPACED}]))")
 # Thai has no full stop. A space ends a sentence or a mere phrase, so it counts only after a long one.
@@ -75,6 +77,14 @@ class _Wall:
             self.statements.found_in(part) and _phrases("addressing").found_in(part) for part in sentences
         )
 
+    def is_asked_for(self, page: Page, said: str) -> bool:
+        """Whether a button asks for consent to cookies, in whatever words the text explains them."""
+        if self.kind != "consent" or not page.buttons or not _phrases("cookies").found_in(said):
+            return False
+        text = plain(page.text)
+        explains = _phrases("cookies").found_in(text) and len(self.words.found_in(text)) >= _CONSENT_WORDS
+        return bool(explains and self.hints.found_in(plain(page.buttons)))
+
     def other_prose(self, text: str) -> int:
         sentences = (part for part in _SENTENCE_END.split(text) if size_of(part) >= _SENTENCE)
         return sum(
@@ -99,7 +109,7 @@ def wall_reason(page: Page) -> str | None:
 
 def _is_wall(wall: _Wall, page: Page, titles: list[str], heading: str, said: str, prose: float) -> bool:
     titled, headed = any(map(wall.is_label, titles)), wall.is_label(heading)
-    statements = len(wall.statements.found_in(said))
+    statements = len(wall.statements.found_in(said)) or int(wall.is_asked_for(page, said))
     has_field = wall.kind == "login" and page.has_password_field
     signs = (titled or headed) + has_field + statements
     if not signs or (signs == 1 and not page.text and _is_described(page)):
@@ -148,8 +158,7 @@ def says_not_found(page: Page) -> bool:
 
 
 def is_empty_word(word: str) -> bool:
-    """`word` is one of the model's tokens, which in a script without spaces is a piece of a phrase."""
-    return _phrases("empty").have_part(plain(word))
+    return _phrases("empty").has_token(word)
 
 
 def _overlay_reason(page: Page) -> str | None:
