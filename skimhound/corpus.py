@@ -23,6 +23,7 @@ _FRONT_MATTER = {
     "published_at": "date",
     "author": "author",
     "kind": "kind",
+    "language": "language",
     "category": "category",
     "label": "category",
     "score": "score",

@@ -213,6 +213,7 @@ verdicts = Table(
     _required("terms", Text),  # JSON
     Column("was_on_topic", Boolean),  # when first judged; null until a revision moves it across the line
     Column("kind", Text),
+    Column("language", Text),  # ISO 639-1
 )
 
 marks = Table(

@@ -66,6 +66,7 @@ def results_of(fetched: FromClause) -> AnySelect:
         MARK.label("mark"),
         verdicts.c.kind,
         *pages.c["published_at", "author"],
+        verdicts.c.language,
     ).select_from(
         fetched.join(crawls, crawls.c.id == fetches.c.crawl_id)
         .join(frontier, frontier.c.id == fetches.c.id)

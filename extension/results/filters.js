@@ -22,15 +22,15 @@ export const isFiltered = () => Object.keys(currentFilters()).length > 0;
 
 export function resetFilters() {
   form.reset();
-  for (const name of ["category", "site"]) form.elements[name].length = 1;
+  for (const name of ["category", "language", "site"]) form.elements[name].length = 1;
   $("clear").hidden = true;
 }
 
 /** Options are only added, so that a live update does not disturb an open menu. */
-export function offer(name, shares) {
+export function offer(name, shares, labelOf = String) {
   const select = form.elements[name];
   const known = new Set([...select.options].map(({ value }) => value));
-  for (const share of shares) if (!known.has(share.name)) select.add(new Option(share.name, share.name));
+  for (const share of shares) if (!known.has(share.name)) select.add(new Option(labelOf(share.name), share.name));
 }
 
 export function toggle(name, value) {

@@ -2,7 +2,7 @@
 
 import { showCurve } from "./curve.js";
 import { chosen, offer, onFiltersChanged, toggle } from "./filters.js";
-import { $, bar, counted, element, number, percent, redraw, setText } from "./view.js";
+import { $, bar, counted, element, languageName, number, percent, redraw, setText } from "./view.js";
 
 let shown = { categories: [], sites: [] };
 
@@ -17,6 +17,7 @@ export function showOverview(crawl, overview) {
   setText("host-count", number(overview.hosts));
   setText("failed", failed ? `${counted(failed, "request")} failed` : "no request failed");
   offer("category", overview.categories);
+  offer("language", overview.languages, languageName);
   offer("site", overview.sites);
   showCurve(overview.curve);
   showAllShares();

@@ -3,7 +3,7 @@
 import { call, crawlPath, send } from "./api.js";
 import { currentFilters, isFiltered, onFiltersChanged } from "./filters.js";
 import { deedOf, effectOf, onPress, setMark } from "./marks.js";
-import { $, bar, counted, element, link, notify, number, percent, redraw, setText, shortUrl } from "./view.js";
+import { $, bar, counted, element, languageName, link, notify, number, percent, redraw, setText, shortUrl } from "./view.js";
 import { showWhy } from "./why.js";
 
 const LIMIT = 25;
@@ -111,7 +111,12 @@ function row(page, place, search) {
         page.category && element("span", { class: "pill", dir: "auto" }, page.category),
         element("span", { class: "pill standing" }, standing(page)),
       ),
-      element("p", { class: "kind", title: "Kind of page" }, page.kind),
+      element(
+        "p",
+        { class: "traits" },
+        page.kind && element("span", { class: "kind", title: "Kind of page" }, page.kind),
+        page.language && element("span", { class: "language", title: "Language" }, languageName(page.language)),
+      ),
     ),
     element("p", { class: "relevance", title: "Relevance to the topic" }, ...relevance(page)),
     element("div", { class: "actions" }, ...(page.model === null ? [] : markButtons(page, place, title)), why),

@@ -56,6 +56,9 @@ export function bar(...shares) {
   return element("span", { class: "bar", "aria-hidden": "true" }, ...parts);
 }
 
+const LANGUAGES = new Intl.DisplayNames("en", { type: "language" });
+
+export const languageName = (code) => LANGUAGES.of(code);
 export const number = (value) => value.toLocaleString("en");
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;

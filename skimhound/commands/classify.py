@@ -116,11 +116,13 @@ def _write_table(verdicts: Iterable[Verdict], categories: Iterable[str]) -> None
             verdict.category or _CANNOT_TELL,
             verdict.score,
             verdict.kind,
+            verdict.language,
             verdict.method,
             shortened(verdict.title),
             f"{verdict.url}  ({verdict.reason})" if verdict.reason else verdict.url,
         )
         for verdict in verdicts
     )
-    widths = (max(map(len, [_CANNOT_TELL, *categories])), 0, max(map(len, get_args(Kind))), 0, TITLE_WIDTH, 0)
-    write_table(("category", "score", "kind", "method", "title", "url"), rows, widths)
+    category_width, kind_width = max(map(len, [_CANNOT_TELL, *categories])), max(map(len, get_args(Kind)))
+    widths = (category_width, 0, kind_width, 0, 0, TITLE_WIDTH, 0)
+    write_table(("category", "score", "kind", "lang", "method", "title", "url"), rows, widths)

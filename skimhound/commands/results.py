@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any, get_args
 import click
 
 from classifier.errors import InputError
+from classifier.languages.names import parse_languages
 from classifier.verdict import Kind
-from skimhound.commands.options import db_option
+from skimhound.commands.options import db_option, language_option
 from skimhound.commands.reading import announce, limit_option, name_option, write_rows
 from skimhound.corpus import FOLDER, choose_destination, content_options, write_folder
 from skimhound.destination import export_format_option, output_option, printing_to
@@ -32,6 +33,7 @@ _PAGES_THAT_TAKE_A_WHILE = 2000
 @click.option(
     "--kind", type=click.Choice(get_args(Kind), case_sensitive=False), help="Only the pages of this kind."
 )
+@language_option("Only the pages in these languages, as in de,fr or German.")
 @click.option(
     "--search",
     type=typed_text,
@@ -57,6 +59,7 @@ def results(
     db: str,
     name: str | None,
     category: str | None,
+    language: tuple[str, ...],
     since: str | None,
     limit: int | None,
     contents: tuple[str, ...],
@@ -78,6 +81,7 @@ def results(
 
     if math.isnan(filters["min_relevance"] or 0):
         raise InputError("--min-relevance must be a number from 0 to 1.")
+    filters["languages"] = [code for listed in language for code in parse_languages(listed)]
     output_format = choose_destination(output_format, output, contents)
     moment = None if since is None else parse_moment(since)
     is_search = filters["search"] is not None and parse_search(filters["search"])
@@ -135,13 +139,14 @@ def write_results_table(rows: Iterable[Mapping[Any, Any]], origin: str = "") -> 
             _standing(row),
             row["category"] or _why_no_category(row),
             row["kind"],
+            row["language"],
             row["method"],
             shortened(row["title"] or row["error"] or row["reason"]),
             row["url"].removeprefix(origin),
         )
         for row in rows
     )
-    write_table(("relevance", "find", "category", "kind", "method", "title", "url"), lines)
+    write_table(("relevance", "find", "category", "kind", "lang", "method", "title", "url"), lines)
 
 
 def _standing(row: Mapping[str, Any]) -> str:

@@ -8,7 +8,7 @@ from storage import tables
 from storage.dialects.sqlite import SEARCH_SCHEMA
 from storage.views import VIEWS
 
-REVISIONS = ("0001", "0002", "0003", "0004", "0005", "0006")
+REVISIONS = ("0001", "0002", "0003", "0004", "0005", "0006", "0007")
 """Every file in `versions/`, oldest first. A change to a view needs a revision too, if only an empty one."""
 
 version = Table(

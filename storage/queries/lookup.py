@@ -25,7 +25,8 @@ _PAGE_OF_URL = (
     .order_by(fetches.c.fetched_at.desc(), fetches.c.id.desc())
 )
 _VERDICT = _PAGE_OF_URL.join(verdicts, verdicts.c.id == pages.c.id).add_columns(
-    *verdicts.c["category", "score", "method", "alternatives", "terms", "reason", "model", "kind"],
+    *verdicts.c["category", "score", "method", "alternatives", "terms", "reason", "model"],
+    *verdicts.c["kind", "language"],
     *pages.c["published_at", "author"],
 )
 _RECORD = _PAGE_OF_URL.add_columns(fetches.c.id, fetches.c.crawl_id, pages.c.record)

@@ -66,6 +66,7 @@ def overview(store: Store, crawl_id: int) -> dict[str, Any]:
     with store.session() as session:
         categories = session.execute(_categories(crawl_id)).all()
         sites = session.execute(_top_sites(crawl_id)).all()
+        languages = session.execute(_languages(crawl_id)).all()
         curve = _harvest_curve(session, crawl_id)
     return {
         "pages": curve[-1][0],
@@ -76,6 +77,7 @@ def overview(store: Store, crawl_id: int) -> dict[str, Any]:
         "curve": curve,
         "categories": [_share(row) for row in categories if row.name is not None],
         "sites": [_share(row) for row in sites],
+        "languages": [_share(row) for row in languages],
     }
 
 
@@ -104,6 +106,16 @@ def _categories(crawl_id: int) -> AnySelect:
         .where(fetches.c.crawl_id == crawl_id)
         .group_by(verdicts.c.category)
         .order_by(_PAGES.desc(), verdicts.c.category)
+    )
+
+
+def _languages(crawl_id: int) -> AnySelect:
+    return (
+        select(verdicts.c.language.label("name"), _PAGES, _FINDS)
+        .select_from(JUDGED)
+        .where(fetches.c.crawl_id == crawl_id, verdicts.c.language.is_not(None))
+        .group_by(verdicts.c.language)
+        .order_by(_PAGES.desc(), verdicts.c.language)
     )
 
 

@@ -60,6 +60,8 @@ class Selection:
     finds_only: bool = False
     category: str | None = None
     kind: str | None = None
+    languages: Sequence[str] = ()
+    """ISO 639-1 codes, of which a page must have one."""
     host: str | None = None
     search: str | None = None
     """As the user typed it."""
@@ -183,6 +185,7 @@ def corpus_columns(contents: Sequence[str]) -> tuple[str, ...]:
         "published_at",
         "author",
         "vanished_at",
+        "language",
     )
 
 
@@ -271,6 +274,8 @@ def _conditions(selection: Selection) -> Iterator[ColumnElement[bool]]:
         yield verdicts.c.category == selection.category
     if selection.kind is not None:
         yield verdicts.c.kind == selection.kind
+    if selection.languages:
+        yield verdicts.c.language.in_(selection.languages)
     if selection.host is not None:
         host = select(hosts.c.id).where(hosts.c.crawl_id == crawl_id, hosts.c.name == selection.host)
         yield _of_fetch(frontier.c.host_id) == host.scalar_subquery()

@@ -71,9 +71,10 @@ def test_pages_are_plain_paragraphs_until_a_refresh_reads_them_anew(old_file):
         return json_lines(found.stdout)[0]
 
     old, changed_at = risotto("--markdown", "--text"), risotto("--format", "jsonl")["changed_at"]
-    assert (old["markdown"], old["kind"]) == (old["text"], None)
+    assert (old["markdown"], old["kind"], old["language"]) == (old["text"], None, None)
     assert run("rescore", "--db", old_file, "--name", "food").exit_code == 0
     assert risotto("--text")["kind"] is not None
+    assert risotto("--text", "--language", "en")["language"] == "en"
     crawl_demo(old_file, "food", refresh=True)
     assert risotto("--markdown")["markdown"].startswith("# ")
     assert risotto("--format", "jsonl")["changed_at"] == changed_at

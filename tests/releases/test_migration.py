@@ -25,8 +25,8 @@ ADDED_COLUMNS = {
     "_frontier": ["first_seen_at", "spelling"],
     "_refreshes": ["last_old_id"],
     "_pages": ["published_at", "author", "structure"],
-    "_verdicts": ["was_on_topic"],
-    "results": ["mark", "published_at", "author"],
+    "_verdicts": ["was_on_topic", "language"],
+    "results": ["mark", "published_at", "author", "language"],
 }
 PAGES = {
     "/",

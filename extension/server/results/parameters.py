@@ -6,6 +6,7 @@ from typing import TypeVar, get_args
 from aiohttp import web
 
 from classifier.errors import InputError
+from classifier.languages.names import parse_languages
 from classifier.verdict import Kind
 from extension.server.replies import ApiError
 from extension.server.results.reader import READER
@@ -22,6 +23,7 @@ async def read_selection(request: web.Request) -> Selection:
         finds_only=choice(request, "finds", ("false", "true")) == "true",
         category=request.query.get("category") or None,
         kind=choice(request, "kind", get_args(Kind)) if request.query.get("kind") else None,
+        languages=_languages(",".join(filter(None, request.query.getall("language", ())))),
         host=request.query.get("site", "").lower() or None,
         search=_search(request.query.get("search", "").strip()),
         min_relevance=number(request, "min_relevance", float, 0, 1),
@@ -48,6 +50,13 @@ def number(request: web.Request, name: str, kind: type[_N], least: int, most: in
     if not least <= value <= most:
         raise refusal
     return value
+
+
+def _languages(typed: str) -> tuple[str, ...]:
+    try:
+        return parse_languages(typed) if typed else ()
+    except InputError as error:
+        raise ApiError(400, str(error)) from None
 
 
 def _search(typed: str) -> str | None:

@@ -38,7 +38,7 @@ def test_a_file_gets_a_verdict_with_the_public_fields():
     path = DEMO_SITE / SOUP[1:]
     (verdict,) = verdicts(path)
     fields = "url title category score method alternatives terms reason model kind published_at author"
-    assert " ".join(verdict) == fields
+    assert " ".join(verdict) == f"{fields} language"
     assert (verdict["url"], verdict["category"], verdict["method"]) == (str(path), FOOD, "text")
 
 

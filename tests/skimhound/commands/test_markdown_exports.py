@@ -14,7 +14,7 @@ from tests.support.health_site import ARTICLE_TEXT
 from tests.support.site import Site
 
 DB = "skimhound.db"
-FACTS = {"kind": "article", "published_at": "2024-03-01", "author": "Ann Lee"}
+FACTS = {"kind": "article", "published_at": "2024-03-01", "author": "Ann Lee", "language": "en"}
 LINKED_DATA = {"@type": "NewsArticle", "datePublished": "2024-03-01", "author": {"name": "Ann Lee"}}
 PAGE = f"""<title>Malaria: "a" guide</title>
 <script type="application/ld+json">{json.dumps(LINKED_DATA)}</script>
@@ -91,6 +91,7 @@ def test_a_folder_has_a_file_for_each_page(site, command, content, ending):
     front, body = front_matter_and_body(file)
     assert body == malaria(*command, f"--{content}")[content]
     expected = {"url": site.url("/malaria"), "title": 'Malaria: "a" guide', "category": "Health"}
+    assert front["language"] == "en"
     assert (
         front.items() >= (expected | {"date": "2024-03-01", "author": "Ann Lee", "kind": "article"}).items()
     )
