@@ -3,6 +3,9 @@ import { element, fill, sentence, setText, showSection } from "./view.js";
 
 const MAX_ALTERNATIVES = 3;
 const MAX_TERMS = 8;
+const LANGUAGES = new Intl.DisplayNames("en", { type: "language" });
+// A verdict says so only in its reason.
+const LACKS_LANGUAGE = /language that this model was not trained on/;
 
 const METHODS = {
   text: "Judged by its own text, not by linked pages.",
@@ -11,25 +14,30 @@ const METHODS = {
 
 export function showVerdict({ verdict, couldProbe, seen = null }) {
   const known = verdict.category !== null;
+  const lacksLanguage = !known && LACKS_LANGUAGE.test(verdict.reason ?? "");
   setText("category", known ? verdict.category : "Cannot tell");
   setText("score", known ? percent(verdict.score) : "");
   setText("explanation", known ? METHODS[verdict.method] : sentence(verdict.reason ?? ""));
+  element("teach-hint").hidden = !lacksLanguage;
   showFacts(verdict);
   showSightings(seen);
   element("score-bar").hidden = !known;
   fill(element("score-bar"), verdict.score ?? 0);
 
   setText("alternatives-heading", known ? "Runners-up" : "Best guesses");
-  showList("alternatives", verdict.alternatives.slice(0, MAX_ALTERNATIVES).map(alternativeItem));
+  // A guess at words that the model cannot read would be noise.
+  showList("alternatives", lacksLanguage ? [] : verdict.alternatives.slice(0, MAX_ALTERNATIVES).map(alternativeItem));
   showList("terms", known ? verdict.terms.slice(0, MAX_TERMS).map(termItem) : []);
-  element("probe-part").hidden = !couldProbe;
+  element("probe-part").hidden = !couldProbe || lacksLanguage;
   showSection("verdict", known ? "verdict" : "cannotTell");
 }
 
-function showFacts({ kind, published_at: day, author }) {
+function showFacts({ kind, language, published_at: day, author }) {
+  const languageName = language && language !== "en" ? LANGUAGES.of(language) : "";
   setText("kind", kind ?? "");
+  setText("language", languageName);
   setText("byline", [day, author].filter(Boolean).join(" · "));
-  element("facts").hidden = !(kind || day || author);
+  element("facts").hidden = !(kind || languageName || day || author);
 }
 
 function showList(id, items) {

@@ -6,6 +6,7 @@ import socket
 
 import pytest
 
+from tests.support.bilingual_site import SWAHILI
 from tests.support.browser import chromium_with_extension, playwright_session, shown, state_of
 from tests.support.health_site import ARTICLE, ARTICLE_TEXT
 from tests.support.site import Reply, html
@@ -40,7 +41,7 @@ def test_the_popup_shows_the_category_with_no_pairing_step(chromium, visit, site
     assert popup.inner_text("#category") == "Health"
     assert popup.inner_text("#score").endswith("%")
     assert popup.locator("#alternatives li").count() >= 1
-    assert not popup.is_visible("#probe")
+    assert not any(map(popup.is_visible, ("#probe", "#language", "#teach-hint")))
     assert site.paths.count("/article") == 1
 
 
@@ -54,6 +55,23 @@ def test_the_popup_shows_the_kind_date_and_author(chromium, visit, site):
     assert (popup.inner_text("#kind"), popup.inner_text("#byline")) == ("Article", f"2024-03-01 · {author}")
     bar, byline = (popup.locator(selector).bounding_box() for selector in ("#score-bar", "#byline"))
     assert byline["x"] + byline["width"] <= bar["x"] + bar["width"]
+
+
+def test_a_language_that_the_model_lacks_gets_no_guesses_and_can_be_taught(chromium, visit, site):
+    site.pages["/afya"] = html("Matibabu ya ugonjwa", SWAHILI)
+    popup = chromium.popup_for(visit("/afya"))
+    assert (popup.inner_text("#category"), popup.inner_text("#language")) == ("Cannot tell", "Swahili")
+    assert "not trained on" in popup.inner_text("#explanation")
+    assert not popup.is_visible("#alternatives-part")
+    shown(popup, "#teach-hint", "Teach")
+    popup.click("#open-teach")
+    popup.fill("#lesson-category", "Afya")
+    popup.press("#lesson-category", "Enter")
+    shown(popup, "#teach-status", "Learnt as Afya")
+    assert (popup.inner_text("#category"), popup.inner_text("#language")) == ("Afya", "Swahili")
+    assert not popup.is_visible("#teach-hint")
+    popup.click("#undo-lesson")
+    shown(popup, "#category", "Cannot tell")
 
 
 def test_the_buttons_stay_inside_the_popup_in_a_wide_font(chromium, visit):
