@@ -25,7 +25,7 @@ from storage import workers
 from storage.crawls import CrawlRecord, find_crawl
 from storage.locations import is_url, without_password
 from storage.personal.models import BUILT_IN, TAUGHT, open_model
-from storage.session import Session
+from storage.session import Session, timestamp
 from storage.store import open_store
 
 
@@ -75,6 +75,8 @@ def identify(options: CrawlOptions, pace: Pace, login: Login | None = None) -> I
         return _new_crawl(Identity(name, seeds, plan, model, None, stored, login), options, pace)
     if options.min_relevance is None:  # `rescore` may have moved the line since this command began the crawl.
         plan = replace(plan, min_relevance=record.options.get("min_relevance"))
+    if options.language is None:  # The same goes for the languages.
+        plan = replace(plan, language=record.options.get("language", ()))
     if options.documents is None:  # So the command that began a crawl of the first release goes on as it was.
         plan = replace(plan, documents=stored_documents(record.options))
     _refuse_outdated_command(record, options, seeds, topic, plan)
@@ -93,9 +95,14 @@ def identify(options: CrawlOptions, pace: Pace, login: Login | None = None) -> I
             name,
             " and ".join(lacking),
         )
-    return Identity(
-        name, seeds, plan, model, None, record.options | asdict(plan) | _signed_in(login.ways), login
-    )
+    stored = record.options | asdict(plan) | _signed_in(login.ways)
+    if changes_languages(record, plan):  # As after a rescore, the misses so far say nothing of what is left.
+        stored["rescored_at"] = timestamp()
+    return Identity(name, seeds, plan, model, None, stored, login)
+
+
+def changes_languages(crawl: CrawlRecord, plan: Plan) -> bool:
+    return list(plan.language) != crawl.options.get("language", [])
 
 
 def _signed_in(ways: list[str]) -> dict[str, list[str]]:

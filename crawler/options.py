@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Literal, Self, get_args
 
 from classifier.errors import InputError
+from classifier.languages.names import NAMES, parse_languages
 from classifier.urls import without_login
 from crawler.web.limits import DEFAULT_DELAY_SECONDS
 from crawler.web.scope import ScopeKind
@@ -45,6 +46,8 @@ class Plan:
     min_relevance: float | None = None
     keep_going: bool = False
     documents: Documents = "read"
+    language: Sequence[str] = ()
+    """The ISO 639-1 codes of those that a find may have. Empty allows all."""
 
     @property
     def reads_documents(self) -> bool:
@@ -58,6 +61,14 @@ class Plan:
     @property
     def refresh_budget(self) -> int:
         return self.refresh_pages or self.max_pages
+
+    @property
+    def language_names(self) -> str:
+        return " or ".join(NAMES[code] for code in self.language)
+
+    def wants_language(self, code: str | None) -> bool:
+        """A page whose language is unknown is not left out for that."""
+        return not self.language or code is None or code in self.language
 
 
 @dataclass(frozen=True)
@@ -92,6 +103,8 @@ class CrawlOptions:
     min_relevance: float | None = None
     keep_going: bool | None = None
     documents: Documents | None = None
+    language: tuple[str, ...] | None = None
+    """Given as the user lists them, and kept as sorted codes."""
     # These hold for one run, and are not stored.
     header: tuple[str, ...] = field(default=(), repr=False)
     cookies: str | None = None
@@ -128,6 +141,8 @@ class CrawlOptions:
             raise InputError(f"{self.name!r} cannot be the name of a crawl.")
         if self.about is not None and not self.about.strip():
             raise InputError("about needs some words.")
+        if self.language is not None:
+            object.__setattr__(self, "language", _language_codes(self.language))
 
     @classmethod
     def from_arguments(cls, arguments: Mapping[str, Any]) -> Self:
@@ -173,10 +188,19 @@ def seconds_in(duration: str) -> float:
     return sum(float(count) * _SECONDS[unit[:1]] for count, unit in _DURATION.findall(text))
 
 
+def _language_codes(lists: Sequence[str]) -> tuple[str, ...]:
+    """The word `any`, or no word, lifts the limit."""
+    limits = [text for text in lists if text.strip().lower() not in ("", "any")]
+    codes = {code for text in limits for code in parse_languages(text)}
+    if codes and len(limits) < len(lists):
+        raise InputError("language takes either some languages or `any`, and not both.")
+    return tuple(sorted(codes))
+
+
 def _converted(name: str, value: Any) -> Any:
     if not isinstance(value, str):
         return tuple(value) if isinstance(value, list) else value
-    if name in ("include", "exclude"):
+    if name in ("include", "exclude", "language"):
         return (value,)
     if name == "header":
         return tuple(value.splitlines())

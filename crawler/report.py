@@ -44,7 +44,8 @@ def make_report(store: Store, name: str) -> Report:
     overview = choose_crawl(store, name)
     with store.session() as session, session.snapshot():
         crawl = named_crawl(session, name)
-        outcomes = methods.count_outcomes(session, crawl.id)
+        plan = CrawlOptions().plan(crawl.options)
+        outcomes = methods.count_outcomes(session, crawl.id, plan.language)
         first, last = methods.fetch_dates(session, crawl.id)
         return Report(
             crawl=name,
@@ -53,7 +54,7 @@ def make_report(store: Store, name: str) -> Report:
             seeds=crawl.seeds,
             topic=crawl.topic_description,
             stated_topic=crawl.options.get("topic") or {},
-            options=asdict(plan := CrawlOptions().plan(crawl.options)) | {"min_relevance": plan.line},
+            options=asdict(plan) | {"min_relevance": plan.line},
             models=methods.models_used(session, crawl.id),
             created_at=overview["created_at"],
             first_fetched_at=first,

@@ -49,13 +49,15 @@ class Rescored:
 def rescore_crawl(
     store: Store, name: str, options: CrawlOptions, on_progress: OnProgress, *, extends: bool = False
 ) -> Rescored:
-    """Of `options`, the model, the topic and the line count. It is one transaction, so all or nothing."""
+    """Of `options`, the model, topic, line and languages count. It is one transaction, so all or nothing."""
     with store.session() as session:
         crawl = _idle_crawl(session, name)  # At once, not after a wait for the running crawl's lock.
         with session.transaction(crawl.id):
             crawl = _idle_crawl(session, name)
             given = CrawlOptions(
-                model=options.model and lasting_model(options.model), min_relevance=options.min_relevance
+                model=options.model and lasting_model(options.model),
+                min_relevance=options.min_relevance,
+                language=options.language,
             )
             plan, writer = (
                 given.plan(crawl.options),
@@ -176,5 +178,5 @@ def _options_after(crawl: crawls.CrawlRecord, plan: Plan, stated: dict[str, Any]
     is_changed = any(crawl.options.get(name) != value for name, value in chosen.items())
     # The next run plans again too, as a crawl that has no topic cannot be planned here.
     kept = {name: value for name, value in crawl.options.items() if name != "planned_under"}
-    chosen |= {"min_relevance": plan.min_relevance, "rescored_at": timestamp()}
+    chosen |= {"min_relevance": plan.min_relevance, "language": plan.language, "rescored_at": timestamp()}
     return kept | chosen | ({"rescored": True} if is_changed else {})

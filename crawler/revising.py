@@ -11,7 +11,7 @@ from classifier.topic.revision import most_instructive
 from classifier.topic.sketch import unpack
 from crawler.engine import UnitOfWork
 from crawler.messages import Pace
-from crawler.options import CrawlOptions
+from crawler.options import CrawlOptions, Plan
 from crawler.policy import events
 from crawler.run import open_work, revise_on_request
 from storage import crawls
@@ -80,31 +80,33 @@ class Reviser:
     def most_instructive(self, count: int, skip: Collection[int] = ()) -> list[int]:
         """The ids of the unmarked pages whose marks would teach most."""
         with self._store.session() as session, session.snapshot():
-            store, line = (
+            store, plan = (
                 Transaction.outside(session, self._crawl_id, self._name, time.time()),
-                self._line(session),
+                self._plan(session),
             )
-            ids = store.revisions.nearest_the_line(line, len(skip) + max(count, _CANDIDATES))
+            ids = store.revisions.nearest_the_line(
+                plan.line, plan.language, len(skip) + max(count, _CANDIDATES)
+            )
             ids = [key for key in ids if key not in skip]
             pages = {page.id: page for page in store.revisions.pages(ids[:_CANDIDATES])}
         # Pages of the first release have no sketch until the first mark.
         if count > len(pages) or not pages:
             return ids[:count]
         sketches = unpack([page.sketch for page in pages.values()])
-        order = most_instructive(sketches, [page.relevance for page in pages.values()], line, count)
+        order = most_instructive(sketches, [page.relevance for page in pages.values()], plan.line, count)
         return [list(pages)[place] for place in order]
 
     @contextmanager
     def _work(self, session: Session) -> Iterator[UnitOfWork]:
-        plan = CrawlOptions().plan(self._crawl(session).options)
+        plan = self._plan(session)
         if plan.model not in self._models:
             self._models[plan.model] = open_model(plan.model)
         store = Transaction.outside(session, self._crawl_id, self._name, time.time())
         yield open_work(store, plan, Pace(), self._models[plan.model])
         store.flush()
 
-    def _line(self, session: Session) -> float:
-        return CrawlOptions().plan(self._crawl(session).options).line
+    def _plan(self, session: Session) -> Plan:
+        return CrawlOptions().plan(self._crawl(session).options)
 
     def _crawl(self, session: Session) -> crawls.CrawlRecord:
         crawl = crawls.find_crawl(session, self._name)

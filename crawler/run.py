@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Collection
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -16,7 +17,7 @@ from classifier.topic import Topic, phrases_of, restore_topic
 from classifier.topic.experience import Experience
 from crawler.engine import Engine, UnitOfWork
 from crawler.hosts.health import Health
-from crawler.identity import identify, refuse_other_rules
+from crawler.identity import changes_languages, identify, refuse_other_rules
 from crawler.messages import Pace
 from crawler.notices import notices
 from crawler.options import CrawlOptions, Plan, stored_documents
@@ -88,9 +89,14 @@ class Run:
                 self.worker = Worker(session, crawl_id, crawl.name)
                 resources.callback(self.worker.unlock)
                 with self.worker.within_open_transaction(clock) as store:
+                    has_new_languages = existing and changes_languages(existing, self.plan)
+                    if has_new_languages:
+                        store.forget_ranks()
                     work = open_work(store, self.plan, pace, crawl.model)
                     tally = Tally(store, work.context.budget)
-                    if existing and existing.options.get("min_relevance") != self.plan.min_relevance:
+                    if has_new_languages:
+                        revise_on_request(work, store.revisions.ids_without_language())
+                    elif existing and existing.options.get("min_relevance") != self.plan.min_relevance:
                         revise_on_request(work)
                     has_listed = existing and stored_documents(existing.options) == "list"
                     if has_listed and self.plan.reads_documents:
@@ -211,15 +217,18 @@ def open_work(store: Transaction, plan: Plan, pace: Pace, model: Model) -> UnitO
     return work
 
 
-def revise_on_request(work: UnitOfWork) -> None:
-    """A topic of the first release is not revised until the user asks. It then gets what it lacks."""
+def revise_on_request(work: UnitOfWork, outdated_ids: Collection[int] = ()) -> None:
+    """A topic of the first release is not revised until the user asks. It then gets what it lacks.
+
+    The pages of `outdated_ids` are analysed anew.
+    """
     store, topic = work.store, work.context.topic
     if topic is None:
         return
     if not topic.is_revisable:
         work.context = with_topic(work.context, made_revisable(store, topic))
         store.revisions.forget_sketches()
-    work.reassess(store.revisions.unsketched_ids())
+    work.reassess(sorted({*store.revisions.unsketched_ids(), *outdated_ids}))
     work.decide([Revise()])
     work.recall_ready_pages()
 

@@ -96,6 +96,8 @@ class CrawlSummary:
     new_pages: int
     seconds: float
     categories: Counter[str]
+    other_languages: Counter[str]
+    """The pages that `--language` keeps out, by their language."""
     queued: int
     held: Counter[str]
     """The URLs that were not followed, by reason."""
@@ -158,6 +160,7 @@ def summarise(
         new_pages=counts.pages - earlier_pages,
         seconds=seconds,
         categories=totals.categories(),
+        other_languages=totals.other_languages(plan.language),
         queued=queued,
         held=held,
         seeds=tuple(totals.seed_outcomes()),

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, assert_never
 
 from classifier.errors import InputError, SkimhoundError
 from classifier.formats.reading import may_be_document
+from classifier.languages.names import NAMES
 from classifier.topic import Topic, restore_topic
 from classifier.urls import host_of, looks_like_pdf, user_url
 from classifier.weighting.terms import url_words
@@ -57,6 +58,7 @@ class Explanation:
     mark: str | None = None
     was_on_topic: bool | None = None
     """What it was when first judged, if it has crossed the line since."""
+    language: str | None = None
 
 
 def explain(store: Store, name: str, typed_url: str) -> Explanation:
@@ -98,14 +100,14 @@ def _seen(crawl: CrawlRecord, plan: Plan, topic: Topic | None, trail: Trail, not
         notes.append(f"A refresh found it gone at {step.vanished_at}. Its last text and verdict are kept.")
     if step.mark and not step.teaches:
         notes.append("Its mark is an answer to an audit, so it teaches nothing about other pages.")
-    if step.was_on_topic is not None:
+    if step.was_on_topic is not None and not _is_in_other_language(step, plan):
         notes.append(_crossing(step))
     return Explanation(
         crawl=crawl.name,
         url=step.url,
         state=_state(step),
         reason=fetch.text,
-        remedy=links.remedy if links else fetch.remedy,
+        remedy=links.remedy if links and not _is_in_other_language(step, plan) else fetch.remedy,
         held_for=step.held_for,
         path=_path(trail),
         rank=None if step.is_seed else round(step.rank, 4),
@@ -122,6 +124,7 @@ def _seen(crawl: CrawlRecord, plan: Plan, topic: Topic | None, trail: Trail, not
         notes=notes,
         mark=step.mark,
         was_on_topic=step.was_on_topic,
+        language=step.language,
     )
 
 
@@ -136,6 +139,19 @@ def _crossing(step: Step) -> str:
 def _has_fallen(step: Step) -> bool:
     """Whether it is off topic, but was on topic at some time."""
     return step.was_on_topic is not None and not step.on_topic
+
+
+def _is_in_other_language(step: Step, plan: Plan) -> bool:
+    """Whether that keeps it off topic, which it does not if the page has a mark."""
+    return step.relevance is not None and not (step.mark or plan.wants_language(step.language))
+
+
+def _in_other_language(step: Step, plan: Plan) -> Reason:
+    """The text completes "The page ..."."""
+    assert step.language
+    text = f"is in {NAMES[step.language]}, and the crawl keeps to {plan.language_names}"
+    would_pass = (step.relevance or 0) >= plan.line
+    return Reason(text, ("--language", ",".join([*plan.language, step.language])) if would_pass else None)
 
 
 def _path(trail: Trail) -> list[dict[str, Any]]:
@@ -164,7 +180,9 @@ def _state(step: Step) -> str:
 def _fetch_reason(trail: Trail, plan: Plan, seeds: tuple[str, ...]) -> Reason:
     step = trail.steps[-1]
     if step.state in ("done", "waiting"):
-        text = f"{_why_requested(step)} {_outcome(step)}"
+        text = f"{_why_requested(step)} {_outcome(step, plan)}"
+        if _is_in_other_language(step, plan):
+            return Reason(text, _in_other_language(step, plan).remedy)
         if (
             not plan.reads_documents
             and NOT_HTML in (step.skipped_for or "")
@@ -207,7 +225,7 @@ def _links_reason(trail: Trail, plan: Plan) -> Reason | None:
     if trail.page.nofollow:
         return Reason("Not followed: the page says nofollow, in a meta tag or a header.")
     if not step.expanded:
-        text, remedy = _not_expanded(step)
+        text, remedy = _not_expanded(step, plan)
         return Reason(f"Not followed{' any more' * _has_fallen(step)}: it {text}.", remedy)
     if plan.max_depth is not None and step.depth >= plan.max_depth:
         return Reason(
@@ -218,6 +236,8 @@ def _links_reason(trail: Trail, plan: Plan) -> Reason | None:
         return Reason(f"Followed, as it is {'a seed' if step.is_seed else 'on topic'}.")
     allowance = "--follow all" if plan.follow == "all" else f"--tunnel {plan.tunnel}"
     if plan.follow != "all" and not plan.tunnel:
+        if _is_in_other_language(step, plan):
+            return Reason(f"Followed only as far as they may lead to pages in {plan.language_names}.")
         if _has_fallen(step):
             return Reason("Followed under an earlier revision, by which it was on topic.")
         if plan.reads_documents and downloads_of(trail.page, is_listing=bool(step.is_listing)):
@@ -239,12 +259,12 @@ def _held(held_for: HeldFor, trail: Trail, plan: Plan, seeds: tuple[str, ...]) -
     match held_for:
         case "topic":
             if step.fetched_at:
-                return Reason(f"It was only a probe, so it had one try. {_outcome(step)}", (url,))
+                return Reason(f"It was only a probe, so it had one try. {_outcome(step, plan)}", (url,))
             if step.is_from_sitemap:
                 return Reason("Only a run with --sitemaps follows that.", ("--sitemaps",))
             if not before or (before[-1].expanded and (before[-1].on_topic or before[-1].is_seed)):
                 return Reason("No page whose links are followed leads to it.", (url,))
-            text, remedy = _not_expanded(before[-1])
+            text, remedy = _not_expanded(before[-1], plan)
             text = f"No page whose links are followed leads to it: {before[-1].url} {text}."
             if _has_fallen(before[-1]):
                 text += " That page was on topic earlier, so this link may have been queued and held again."
@@ -253,7 +273,7 @@ def _held(held_for: HeldFor, trail: Trail, plan: Plan, seeds: tuple[str, ...]) -
             text = f"It is outside the crawl's scope, which is the seeds' {plan.scope}."
             if not before or before[-1].expanded or step.is_from_sitemap:
                 return Reason(text, _scope_remedy(url, seeds))
-            more, remedy = _not_expanded(before[-1])
+            more, remedy = _not_expanded(before[-1], plan)
             return Reason(
                 f"{text} Also, {before[-1].url} {more}.", _scope_remedy(url, seeds) + (remedy or ())
             )
@@ -308,7 +328,7 @@ def _excluded(url: str, plan: Plan) -> Reason:
     return Reason(" ".join(faults.values()), tuple(word for flag in faults for word in (flag, "")))
 
 
-def _not_expanded(step: Step) -> Reason:
+def _not_expanded(step: Step, plan: Plan) -> Reason:
     """The text completes "The page ..."."""
     if step.state == "waiting":
         return Reason("waits for its probes, or for the topic to be formed", ())
@@ -318,6 +338,8 @@ def _not_expanded(step: Step) -> Reason:
     if step.on_topic or step.is_seed:
         return Reason("has not had its links weighed yet", ())
     tunnel = max(step.detour, 0) + 1
+    if _is_in_other_language(step, plan):
+        return Reason(_in_other_language(step, plan).text, ("--tunnel", str(tunnel)))
     text = (
         "is marked unwanted"
         if step.mark == "unwanted"
@@ -338,7 +360,7 @@ def _why_requested(step: Step) -> str:
     return "A page whose links were followed links to it."
 
 
-def _outcome(step: Step) -> str:
+def _outcome(step: Step, plan: Plan) -> str:
     if step.mark:
         return f"You marked it {step.mark}, so it is {'a' if step.mark == 'wanted' else 'no'} find."
     if step.error:
@@ -351,6 +373,10 @@ def _outcome(step: Step) -> str:
         return f"It is a duplicate of {step.duplicate_of}, and so no find."
     if step.relevance is None:
         return "The crawl has no topic."
+    if _is_in_other_language(step, plan):
+        text, remedy = _in_other_language(step, plan)
+        ending = "Otherwise it would be on topic." if remedy else "It would be off topic in any language."
+        return f"It {text}, so it is no find. {ending}"
     if not step.on_topic:
         return "It is off topic."
     return "It is on topic, but as a listing it is no find." if step.is_listing else "It is on topic: a find."

@@ -9,6 +9,7 @@ from rich.live import Live
 from rich.spinner import Spinner
 from rich.text import Text
 
+from classifier.languages.names import NAMES
 from classifier.urls import origin_of
 from crawler.notices import notices
 from crawler.options import CrawlOptions
@@ -121,6 +122,9 @@ def print_summary(summary: CrawlSummary) -> None:
     _print_vanished(summary)
     if (others := summary.on_topic - summary.finds - summary.vanished_finds) > 0:
         say(f"On topic too, as listings or duplicates: {others:,}.")
+    if left_out := summary.other_languages.most_common(5):
+        by_language = ", ".join(f"{NAMES[code]} {n:,}" for code, n in left_out)
+        say(f"Kept out by --language: {counted(summary.other_languages.total(), 'page')} ({by_language}).")
     if top := summary.categories.most_common(5):
         say(f"Top categories: {', '.join(f'{name} {n:,}' for name, n in top)}.")
     always = _ALWAYS_COUNTED if summary.stop_reason == "finished" else ()
@@ -145,7 +149,8 @@ def _print_doubts(summary: CrawlSummary) -> None:
         say(f"If not, state a narrower one with --about or --unlike, or mark a few pages: {review}")
     elif summary.passes_none and summary.pages - summary.errors > len(summary.seeds):
         say(f"Warning: no page {'but a seed ' if summary.finds else ''}is a find.")
-        say(f"Try other words or seeds, or mark the pages that came nearest: {review}")
+        changes = "words, seeds or languages" if summary.other_languages else "words or seeds"
+        say(f"Try other {changes}, or mark the pages that came nearest: {review}")
     if summary.deeper:
         say(f"If the subject lies deeper: {_command('crawl', summary, *summary.deeper)}")
 

@@ -22,6 +22,7 @@ _OUTCOMES = {
     "find": "finds",
     "vanished": "finds that have since vanished",
     "off_topic": "off topic",
+    "other_language": "in a language that the crawl leaves out",
     "listing": "on topic, but listings",
     "duplicate": "duplicates",
     "marked_unwanted": "marked unwanted",

@@ -8,6 +8,7 @@ A new SQLite store is made from these declarations. One in PostgreSQL is made by
 that database's options here would load its dialect for everyone.
 """
 
+from collections.abc import Collection
 from typing import Any
 
 from sqlalchemy import (
@@ -398,6 +399,11 @@ JUDGED = fetches.outerjoin(verdicts, verdicts.c.id == fetches.c.id)
 def is_page(rows: FromClause = frontier) -> ColumnElement[bool]:
     """Of the frontier, or an alias of it. A search by URL needs it, as a sitemap may have a page's URL."""
     return rows.c.role.in_([constant("page"), constant("probe")])
+
+
+def in_other_language(wanted: Collection[str]) -> ColumnElement[bool]:
+    """Of a row of `verdicts`, in a crawl that keeps to the `wanted` languages, or else has none."""
+    return verdicts.c.language.is_not(None) & verdicts.c.language.not_in(wanted) if wanted else false()
 
 
 def id_of_crawl(crawl: str | int) -> ScalarSelect[int] | int:

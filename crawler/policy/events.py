@@ -83,6 +83,10 @@ class Routes(NamedTuple):
     exceptions: Mapping[str, int] = {}
     stand_ins: Mapping[str, Link] = {}
     """What to rank in place of a link to a next page or a download, whose own words say nothing."""
+    leanings: Mapping[str, float] = {}
+    """What to add to the log-odds of a link that seems to lead to a wanted language, or away from it."""
+    grace: int = 0
+    """By how much a detour may pass `--tunnel`."""
 
     def detour_of(self, link: Link) -> int:
         return self.exceptions.get(link.url, self.detour)

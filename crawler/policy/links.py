@@ -11,6 +11,7 @@ from crawler.policy import downloads, ranking, traps
 from crawler.policy.decision import Context, Decision, Facts
 from crawler.policy.events import FollowLinks, Recall, Routes
 from crawler.policy.listings import entries_of, looks_like_navigation, next_pages
+from crawler.policy.signposts import leanings_of
 from storage.crawl.changes import EVERYWHERE, IN_MENUS, LinkedPage, Standing
 from storage.crawl.rows import DOWNLOAD, FEED_LIFT, FRESH_LIFT, NEW_LINK_LIFT, NEXT_PAGE, FrontierRow
 
@@ -24,14 +25,14 @@ _SLICE_SIZE = 10
 def follow_if_it_leads_on(
     decision: Decision, row: FrontierRow, linked: LinkedPage, standing: Standing
 ) -> None:
+    if not row.wanted:
+        return
     plan = decision.context.plan
     # A feed's entries are each ranked by their own words, whatever the others are about.
     is_trusted = row.is_seed or plan.follow == "all" or bool(linked.page.lists and row.lift >= FEED_LIFT)
     has_grace = standing.is_listing and row.detour == NEXT_PAGE
     offered = downloads_to_follow(row, linked.page, standing, decision.context)
     goes_on = is_trusted or standing.on_topic or has_grace or max(row.detour, 0) < plan.tunnel
-    if not (row.wanted and (goes_on or offered)):
-        return
     routes = Routes(max(row.detour, 0) + 1)
     if goes_on:
         routes = _routes(row, linked.page, standing, decision.context.topic, is_trusted=is_trusted)
@@ -40,9 +41,19 @@ def follow_if_it_leads_on(
         detour = DOWNLOAD if _is_landing_page(linked.page, standing, decision.context) else 0
         exceptions = dict.fromkeys(stand_ins, detour) | dict(routes.exceptions)
         routes = Routes(routes.detour, exceptions, stand_ins | dict(routes.stand_ins))
-    decision.events.append(
-        FollowLinks(row.id, linked, standing.relevance or 0.0, routes, standing.is_listing)
-    )
+    is_relevant = (standing.relevance or 0.0) >= plan.line
+    leanings = leanings_of(linked.page, standing.language, plan, is_promising=row.is_seed or is_relevant)
+    routes, shows_the_way = routes._replace(leanings=leanings), False
+    if not plan.wants_language(standing.language) and decision.facts.statuses[row.id].mark is None:
+        signposts = {url: 0 for url, leaning in leanings.items() if leaning > 0}
+        # A hub's entries may be in a wanted language with nothing to show it. They are tried, but no deeper.
+        is_hub = is_relevant and standing.is_listing and max(row.detour, 0) <= plan.tunnel
+        routes = routes._replace(exceptions=signposts | dict(routes.exceptions), grace=int(is_hub))
+        shows_the_way = is_hub or bool(signposts)
+    if goes_on or offered or shows_the_way:
+        decision.events.append(
+            FollowLinks(row.id, linked, standing.relevance or 0.0, routes, standing.is_listing)
+        )
 
 
 def downloads_to_follow(row: FrontierRow, page: Page, standing: Standing, context: Context) -> list[Link]:
@@ -85,7 +96,8 @@ def follow(events: Sequence[FollowLinks], facts: Facts, context: Context) -> Dec
                 stand_in or (context.is_searching and (event.is_listing or parent.is_seed))
             ):
                 relevance = max(relevance, context.topic.threshold)
-            citations.append(ranking.Citation(target_id, stand_in or link, relevance, crowd, votes))
+            leaning = event.routes.leanings.get(link.url, 0.0)
+            citations.append(ranking.Citation(target_id, stand_in or link, relevance, crowd, votes, leaning))
     ranking.weigh(decision, citations)
     return decision
 
@@ -98,7 +110,7 @@ def open_links(event: FollowLinks, settled: Mapping[int, int], context: Context)
         for link in page.links
         if settled.get(ids[link.url], 0) < (IN_MENUS if link.in_menu else EVERYWHERE)
         or link.url in routes.stand_ins
-        if routes.detour_of(link) <= context.plan.tunnel
+        if routes.detour_of(link) <= context.plan.tunnel + routes.grace
     ]
 
 

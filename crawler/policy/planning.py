@@ -26,6 +26,7 @@ def replan(_: Sequence[Replan], facts: Facts, context: Context) -> Decision:
         decision.take_seed_url(seed.request_url)
     limits = [plan.follow, plan.tunnel, plan.max_depth, plan.include, plan.exclude, plan.sitemaps]
     limits += ["documents"] * plan.reads_documents  # The first release, which lists them, has no word for it.
+    limits += plan.language
     rules = json.dumps([*limits, facts.seed_count, sorted(decision.context.bounds.scope.sites)])
     if rules != facts.planned_under:
         decision.changes.planned_under = rules

@@ -42,6 +42,8 @@ class Citation(NamedTuple):
     """How many links that page has in its main text."""
     votes: bool
     """False if the page has voted before."""
+    leaning: float = 0.0
+    """Log-odds that it has for the language that it seems to lead to."""
 
 
 def weigh(decision: Decision, citations: Sequence[Citation]) -> None:
@@ -53,14 +55,17 @@ def weigh(decision: Decision, citations: Sequence[Citation]) -> None:
     links = [citation.link for citation in citations]
     logits = link_logits(topic.profile, links) if topic else np.zeros(len(links))
     places = np.array([(each.relevance, each.crowd, each.link.in_menu) for each in citations]).T
-    affinities = logistic(logits + place_logits(*places)).tolist()
+    leanings = np.array([citation.leaning for citation in citations])
+    affinities = logistic(logits + place_logits(*places) + leanings).tolist()
     evidence: dict[int, tuple[float, str, int, float]] = {}
-    for (row_id, link, relevance, crowd, has_vote), affinity in zip(citations, affinities, strict=True):
+    for (row_id, link, relevance, crowd, has_vote, leaning), affinity in zip(
+        citations, affinities, strict=True
+    ):
         row = rows[row_id]
         best, clue, votes, support = evidence.get(row_id) or (row.affinity, row.clue, row.votes, row.support)
         if affinity > best:
             best, clue = affinity, link.anchor
-        if has_vote and not link.in_menu:
+        if has_vote and not link.in_menu and leaning >= 0:
             votes, support = votes + 1, support + vote_of(relevance, crowd)
         evidence[row_id] = best, clue, votes, support
     _rank(

@@ -87,14 +87,19 @@ def rejudge(events: Sequence[Rejudge], facts: Facts, context: Context) -> Decisi
     """It takes the first few thousand pages, and leaves the rest to the next event."""
     ((page_ids, unsupported),), decision, pages = events, Decision(facts, context), facts.sketched
     sketches, leads_on = unpack([page.sketch for page in pages]), []
-    judged = judge_sketches(context, sketches, [page.mark for page in pages])
+    marks, languages = [page.mark for page in pages], [page.language for page in pages]
+    judged = judge_sketches(context, sketches, marks, languages)
     for page, (relevance, on_topic) in zip(pages, judged, strict=True):
         if relevance != page.relevance:
             decision.changes.relevances[page.id] = relevance
         if on_topic != page.on_topic:
             decision.changes.crossed[page.id] = on_topic
             decision.events += [Recall(page.id)] if on_topic else []
-        leads_on.append(on_topic or page.always_leads_on)
+        # A page in another language is never on topic, but may show the way to a wanted one.
+        shows_the_way = page.mark is None and not context.plan.wants_language(page.language)
+        if shows_the_way and page.relevance < context.plan.line <= relevance:
+            decision.events.append(Recall(page.id))
+        leads_on.append(on_topic or page.always_leads_on or shows_the_way)
     owners, keys, _ = sketches.bags["links"]
     linked = set(np.unique(keys[np.array(leads_on, bool).take(owners)]).tolist()) if unsupported else ()
     unsupported = {key: row_id for key, row_id in unsupported.items() if key not in linked}
@@ -113,15 +118,15 @@ def take_stock(_: Sequence[TakeStock], facts: Facts, context: Context) -> Decisi
 
 
 def judge_sketches(
-    context: Context, pages: Sketches, marks: Sequence[bool | None]
+    context: Context, pages: Sketches, marks: Sequence[bool | None], languages: Sequence[str | None]
 ) -> list[tuple[float, bool]]:
     """The relevance of each page, and whether it is on topic. A mark always wins for its own page."""
     assert context.topic
-    line = context.topic.threshold
+    line, wants = context.topic.threshold, context.plan.wants_language
     relevances = context.revision.relevance(pages) if context.revision else pages.stated_relevance
     return [
-        (relevance, relevance >= line) if mark is None else (float(mark), mark)
-        for relevance, mark in zip(relevances.tolist(), marks, strict=True)
+        (relevance, relevance >= line and wants(language)) if mark is None else (float(mark), mark)
+        for relevance, mark, language in zip(relevances.tolist(), marks, languages, strict=True)
     ]
 
 

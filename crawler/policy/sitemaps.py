@@ -12,7 +12,8 @@ from classifier.page import Link, Page
 from classifier.urls import origin_of, resolve_url
 from crawler.messages import Arrival, Reply, Task
 from crawler.policy.decision import Context, Decision, Facts
-from crawler.policy.events import AddSitemap, FollowLinks, FollowSitemap, RecordSitemap, StartSitemaps
+from crawler.policy.events import AddSitemap, FollowLinks, FollowSitemap, RecordSitemap, Routes, StartSitemaps
+from crawler.policy.signposts import leanings_of
 from crawler.web.limits import MAX_REDIRECTS
 from crawler.web.robots import RobotsRules
 from storage.crawl.changes import LinkedPage, SitemapFile
@@ -84,7 +85,10 @@ def follow(events: Sequence[FollowSitemap], facts: Facts, context: Context) -> D
         assert row.parent_id is not None
         decision.changes.listed |= {facts.ids[link.url]: (row_id, link.anchor) for link in links}
         linked = LinkedPage(Page(row.request_url).with_links(links), facts.ids)
-        decision.events.append(FollowLinks(row.parent_id, linked, _RELEVANCE, is_sitemap=True))
+        # As from the site's root, or a sitemap under /de/ would hide that its URLs are too.
+        root = Page(f"{origin_of(row.request_url)}/").with_links(links)
+        routes = Routes(leanings=leanings_of(root, None, context.plan, is_promising=False))
+        decision.events.append(FollowLinks(row.parent_id, linked, _RELEVANCE, routes, is_sitemap=True))
     return decision
 
 

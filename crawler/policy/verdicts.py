@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from classifier.page import Link
 from classifier.topic.sketch import known_as, unpack
 from classifier.verdict import MAX_PROBES
-from crawler.analysis import Analysis, analyse_page, assess
+from crawler.analysis import Analysis, Assessment, analyse_page, assess
 from crawler.policy import ranking
 from crawler.policy.bounds import Bounds
 from crawler.policy.decision import Context, Decision, Facts
@@ -40,7 +40,7 @@ def judge(events: Sequence[Judge], facts: Facts, context: Context) -> Decision:
             decision.changes.verdicts[row.id] = event.analysis.verdict, Standing()
         if row.is_seed and not (row.expanded or context.awaits_topic):  # Its best links need not wait.
             assessment = assess(context.model, context.topic, event.analysis)
-            follow_if_it_leads_on(decision, row, event.linked, Standing(*assessment[1:4]))
+            follow_if_it_leads_on(decision, row, event.linked, _standing(assessment, context))
     standings = _assess(decision, {key: (event.analysis, probes) for key, (event, probes) in ready.items()})
     for row_id, (event, probes) in ready.items():
         _conclude(decision, event, probes, standings[row_id])
@@ -116,24 +116,33 @@ def _assess(
             decision.rows[row_id],
             [facts.pages[key].summary(url) for key, url in probes.items() if key in facts.pages],
         )
-        verdict, relevance, on_topic, is_listing, sketch = analysis.assessment or assess(
-            context.model, context.topic, analysis, summaries
-        )
+        assessment = analysis.assessment or assess(context.model, context.topic, analysis, summaries)
         lacks_probes = bool(analysis.verdict.wanted_links) and not row.wanted
-        changes.verdicts[row_id] = verdict, Standing(relevance, on_topic, is_listing, lacks_probes)
-        if sketch:
+        changes.verdicts[row_id] = (
+            assessment.verdict,
+            _standing(assessment, context, lacks_probes=lacks_probes),
+        )
+        if sketch := assessment.sketch:
             changes.sketches[row_id] = sketch if row.is_seed else known_as(sketch, row.url)
     marks = [facts.statuses[row_id].mark for row_id in changes.sketches]
     if changes.sketches and (context.revision or marks.count(None) < len(marks)):
-        judged = judge_sketches(context, unpack(list(changes.sketches.values())), marks)
+        languages = [changes.verdicts[row_id][0].language for row_id in changes.sketches]
+        judged = judge_sketches(context, unpack(list(changes.sketches.values())), marks, languages)
         for row_id, (relevance, on_topic) in zip(changes.sketches, judged, strict=True):
             verdict, standing = changes.verdicts[row_id]
             changes.verdicts[row_id] = verdict, standing._replace(relevance=relevance, on_topic=on_topic)
     return {row_id: changes.verdicts[row_id][1] for row_id in pages}
 
 
+def _standing(assessment: Assessment, context: Context, *, lacks_probes: bool = False) -> Standing:
+    """A page in another language keeps its relevance, but is off topic."""
+    verdict, relevance, reaches_the_line, is_listing, _ = assessment
+    on_topic = reaches_the_line and context.plan.wants_language(verdict.language)
+    return Standing(relevance, on_topic, is_listing, lacks_probes, verdict.language)
+
+
 def _conclude(decision: Decision, event: Judge, probes: Mapping[int, str], standing: Standing) -> None:
-    row, (relevance, on_topic, is_listing, lacks_probes) = decision.rows[event.row_id], standing
+    row, (relevance, on_topic, is_listing, lacks_probes, language) = decision.rows[event.row_id], standing
     # A reply is held for as long as its page may be judged again, so under revisions until the run ends.
     if decision.context.plan.warc and not decision.context.learns:
         if on_topic:
@@ -150,7 +159,7 @@ def _conclude(decision: Decision, event: Judge, probes: Mapping[int, str], stand
         )
         _count(decision, is_find=is_find, is_miss=not (on_topic or is_undecided))
         if is_content and not is_undecided:
-            ranking.learn(decision, row, relevance)
+            ranking.learn(decision, row, relevance if decision.context.plan.wants_language(language) else 0.0)
     decision.context = decision.context._replace(unrevised_pages=decision.context.unrevised_pages + 1)
     if event.is_news:
         decision.results[row.id] = is_find

@@ -6,7 +6,7 @@ import { confirmDeletion, showCrawl, showCrawls } from "./crawls.js";
 import { resetFilters } from "./filters.js";
 import { onMarked } from "./marks.js";
 import { showOverview } from "./overview.js";
-import { isWaitingForPages, loadPages, release, usePagesOf } from "./pages.js";
+import { isWaitingForPages, loadPages, release, useLanguages, usePagesOf } from "./pages.js";
 import { startReview } from "./review.js";
 import { showPlain, showState } from "./states.js";
 import { $, notify } from "./view.js";
@@ -60,6 +60,7 @@ async function update(isCurrent) {
     shownVersion = null;
   }
   crawl = found;
+  useLanguages(crawl.languages);
   if (crawl.state !== "running") stopping = null;
   const version = JSON.stringify(crawl);
   if (version !== shownVersion || crawl.state === "running") {

@@ -15,6 +15,8 @@ const EFFECT_MS = 8000;
 /** The URLs whose marks are on their way. */
 const pending = new Set();
 let crawl = null;
+/** Those that the crawl keeps to. Empty allows all. */
+let languages = [];
 let offset = 0;
 let round = 0;
 let hasFailed = false;
@@ -29,6 +31,10 @@ export function usePagesOf(name) {
   crawl = name;
   offset = 0;
   release();
+}
+
+export function useLanguages(codes) {
+  languages = codes;
 }
 
 export function release() {
@@ -50,7 +56,7 @@ export async function loadPages() {
     return loadPages();
   }
   const listed = error ? [] : withHeld(pages);
-  redraw($("pages"), [crawl, listed, query.search], () => listed.map((page, place) => row(page, place, query.search)));
+  redraw($("pages"), [crawl, languages, listed, query.search], () => listed.map((page, place) => row(page, place, query.search)));
   const none = isFiltered() ? "No page matches." : "No pages yet.";
   notify("no-pages", error?.message ?? (listed.length ? "" : none));
   const waiting = `Building the search index: ${counted(unindexed, "page")} to go. More matches may follow.`;
@@ -77,6 +83,7 @@ function standing(page) {
   if (page.duplicate_of) return "Duplicate";
   if (page.mark === "unwanted") return "Off topic";
   if (page.relevance === null) return "Not judged";
+  if (languages.length && page.language && !languages.includes(page.language)) return "Other language";
   return page.on_topic ? "Listing" : "Off topic";
 }
 

@@ -7,7 +7,7 @@ import click
 from classifier.errors import InputError
 from crawler.workers.tuning import collecting_rarely, keep_numpy_to_one_thread
 from skimhound.commands.batch_options import column_option, encoding_option
-from skimhound.commands.options import db_option, model_option
+from skimhound.commands.options import db_option, language_option, model_option
 from skimhound.shell import typed_text
 
 
@@ -26,6 +26,7 @@ from skimhound.shell import typed_text
 @click.option("--like", metavar="SOURCE", multiple=True, help="Example pages of the topic. Repeatable.")
 @click.option("--unlike", metavar="SOURCE", multiple=True, help="Pages that are not wanted. Repeatable.")
 @click.option("--min-relevance", type=float, metavar="X", help="Pages are on topic from X. Default: 0.5.")
+@language_option("Keep the finds to these languages, as in de,fr or German. Default: any.")
 @column_option
 @encoding_option
 @model_option
@@ -124,7 +125,7 @@ def crawl(model_path: str | None, settings: tuple[str, ...], workers: int, **giv
         from crawler.options import CrawlOptions, seconds_in
         from skimhound.crawl_report import crawl_with_progress, print_summary
 
-    given |= {name: given[name] or None for name in ("include", "exclude")}
+    given |= {name: given[name] or None for name in ("include", "exclude", "language")}
     given["max_time"] = None if given["max_time"] is None else seconds_in(given["max_time"])
     options = CrawlOptions(model=model_path, **given)
     summary = crawl_with_progress(options, dict(map(_setting, settings)), workers)

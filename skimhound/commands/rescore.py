@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from skimhound.commands.batch_options import format_option
-from skimhound.commands.options import db_option
+from skimhound.commands.options import db_option, language_option
 from skimhound.commands.reading import announced_crawl, name_option
 from skimhound.output import counted, write_records, write_table
 from skimhound.shell import command_for_crawl, typed_text
@@ -28,13 +28,15 @@ _CHANGES_IN_TABLE = 10
     "--extend", is_flag=True, help="Add to the crawl's topic. Without this, a new topic replaces it."
 )
 @click.option("--min-relevance", type=float, metavar="X", help="Move the line: pages are on topic from X.")
+@language_option("Keep the finds to these languages, or to `any`. Default: the crawl's own.")
 @format_option
 def rescore(db: str, name: str | None, output_format: str, extend: bool, **given: Any) -> None:
-    """Judge a crawl's stored pages again, with another model or topic and no network."""
+    """Judge a crawl's stored pages again, with another model, topic or language and no network."""
     from crawler.options import CrawlOptions
     from crawler.rescoring import rescore_crawl
     from storage.store import open_store
 
+    given["language"] = given["language"] or None
     options = CrawlOptions(**given)
     with open_store(db) as store:
         crawl: str = announced_crawl(store, name)["name"]

@@ -17,6 +17,7 @@ from skimhound.shell import command_for_crawl, typed_text
 from skimhound.terminal import say
 
 if TYPE_CHECKING:
+    from crawler.options import Plan
     from storage.store import Store
 
 _PAGES_THAT_TAKE_A_WHILE = 2000
@@ -90,8 +91,11 @@ def results(
         if category is not None:
             category = choose_category(store, crawl["name"], category)
         announce(crawl, is_latest=name is None)
+        plan = _plan_of(store, crawl["name"])
+        if plan.language:
+            say(f"It keeps to {plan.language_names}: a page in another language is no find.")
         if filters["min_relevance"] is not None:
-            _tell_how_to_move_the_line(store, crawl["name"], db, filters["min_relevance"])
+            _tell_how_to_move_the_line(plan.line, crawl["name"], db, filters["min_relevance"])
         if is_search and (new_pages := count_unindexed(store, crawl["name"])) >= _PAGES_THAT_TAKE_A_WHILE:
             later = (
                 "The store is read-only, so each search must"
@@ -116,12 +120,15 @@ def results(
                 write_rows(rows, rows.columns, output_format, limit, write_results_table, "No page matches.")
 
 
-def _tell_how_to_move_the_line(store: "Store", name: str, db: str, least: float) -> None:
+def _plan_of(store: "Store", name: str) -> "Plan":
     from crawler.options import CrawlOptions
     from storage.crawls import named_crawl
 
     with store.session() as session:
-        line = CrawlOptions().plan(named_crawl(session, name).options).line
+        return CrawlOptions().plan(named_crawl(session, name).options)
+
+
+def _tell_how_to_move_the_line(line: float, name: str, db: str, least: float) -> None:
     if least < line:
         command = command_for_crawl("rescore", name, db, "--min-relevance", f"{least:g}")
         say(f"Here --min-relevance only narrows: finds still start at {line:g}. To move that line: {command}")

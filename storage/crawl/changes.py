@@ -60,6 +60,7 @@ class Standing(NamedTuple):
     is_listing: bool = False
     lacks_probes: bool = False
     """It is thin, but was fetched only as a probe, and so had none itself."""
+    language: str | None = None
 
 
 class PageStatus(NamedTuple):
@@ -76,6 +77,7 @@ class SketchedPage(NamedTuple):
     sketch: bytes
     relevance: float
     on_topic: bool
+    language: str | None
     mark: bool | None
     always_leads_on: bool
     """It is a seed, or continues a listing."""

@@ -308,8 +308,7 @@ def _verdict_row(page_id: int, verdict: Verdict, standing: Standing) -> dict[str
         "reason": verdict.reason,
         "model": verdict.model,
         "kind": verdict.kind,
-        "language": verdict.language,
         "alternatives": json.dumps([item._asdict() for item in verdict.alternatives], ensure_ascii=False),
         "terms": json.dumps(verdict.terms, ensure_ascii=False),
-        **standing._asdict(),
+        **standing._replace(language=verdict.language)._asdict(),
     }

@@ -10,13 +10,23 @@ from storage.crawl.changes import Changes, SketchedPage, StoredRevision
 from storage.crawl.rows import NEXT_PAGE
 from storage.session import Session
 from storage.sql import among
-from storage.tables import IS_FIND, fetches, frontier, marks, revisions, sitemap_links, sketches, verdicts
+from storage.tables import (
+    IS_FIND,
+    fetches,
+    frontier,
+    in_other_language,
+    marks,
+    revisions,
+    sitemap_links,
+    sketches,
+    verdicts,
+)
 
 _SKETCHES = select(sketches.c.id, sketches.c.data).where(among(sketches.c.id, "ids"))
 _SKETCHED = (
     select(
         *sketches.c["id", "data"],
-        *verdicts.c["relevance", "on_topic"],
+        *verdicts.c["relevance", "on_topic", "language"],
         marks.c.is_wanted,
         frontier.c.is_seed | (frontier.c.expanded & (frontier.c.detour == NEXT_PAGE)),
     )
@@ -72,6 +82,11 @@ class Revisions:
         judged = self._judged(fetches.c.id).where(verdicts.c.relevance.is_not(None))
         return list(self._session.execute(judged.where(fetches.c.id.not_in(select(sketches.c.id)))).scalars())
 
+    def ids_without_language(self) -> list[int]:
+        """Judged pages that say too little to tell, or that an earlier release judged."""
+        judged = self._judged(fetches.c.id).where(verdicts.c.relevance.is_not(None))
+        return list(self._session.execute(judged.where(verdicts.c.language.is_(None))).scalars())
+
     def ids_fetched_from(self, urls: Collection[str]) -> list[int]:
         found = select(fetches.c.id).where(
             fetches.c.crawl_id == self._crawl_id, among(fetches.c.final_url, "urls")
@@ -108,10 +123,12 @@ class Revisions:
         finds = self._judged(fetches.c.id).join(frontier, frontier.c.id == fetches.c.id)
         return self._session.execute(finds.where(IS_FIND, ~frontier.c.is_seed).limit(1)).first() is not None
 
-    def nearest_the_line(self, line: float, most: int) -> list[int]:
+    def nearest_the_line(self, line: float, languages: Collection[str], most: int) -> list[int]:
         """Of the unmarked pages that could be finds."""
         pages = self._judged(fetches.c.id).where(
-            verdicts.c.relevance.is_not(None), fetches.c.id.not_in(select(marks.c.id))
+            verdicts.c.relevance.is_not(None),
+            fetches.c.id.not_in(select(marks.c.id)),
+            ~in_other_language(languages),
         )
         is_no_find = verdicts.c.is_listing | fetches.c.duplicate_of_id.is_not(None)
         nearest = pages.order_by(is_no_find, func.abs(verdicts.c.relevance - line), fetches.c.id)

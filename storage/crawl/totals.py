@@ -9,7 +9,17 @@ from sqlalchemy import ColumnElement, func, select
 
 from storage.session import Session
 from storage.sql import among
-from storage.tables import IS_FIND, IS_LIVE_FIND, IS_VANISHED_FIND, fetches, frontier, hosts, pages, verdicts
+from storage.tables import (
+    IS_FIND,
+    IS_LIVE_FIND,
+    IS_VANISHED_FIND,
+    fetches,
+    frontier,
+    hosts,
+    in_other_language,
+    pages,
+    verdicts,
+)
 from storage.views import parent, results_of
 
 _RESULTS = results_of(fetches).add_columns(pages.c.text, fetches.c.id).where(among(fetches.c.id, "ids"))
@@ -75,6 +85,13 @@ class Totals:
     def categories(self) -> Counter[str]:
         in_crawl = fetches.c.crawl_id == self._crawl_id, verdicts.c.id == fetches.c.id
         return self._count(verdicts.c.category, *in_crawl, verdicts.c.category.is_not(None))
+
+    def other_languages(self, wanted: Collection[str]) -> Counter[str]:
+        """The pages that are off topic in each language but the `wanted`."""
+        if not wanted:
+            return Counter()
+        in_crawl = fetches.c.crawl_id == self._crawl_id, verdicts.c.id == fetches.c.id
+        return self._count(verdicts.c.language, *in_crawl, in_other_language(wanted), ~verdicts.c.on_topic)
 
     def unfetched(self) -> Counter[str]:
         """By the reason for which they are held, or else by their state."""

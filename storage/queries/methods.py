@@ -1,34 +1,48 @@
 """The counts and dates that a report on a crawl gives."""
 
+from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import case, func, select
+from sqlalchemy import ColumnElement, case, func, select
 
 from storage.session import Session
 from storage.sql import constant
-from storage.tables import IS_FIND, IS_VANISHED_FIND, JUDGED, fetches, frontier, marks, revisions, verdicts
+from storage.tables import (
+    IS_FIND,
+    IS_VANISHED_FIND,
+    JUDGED,
+    fetches,
+    frontier,
+    in_other_language,
+    marks,
+    revisions,
+    verdicts,
+)
 from storage.views import MARK
 
-# The first that holds, so that each request is counted once.
-_OUTCOME = case(
-    (IS_VANISHED_FIND, constant("vanished")),
-    (IS_FIND, constant("find")),
-    (marks.c.id.is_not(None), constant("marked_unwanted")),
-    (
-        verdicts.c.id.is_(None) & (fetches.c.error.is_not(None) | (fetches.c.status >= 400)),
-        constant("failed"),
-    ),
-    (verdicts.c.id.is_(None), constant("not_judged")),
-    (fetches.c.duplicate_of_id.is_not(None), constant("duplicate")),
-    (verdicts.c.on_topic, constant("listing")),
-    else_=constant("off_topic"),
-)
+
+def _outcome(languages: Collection[str]) -> ColumnElement[str]:
+    """The first that holds, so that each request is counted once."""
+    return case(
+        (IS_VANISHED_FIND, constant("vanished")),
+        (IS_FIND, constant("find")),
+        (marks.c.id.is_not(None), constant("marked_unwanted")),
+        (
+            verdicts.c.id.is_(None) & (fetches.c.error.is_not(None) | (fetches.c.status >= 400)),
+            constant("failed"),
+        ),
+        (verdicts.c.id.is_(None), constant("not_judged")),
+        (fetches.c.duplicate_of_id.is_not(None), constant("duplicate")),
+        (verdicts.c.on_topic, constant("listing")),
+        (in_other_language(languages), constant("other_language")),
+        else_=constant("off_topic"),
+    )
 
 
-def count_outcomes(session: Session, crawl_id: int) -> dict[str, int]:
+def count_outcomes(session: Session, crawl_id: int, languages: Collection[str]) -> dict[str, int]:
     """The requested pages by what came of them, most first."""
     outcomes = (
-        select(_OUTCOME.label("outcome"))
+        select(_outcome(languages).label("outcome"))
         .select_from(JUDGED.outerjoin(marks, marks.c.id == fetches.c.id))
         .where(fetches.c.crawl_id == crawl_id)
         .subquery()

@@ -48,7 +48,7 @@ def crawl_id_of(store: Store, name: str) -> int | None:
 
 
 def watched_crawls(store: Store) -> list[dict[str, Any]]:
-    """Rows of the `crawls` view with budgets."""
+    """Rows of the `crawls` view with their budgets and the languages that they keep to."""
     with store.session() as session:
         options = {row.name: row.options for row in session.execute(select(*crawls.c["name", "options"]))}
     return [
@@ -56,6 +56,7 @@ def watched_crawls(store: Store) -> list[dict[str, Any]]:
         | {
             "seeds": json.loads(crawl["seeds"]),
             "max_pages": json.loads(options[crawl["name"]]).get("max_pages"),
+            "languages": json.loads(options[crawl["name"]]).get("language", []),
         }
         for crawl in list_crawls(store)[1]
         if crawl["name"] in options

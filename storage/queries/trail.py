@@ -56,6 +56,7 @@ class Step:
     mark: str | None
     teaches: bool | None
     is_listing: bool | None
+    language: str | None
     method: str | None
     reason: str | None
     terms: str | None

@@ -80,6 +80,12 @@ def test_pages_are_plain_paragraphs_until_a_refresh_reads_them_anew(old_file):
     assert risotto("--format", "jsonl")["changed_at"] == changed_at
 
 
+def test_stored_pages_get_their_language_when_a_crawl_is_first_kept_to_one(old_file):
+    crawl_demo(old_file, "food", language=("de",))
+    rows = query(old_file, "SELECT * FROM results WHERE crawl = 'food' AND relevance >= 0.5")
+    assert {(row["language"], row["is_find"]) for row in rows if row["method"] == "text"} == {("en", 0)}
+
+
 def test_a_crawl_goes_on_where_it_stopped(old_store):
     open_store(old_store).close()
     sql = "SELECT url FROM results WHERE crawl = 'unfinished'"

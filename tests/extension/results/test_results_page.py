@@ -1,12 +1,14 @@
 """The page in real Chromium."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlencode
 
 import pytest
 
+from tests.support.bilingual_site import ABOUT, english, german
 from tests.support.browser import find_chromium, playwright_session
-from tests.support.crawling import health, query
+from tests.support.crawling import crawl, health, query
 from tests.support.server import running_server
 from tests.support.site import Site
 
@@ -92,6 +94,19 @@ def test_pages_show_their_kind_and_are_filtered_by_it(tab, crawled):
     assert set(tab.locator("#pages .kind").all_inner_texts()) == {"Article"}
     tab.get_by_label("Kind", exact=True).select_option("Product")
     expect(tab.locator("#no-pages")).to_have_text("No page matches.")
+
+
+def test_pages_show_their_language_and_are_filtered_by_it(tab, tmp_path):
+    db, pages = tmp_path / "store.db", {"/": english(("/de/", "Deutsch")), "/de/": german()}
+    # Playwright has an event loop in this thread.
+    with Site(pages) as site, ThreadPoolExecutor(1) as thread:
+        thread.submit(crawl, db, site.url(), topic=(), about=ABOUT, language=("de",)).result()
+    with running_server(tmp_path, "--db", db) as server:
+        visit(tab, server, "crawl", token=server.token)
+        expect(tab.locator("#pages .language")).to_have_text(["German", "English"])
+        expect(tab.locator("#pages .standing")).to_have_text(["Find", "Other language"])
+        tab.get_by_role("combobox", name="Language").select_option("English")
+        expect(tab.locator("#pages .language")).to_have_text(["English"])
 
 
 def test_only_web_urls_become_links(tab, crawled):

@@ -39,6 +39,7 @@ def test_the_overview_agrees_with_the_results_view(crawled):
         ("Health", 32),
         ("Sports & Fitness", 1),
     ]
+    assert overview["languages"] == [{"name": "en", "pages": 33, "finds": finds}]
 
 
 @pytest.mark.parametrize(
@@ -47,6 +48,8 @@ def test_the_overview_agrees_with_the_results_view(crawled):
         ({}, []),
         ({"finds": "true"}, ["--finds"]),
         ({"category": "Sports & Fitness"}, ["--category", "Sports & Fitness"]),
+        ({"language": "fr,English"}, ["--language", "en"]),
+        ({"language": "de"}, ["--language", "de"]),
         ({"kind": "listing"}, ["--kind", "listing"]),
         ({"min_relevance": 0.5, "search": "zebra*"}, ["--min-relevance", 0.5, "--search", "zebra*"]),
         ({"since": "2001-01-01T00:00+01:00"}, ["--since", "2001-01-01"]),
@@ -83,6 +86,7 @@ def test_an_export_is_streamed_and_has_no_formula(crawled):
         ("/pages", {"min_relevance": "nan"}, "min_relevance"),
         ("/pages", {"since": "0001-01-01T00:00+05:00"}, "since"),
         ("/pages", {"finds": "maybe"}, "finds"),
+        ("/pages", {"language": "Klingon"}, "Unknown language"),
         ("/export", {"search": '"*"'}, "no word"),
         ("/export", {"format": "xlsx"}, "format"),
         ("/why", {"url": "javascript:1"}, "url"),

@@ -52,7 +52,8 @@ def test_what_a_crawl_stored_answers_look_ups_and_thin_pages(server, site):
     subprocess.run(command, check=True, capture_output=True, timeout=120)
     site.hits.clear()
 
-    assert lookup(server, site.url("/p/0#top")).body["category"] == "Health"
+    stored = lookup(server, site.url("/p/0#top")).body
+    assert (stored["category"], stored["language"]) == ("Health", "en")
     _, verdict, headers = server.classify(site.pages["/gallery"], site.url("/another-gallery"))
     assert (verdict["category"], verdict["method"]) == ("Health", "links")
     assert "Skimhound-Could-Probe" not in headers
