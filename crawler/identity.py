@@ -102,7 +102,7 @@ def identify(options: CrawlOptions, pace: Pace, login: Login | None = None) -> I
 
 
 def changes_languages(crawl: CrawlRecord, plan: Plan) -> bool:
-    return list(plan.language) != crawl.options.get("language", [])
+    return tuple(plan.language) != tuple(crawl.options.get("language", ()))
 
 
 def _signed_in(ways: list[str]) -> dict[str, list[str]]:

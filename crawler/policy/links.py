@@ -15,7 +15,7 @@ from crawler.policy.signposts import leanings_of
 from storage.crawl.changes import EVERYWHERE, IN_MENUS, LinkedPage, Standing
 from storage.crawl.rows import DOWNLOAD, FEED_LIFT, FRESH_LIFT, NEW_LINK_LIFT, NEXT_PAGE, FrontierRow
 
-_NAVIGATION_DAMPING = 0.25
+_NAVIGATION_DAMPING, _OTHER_LANGUAGE_DAMPING = 0.25, 0.05
 _NUMBERED = re.compile(r"=\d")
 _LONG_LISTING = 100
 _SLICES = 9
@@ -110,6 +110,7 @@ def open_links(event: FollowLinks, settled: Mapping[int, int], context: Context)
         for link in page.links
         if settled.get(ids[link.url], 0) < (IN_MENUS if link.in_menu else EVERYWHERE)
         or link.url in routes.stand_ins
+        or routes.leanings.get(link.url, 0) > 0
         if routes.detour_of(link) <= context.plan.tunnel + routes.grace
     ]
 
@@ -159,6 +160,9 @@ def _follow(
     damping = traps.damping(stale_run)
     if target.detour != NEXT_PAGE and looks_like_navigation(target.url):
         damping *= _NAVIGATION_DAMPING
+    # A revision ranks by the topic alone, so this lasts until some link to the target does not lean away.
+    if event.routes.leanings.get(link.url, 0) < 0 and (was_unwanted or target.damping < damping):
+        damping *= _OTHER_LANGUAGE_DAMPING
     if target.wanted and target.pattern != key:
         target = decision.put(target._replace(pattern=key))
     if not target.paid and target.damping != damping:

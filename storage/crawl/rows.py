@@ -85,7 +85,7 @@ class FrontierRow(NamedTuple):
     clue: str = ""
     """The anchor text of the best link."""
     damping: float = 1.0
-    """From 0 to 1. It holds back a URL whose like has brought nothing new."""
+    """From 0 to 1. It holds back a URL whose like has brought nothing new, or in an unwanted language."""
     rank: float = 0.0
 
     state: State = "held"

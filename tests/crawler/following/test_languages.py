@@ -13,6 +13,7 @@ from tests.support.bilingual_site import (
     english,
     english_hub,
     german,
+    tree,
 )
 from tests.support.commands import assert_refused, json_lines, run
 from tests.support.crawling import SPORT, crawl, gallery, query, results, scrapy_crawl
@@ -27,7 +28,7 @@ def bilingual(site):
 
 
 def focus(db, site, *languages, **options):
-    # A low line, as a site with one subject has no other pages to stand out from.
+    # A low line, as these tests are not about how well a topic is judged.
     options = {"topic": (), "about": ABOUT, "min_relevance": 0.2, "name": "both"} | options
     return crawl(db, site.url(), language=languages or None, settings=ONE_AT_A_TIME, **options)
 
@@ -61,6 +62,20 @@ def test_a_small_budget_goes_to_the_wanted_language(db, site):
     site.pages["/"] = english(*links, menu=[("/gesundheit", "Deutsch")])
     focus(db, site, "de", max_pages=1 + len(GERMAN_PAGES))
     assert finds(db) == set(GERMAN_PAGES)
+
+
+def test_revisions_do_not_bring_the_translations_forward(db, site):
+    english_pages = tree(english, "/en/disease", "Treating the disease", 3)
+    german_pages = tree(german, "/de/disease", "Die Krankheit behandeln", 3)
+    site.pages = english_pages | {
+        path: page + html(menu=[(path.replace("de", "en", 1), "English")])
+        for path, page in german_pages.items()
+    }
+    site.pages["/"] = english(
+        *((path, "Treating the disease") for path in english_pages), menu=[("/de/disease", "DE")]
+    )
+    focus(db, site, "de", max_pages=1 + len(german_pages))
+    assert finds(db) == set(german_pages)
 
 
 @pytest.mark.parametrize(
