@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any, get_args
 import click
 
 from classifier.errors import InputError
+from classifier.languages.names import parse_languages
 from classifier.verdict import Kind
-from skimhound.commands.options import db_option
+from skimhound.commands.options import db_option, language_option
 from skimhound.commands.reading import announce, limit_option, name_option, write_rows
 from skimhound.corpus import FOLDER, choose_destination, content_options, write_folder
 from skimhound.destination import export_format_option, output_option, printing_to
@@ -16,6 +17,7 @@ from skimhound.shell import command_for_crawl, typed_text
 from skimhound.terminal import say
 
 if TYPE_CHECKING:
+    from crawler.options import Plan
     from storage.store import Store
 
 _PAGES_THAT_TAKE_A_WHILE = 2000
@@ -32,6 +34,7 @@ _PAGES_THAT_TAKE_A_WHILE = 2000
 @click.option(
     "--kind", type=click.Choice(get_args(Kind), case_sensitive=False), help="Only the pages of this kind."
 )
+@language_option("Only the pages in these languages, as in de,fr or German.")
 @click.option(
     "--search",
     type=typed_text,
@@ -57,6 +60,7 @@ def results(
     db: str,
     name: str | None,
     category: str | None,
+    language: tuple[str, ...],
     since: str | None,
     limit: int | None,
     contents: tuple[str, ...],
@@ -78,6 +82,7 @@ def results(
 
     if math.isnan(filters["min_relevance"] or 0):
         raise InputError("--min-relevance must be a number from 0 to 1.")
+    filters["languages"] = [code for listed in language for code in parse_languages(listed)]
     output_format = choose_destination(output_format, output, contents)
     moment = None if since is None else parse_moment(since)
     is_search = filters["search"] is not None and parse_search(filters["search"])
@@ -86,8 +91,11 @@ def results(
         if category is not None:
             category = choose_category(store, crawl["name"], category)
         announce(crawl, is_latest=name is None)
+        plan = _plan_of(store, crawl["name"])
+        if plan.language:
+            say(f"It keeps to {plan.language_names}: a page in another language is no find.")
         if filters["min_relevance"] is not None:
-            _tell_how_to_move_the_line(store, crawl["name"], db, filters["min_relevance"])
+            _tell_how_to_move_the_line(plan.line, crawl["name"], db, filters["min_relevance"])
         if is_search and (new_pages := count_unindexed(store, crawl["name"])) >= _PAGES_THAT_TAKE_A_WHILE:
             later = (
                 "The store is read-only, so each search must"
@@ -112,12 +120,15 @@ def results(
                 write_rows(rows, rows.columns, output_format, limit, write_results_table, "No page matches.")
 
 
-def _tell_how_to_move_the_line(store: "Store", name: str, db: str, least: float) -> None:
+def _plan_of(store: "Store", name: str) -> "Plan":
     from crawler.options import CrawlOptions
     from storage.crawls import named_crawl
 
     with store.session() as session:
-        line = CrawlOptions().plan(named_crawl(session, name).options).line
+        return CrawlOptions().plan(named_crawl(session, name).options)
+
+
+def _tell_how_to_move_the_line(line: float, name: str, db: str, least: float) -> None:
     if least < line:
         command = command_for_crawl("rescore", name, db, "--min-relevance", f"{least:g}")
         say(f"Here --min-relevance only narrows: finds still start at {line:g}. To move that line: {command}")
@@ -135,13 +146,14 @@ def write_results_table(rows: Iterable[Mapping[Any, Any]], origin: str = "") -> 
             _standing(row),
             row["category"] or _why_no_category(row),
             row["kind"],
+            row["language"],
             row["method"],
             shortened(row["title"] or row["error"] or row["reason"]),
             row["url"].removeprefix(origin),
         )
         for row in rows
     )
-    write_table(("relevance", "find", "category", "kind", "method", "title", "url"), lines)
+    write_table(("relevance", "find", "category", "kind", "lang", "method", "title", "url"), lines)
 
 
 def _standing(row: Mapping[str, Any]) -> str:

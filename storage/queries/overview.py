@@ -48,7 +48,7 @@ def crawl_id_of(store: Store, name: str) -> int | None:
 
 
 def watched_crawls(store: Store) -> list[dict[str, Any]]:
-    """Rows of the `crawls` view with budgets."""
+    """Rows of the `crawls` view with their budgets and the languages that they keep to."""
     with store.session() as session:
         options = {row.name: row.options for row in session.execute(select(*crawls.c["name", "options"]))}
     return [
@@ -56,6 +56,7 @@ def watched_crawls(store: Store) -> list[dict[str, Any]]:
         | {
             "seeds": json.loads(crawl["seeds"]),
             "max_pages": json.loads(options[crawl["name"]]).get("max_pages"),
+            "languages": json.loads(options[crawl["name"]]).get("language", []),
         }
         for crawl in list_crawls(store)[1]
         if crawl["name"] in options
@@ -66,6 +67,7 @@ def overview(store: Store, crawl_id: int) -> dict[str, Any]:
     with store.session() as session:
         categories = session.execute(_categories(crawl_id)).all()
         sites = session.execute(_top_sites(crawl_id)).all()
+        languages = session.execute(_languages(crawl_id)).all()
         curve = _harvest_curve(session, crawl_id)
     return {
         "pages": curve[-1][0],
@@ -76,6 +78,7 @@ def overview(store: Store, crawl_id: int) -> dict[str, Any]:
         "curve": curve,
         "categories": [_share(row) for row in categories if row.name is not None],
         "sites": [_share(row) for row in sites],
+        "languages": [_share(row) for row in languages],
     }
 
 
@@ -104,6 +107,16 @@ def _categories(crawl_id: int) -> AnySelect:
         .where(fetches.c.crawl_id == crawl_id)
         .group_by(verdicts.c.category)
         .order_by(_PAGES.desc(), verdicts.c.category)
+    )
+
+
+def _languages(crawl_id: int) -> AnySelect:
+    return (
+        select(verdicts.c.language.label("name"), _PAGES, _FINDS)
+        .select_from(JUDGED)
+        .where(fetches.c.crawl_id == crawl_id, verdicts.c.language.is_not(None))
+        .group_by(verdicts.c.language)
+        .order_by(_PAGES.desc(), verdicts.c.language)
     )
 
 
