@@ -255,7 +255,8 @@ class Frontier:
         sent_away = select(_c.id, _c.redirect_url).where(
             _IN_CRAWL, is_in("held"), _c.redirect_url.is_not(None)
         )
-        ids = [*self._read(forms).scalars(), *(key for key, url in self._read(sent_away) if is_sign_in(url))]
+        ids = [row.id for row in self._read(sent_away) if is_sign_in(row.redirect_url)]
+        ids += self._read(forms).scalars()
         if not ids:
             return
         there = among(func.coalesce(_c.same_as_id, _c.id), "ids")

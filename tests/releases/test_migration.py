@@ -108,7 +108,10 @@ def test_every_row_is_kept_and_gets_its_role(killed_in, moment):
     for row in (*expected["_verdicts"], *expected["results"]):
         row["kind"] = "listing" if row["is_listing"] else None
     for row in expected["crawls"]:
-        row["vanished_finds"] = 0
+        row["vanished_finds"] = sum(
+            bool(each["is_find"] and each["vanished_at"]) for each in expected["results"]
+        )
+        row["finds"] -= row["vanished_finds"]
     seen_at = {row["id"]: row["first_seen_at"] for row in expected["_fetches"]}
     for document in expected["documents"]:
         (row,) = (row for row in expected["_frontier"] if row["url"] == document["url"])

@@ -15,7 +15,7 @@ LEGAL = {
     "leased": "held queued deferred waiting done",
     "deferred": "queued done",
     "waiting": "done",
-    "done": "queued waiting",
+    "done": "held queued waiting",
 }
 
 

@@ -96,8 +96,8 @@ def test_a_part_of_a_body_does_not_pass_for_the_whole(project, site):
         "/listed": health(),
     }
     project.crawl(site.url())
-    assert site.paths == ["/", "/map"]
-    (body,) = (path for path in project.folder.rglob("response_body") if b"Doctors" in path.read_bytes())
+    assert site.paths == ["/", "/map", "/listed"]
+    (body,) = (path for path in project.folder.rglob("response_body") if b'"/map"' in path.read_bytes())
     body.write_bytes(body.read_bytes()[:100])  # As a kill would leave it.
     project.crawl(site.url(), sitemaps=1)
     assert site.paths.count("/") == 2
