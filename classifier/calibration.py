@@ -18,7 +18,13 @@ class Calibration(NamedTuple):
 
     def logits(self, scores: Floats, known_words: Integers | int) -> Floats:
         """For one page, or for a row of `scores` and a count for each of many."""
-        shortness = np.log(np.minimum(np.maximum(known_words, 1) / _FULL_PAGE_WORDS, 1.0))
+        shortness = shortness_of(known_words)
         sharpness = np.exp(self.log_sharpness + self.slope * shortness + self.curve * shortness**2)
         logits: Floats = scores * sharpness[..., None]
         return logits
+
+
+def shortness_of(known_words: Integers | int) -> Floats:
+    """0 for a full page, and less for a shorter one."""
+    shortness: Floats = np.log(np.minimum(np.maximum(known_words, 1) / _FULL_PAGE_WORDS, 1.0))
+    return shortness

@@ -15,8 +15,7 @@ from classifier.fallback import Fallback
 from classifier.formats.reading import HTML, read_page
 from classifier.kinds.decision import kind_of
 from classifier.languages.detection import language_of
-from classifier.languages.glossary import glossary_of
-from classifier.languages.reading import glossed_features, plain_features
+from classifier.languages.reading import features_in, plain_features
 from classifier.languages.spelling import JOINT
 from classifier.page import Page, Summary
 from classifier.scorers import Scorer
@@ -65,8 +64,8 @@ class Model:
     def features(self, page: Page) -> Features:
         """Counting is most of the work, so whoever asks several things about a page passes these along."""
         language, weighting = language_of(page), self.vectorizer.weighting
-        if language in self.glossed and (glossary := glossary_of(language)):
-            return glossed_features(page, weighting, glossary)
+        if language in self.glossed:
+            return features_in(language, page, weighting)
         return plain_features(page, weighting, language)
 
     def classify_page(self, page: Page, features: Features | None = None) -> Verdict:

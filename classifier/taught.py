@@ -52,11 +52,11 @@ class TaughtModel(Model):
         """A page keeps the verdict that it had, unless it is a lesson or is like some."""
         verdict, weighting = replace(verdict, model=self.name), self.vectorizer.weighting
         if taught := next(filter(None, map(self.taught_pages.get, page_keys(page))), None):
-            profile = profile_of(features, weighting)
+            profile = profile_of(page, features, weighting)
             return replace(_overruled(verdict, taught, 1.0, profile, page), wanted_links=())
         if wall_reason(page):
             return verdict
-        profile = profile_of(features if said is page else self.features(said), weighting)
+        profile = profile_of(said, features if said is page else self.features(said), weighting)
         score, index = max(
             (similarity.relevance(profile), index) for index, (_, similarity) in enumerate(self.similarities)
         )
@@ -81,7 +81,9 @@ def teach(base: Model, lessons: Sequence[tuple[Page, str]], name: str) -> Model:
         features = list(map(base.features, examples))
         if category in new:
             centroids[category] = _centroid(base, features)
-        profiles = [profile_of(item, base.vectorizer.weighting) for item in features]
+        profiles = [
+            profile_of(*each, base.vectorizer.weighting) for each in zip(examples, features, strict=True)
+        ]
         similarities += [(category, _reserved([profile], _ONE_PAGE_RESERVE)) for profile in profiles]
         if category in new or len(profiles) >= _CORRECTIONS_IN_A_PATTERN:
             similarities.append((category, _reserved(profiles, 0.0 if category in new else _PATTERN_RESERVE)))

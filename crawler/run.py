@@ -13,7 +13,8 @@ from classifier.abstention.walls import reason_of
 from classifier.errors import SkimhoundError
 from classifier.formats.reading import may_be_document
 from classifier.model import Model
-from classifier.topic import Topic, phrases_of, restore_topic
+from classifier.topic import Topic, restore_topic
+from classifier.topic.about import phrases_of
 from classifier.topic.experience import Experience
 from crawler.engine import Engine, UnitOfWork
 from crawler.hosts.health import Health
@@ -237,7 +238,7 @@ def made_revisable(store: Transaction, topic: Topic) -> Topic:
     crawl = store.crawl()
     stated = crawl.options.get("topic") or {}
     seeds = () if stated else tuple(seed.request_url for seed in store.frontier.seeds())
-    phrases = phrases_of(topic.model, stated.get("about", ""))
+    phrases = phrases_of(stated.get("about", ""), topic.model.vectorizer.weighting, topic.is_glossed)
     topic = replace(topic, is_revisable=True, phrases=phrases, examples=seeds)
     crawls.save_topic(store.session, store.crawl_id, topic.to_dict(), crawl.topic_description)
     return topic

@@ -13,6 +13,7 @@ ENGLISH = "en"
 _PLACES, _SAMPLE = 4, 80
 # Prior odds. They settle a few words, or close kin such as Malay and Indonesian. A sentence outweighs them.
 _ODDS_IF_DECLARED, _ODDS_OF_ENGLISH = 30.0, 8.0
+_LEAST_SHARE = 0.4
 _LOADING = Lock()
 
 
@@ -22,17 +23,28 @@ def language_of(page: Page) -> str | None:
 
 
 def language_of_text(text: str, declared: str = "") -> str | None:
-    sample = _sample(text).lower()
+    sample, code = _sample(text), code_of(declared)
     if not any(map(str.isalpha, sample)):
-        return code_of(declared)
+        return code
+    odds = _odds(sample)
+    if code:
+        odds[code] *= _ODDS_IF_DECLARED
+    best = max(odds, key=odds.__getitem__)
+    return best if odds[best] > _LEAST_SHARE * sum(odds.values()) else None
+
+
+def likeliest_languages(text: str) -> list[str]:
+    odds = _odds(_sample(text))
+    return sorted(odds, key=odds.__getitem__, reverse=True)
+
+
+def _odds(sample: str) -> dict[str, float]:
     with _LOADING:
         identifier = _identifier()
-    odds = {code: likelihood for code, likelihood in identifier.rank(sample) if code in NAMES}
+    # The library also knows dialects, which have no code of two letters.
+    odds = {code: likelihood for code, likelihood in identifier.rank(sample.lower()) if code in NAMES}
     odds[ENGLISH] *= _ODDS_OF_ENGLISH
-    if code := code_of(declared):
-        odds[code] *= _ODDS_IF_DECLARED
-    best: str = max(odds, key=odds.__getitem__)
-    return best if odds[best] > 0.4 * sum(odds.values()) else None
+    return odds
 
 
 def _sample(text: str) -> str:

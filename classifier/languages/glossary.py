@@ -92,6 +92,22 @@ class Glossary:
             is_glossed=np.bincount(owners[places], minlength=len(parts)) > 0,
         )
 
+    def glosses_of(self, token: str) -> list[list[tuple[str, float]]]:
+        """For each part of one token, its glosses with their shares."""
+        english = load_english().words
+        parts = (
+            zip(self.glosses[row], self.shares[row].tolist(), strict=True) for row in self.parts_of(token)
+        )
+        return list(
+            filter(None, ([(english[word], share) for word, share in part if share] for part in parts))
+        )
+
+    def is_stop_word(self, token: str) -> bool:
+        return bool(parts := self.parts_of(token)) and bool(self.are_stop_words[list(parts)].all())
+
+    def __contains__(self, token: str) -> bool:
+        return self.key(token) in self._rows
+
     def key(self, token: str) -> str:
         return key_of_word(token).translate(self.variants)
 
@@ -126,7 +142,7 @@ class Glossary:
         place, shortest = bisect(self.words, key), _SHORTEST_PART.get(self.language, _USUAL_SHORTEST_PART)
         best, most = None, max(shortest, len(key) - _ENDING - 1, (2 * len(key) - 1) // 3)
         for row in range(max(place - 1, 0), min(place + 1, len(self.words))):
-            shared = len(commonprefix([key, self.words[row]]))
+            shared = len(commonprefix([key, self.words[row]]))  # noqa: RUF071
             if shared > most and len(self.words[row]) - shared <= _ENDING:
                 best, most = row, shared
         return best

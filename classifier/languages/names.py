@@ -52,7 +52,7 @@ def parse_languages(text: str) -> tuple[str, ...]:
     tags = re.findall(r"[^\s,;]+", text)
     if unknown := [tag for tag in tags or [text] if not code_of(tag)]:
         raise InputError(
-            f"Unknown language {unknown[0]!r}. Give its ISO 639-1 code or its English name, as in de or German."
+            f"Unknown language {unknown[0]!r}. Give its ISO 639-1 code or English name, as in de or German."
         )
     return tuple(dict.fromkeys(filter(None, map(code_of, tags))))
 

@@ -7,7 +7,9 @@ JOINT = "_"
 INVISIBLE = "\u00ad\u200c\u200d\u2060\ufe0e\ufe0f"
 
 _HEBREW_POINTS, _ARABIC_VOWELS = range(0x591, 0x5C8), range(0x64B, 0x660)
-_DROPPED = dict.fromkeys([*map(ord, f"{INVISIBLE}\u0301\u0307\u0640\u0670"), *_HEBREW_POINTS, *_ARABIC_VOWELS])
+_DROPPED = dict.fromkeys(
+    [*map(ord, f"{INVISIBLE}\u0301\u0307\u0640\u0670"), *_HEBREW_POINTS, *_ARABIC_VOWELS]
+)
 # Letters that writers and keyboards exchange freely, in Turkish, Romanian, Russian, Arabic and Persian.
 _EXCHANGED = str.maketrans("ışţёأإآىیک", "isțеاااييك")
 

@@ -1,6 +1,5 @@
 """A topic is what a crawl wants. It gives each page a relevance, and is stored with the crawl."""
 
-import re
 from base64 import b64decode, b64encode
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,31 +10,22 @@ from typing import Any
 
 import numpy as np
 
-from classifier.arrays import logistic
+from classifier.arrays import Floats, logistic
 from classifier.errors import InputError
+from classifier.languages.glossary import Glossary
 from classifier.model import Model
 from classifier.page import Link, Page, Summary
-from classifier.related import load_related_words
-from classifier.topic.links import deciding_words, link_logits, link_words, with_teasers
-from classifier.topic.profile import (
-    Profile,
-    is_small_word,
-    mean_profile,
-    profile_of,
-    rarity,
-    stem,
-    weighed_profile,
-)
+from classifier.topic.about import Phrase, phrases_of, profile_of_words
+from classifier.topic.links import deciding_words, glossary_for, link_logits, link_words, with_teasers
+from classifier.topic.profile import Profile, mean_profile, profile_of, weighed_profile
+from classifier.topic.senses import stem, stems_in
 from classifier.topic.similarity import Similarity, similarity_to_examples, similarity_to_words
 from classifier.topic.sketch import NAMED_RELEVANCE, Match, Sketch, sketch_page
 from classifier.verdict import Verdict
-from classifier.weighting.tokens import is_word, separate, tokenize
+from classifier.weighting.tokens import tokenize
 from classifier.weighting.vectorizer import Features
 
 __all__ = ["Topic", "build_topic", "match_categories", "restore_topic"]
-
-Phrase = Mapping[str, float]
-"""The stems of a few words, each with its rarity."""
 
 _CATEGORY_WORDS = 1000
 _MOST_EXAMPLES = 200
@@ -67,6 +57,8 @@ class Topic:
     is_revisable: bool = True
     """Not if the first release stored it, until the user marks a page or rescores."""
     threshold: float = 0.5
+    is_glossed: bool = True
+    """Not if it was made before there were glossaries. It then goes on matching a page's own words."""
 
     def relevance(
         self,
@@ -79,7 +71,8 @@ class Topic:
         return self.match(page, self.profile_of(page, features), verdict, summaries).relevance
 
     def profile_of(self, page: Page, features: Features | None = None) -> Profile:
-        return profile_of(features or self.model.features(page), self.model.vectorizer.weighting)
+        features = features or self.model.features(page)
+        return profile_of(page, features, self.model.vectorizer.weighting, self.is_glossed)
 
     def match(self, page: Page, own: Profile, verdict: Verdict, summaries: Sequence[Summary] = ()) -> Match:
         """Words and examples describe one topic together; categories then narrow it.
@@ -95,12 +88,18 @@ class Topic:
             said.append(self.profile_of(Page(title=page.title, text=" ".join([page.text, *linked]))))
         least = self._category_relevance(verdict, self.alternatives) if self.alternatives else 0.0
         return Match(
-            max(map(self._similarity, said)), by_category, least, names_topic=self._is_named_by(page)
+            max(map(self._similarity, said)),
+            by_category,
+            least,
+            names_topic=self._is_named_by(page, own.glossary),
         )
+
+    def link_logits(self, links: Sequence[Link]) -> Floats:
+        return link_logits(self.profile, links, self.is_glossed)
 
     def link_affinity(self, links: Sequence[Link]) -> Sequence[float]:
         """From 0 to 1 for each link, by its anchor, its URL and the words around it."""
-        affinities: list[float] = logistic(link_logits(self.profile, links)).tolist()
+        affinities: list[float] = logistic(self.link_logits(links)).tolist()
         return affinities
 
     def listing_relevance(self, links: Sequence[Link], text: str = "") -> float:
@@ -109,7 +108,7 @@ class Topic:
         An entry with the user's very words is enough too. The `text` gives each entry's teaser.
         """
         entries = with_teasers(links, text)
-        order = np.argsort(-link_logits(self.profile, entries), kind="stable")[:_BEST_ENTRIES].tolist()
+        order = np.argsort(-self.link_logits(entries), kind="stable")[:_BEST_ENTRIES].tolist()
         best = [entries[index] for index in order]
         said = [
             self._without_stray_word(f"{link_words(link.url, link.anchor)} {link.context}") for link in best
@@ -127,12 +126,14 @@ class Topic:
         if self.similarities:
             profiles = map(self.profile_of, pages, features)
             likest = max(self._similarity(profile, _FEW_WORDS_ALLOWANCE) for profile in profiles)
-            parts.append(max(likest, NAMED_RELEVANCE * self._is_named_in(link.anchor for link in best)))
+            glossary = glossary_for(" ".join(said)) if self.is_glossed and self.phrases else None
+            is_named = self._is_named_in((link.anchor for link in best), glossary)
+            parts.append(max(likest, NAMED_RELEVANCE * is_named))
         return round(max(min(parts), by_category(self.alternatives) if self.alternatives else 0), 4)
 
     def deciding_words(self, text: str) -> list[str]:
         """The words of `text` that speak most for the topic, as it spells them."""
-        return deciding_words(self.profile, text)
+        return deciding_words(self.profile, text, self.is_glossed)
 
     def to_dict(self) -> dict[str, Any]:
         similarities = [
@@ -147,13 +148,14 @@ class Topic:
             "phrases": list(self.phrases),
             "examples": list(self.examples),
             "unlike": [b64encode(sketch).decode() for sketch in self.unlike],
+            "is_glossed": self.is_glossed,
         }
 
-    def _is_named_by(self, page: Page) -> bool:
-        return page.url in self.examples or self._is_named_in((page.title, *page.headings[:1]))
+    def _is_named_by(self, page: Page, glossary: Glossary | None) -> bool:
+        return page.url in self.examples or self._is_named_in((page.title, *page.headings[:1]), glossary)
 
-    def _is_named_in(self, titles: Iterable[str]) -> bool:
-        names = [set(map(stem, tokenize(title))) for title in titles if self.phrases]
+    def _is_named_in(self, titles: Iterable[str], glossary: Glossary | None) -> bool:
+        names = [set(stems_in(title, glossary)) for title in titles if self.phrases]
         return any(phrase.keys() <= name for phrase in self.phrases for name in names)
 
     def _without_stray_word(self, entry: str) -> str:
@@ -191,12 +193,12 @@ def build_topic(
     names, weighting = match_categories(model, categories), model.vectorizer.weighting
     parts, similarities = [" or ".join(names)] if names else [], []
     if about:
-        words = profile_of(model.features(Page(text=_telling_words(about))), weighting)
+        words = profile_of_words(about, weighting)
         if not words.stems:
             raise InputError(f"There is no word to look for in {about!r}.")
         parts.append(f"about {about}")
         similarities.append(similarity_to_words(words))
-    profiles = [(page.url, profile_of(model.features(page), weighting)) for page in examples]
+    profiles = [(page.url, profile_of(page, model.features(page), weighting)) for page in examples]
     if worded := [profile for _, profile in profiles if profile.stems]:
         parts.append(f"like {_pages(len(worded))}")
         similarities.append(similarity_to_examples(worded))
@@ -206,19 +208,7 @@ def build_topic(
         )
     urls = tuple(url for url, profile in profiles if url and profile.stems)[:_MOST_EXAMPLES]
     topic = _topic(model, ", ".join(parts), names, similarities)
-    return with_unlike(replace(topic, phrases=phrases_of(model, about), examples=urls), unlike)
-
-
-def phrases_of(model: Model, about: str) -> tuple[Phrase, ...]:
-    phrases = []
-    for part in re.split("[,;，、]", about):
-        tokens = tokenize(text := _telling_words(part))
-        kept = profile_of(model.features(Page(text=text)), model.vectorizer.weighting).stems
-        tokens = [token for token in tokens if is_word(token) and stem(token) in kept]
-        phrases.append(
-            dict(zip(map(stem, tokens), rarity(load_related_words().rows(tokens)).tolist(), strict=True))
-        )
-    return tuple(filter(None, phrases))
+    return with_unlike(replace(topic, phrases=phrases_of(about, weighting), examples=urls), unlike)
 
 
 def extended(topic: Topic, more: Topic) -> Topic:
@@ -266,11 +256,8 @@ def restore_topic(data: Mapping[str, Any], model: Model) -> Topic:
         examples=tuple(data.get("examples", ())),
         unlike=tuple(map(b64decode, data.get("unlike", ()))),
         is_revisable="phrases" in data,
+        is_glossed=data.get("is_glossed", False),
     )
-
-
-def _telling_words(about: str) -> str:
-    return " ".join(word for word in separate(about).split() if not is_small_word(word)) or about
 
 
 def _pages(count: int) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from classifier.arrays import Floats
-from classifier.topic import Phrase
+from classifier.topic.about import Phrase
 from classifier.topic.site import ALL_VIEWS, Placed, Site
 from classifier.topic.sketch import key_of
 from classifier.weighting.hashing import KeyTable

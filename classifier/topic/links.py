@@ -1,18 +1,25 @@
 """What a link's words promise before it is followed. All of a page's links are weighed at once."""
 
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain, pairwise, repeat
 from math import log, sqrt
+from operator import attrgetter
 from typing import NamedTuple
 from urllib.parse import unquote
 
 import numpy as np
 
 from classifier.arrays import Floats, Integers
+from classifier.languages.detection import language_of_text
+from classifier.languages.glossary import Glossary, glossary_of
+from classifier.languages.spelling import JOINT
 from classifier.page import Link
 from classifier.related import load_related_words
-from classifier.topic.profile import Profile, Stems, rarest, rarity, stem
+from classifier.topic.profile import Profile, Stems
+from classifier.topic.senses import Sense, rarest, rarity, senses_of, stem, words_in
 from classifier.topic.weights import load_weights, weighed
 from classifier.weighting.tokens import fold, is_word, separate
 
@@ -27,6 +34,13 @@ _BATCH = 2000
 _TEXTS_IN_A_PRODUCT = 32
 _TEASER = 300
 _DECIDING_WORDS = 6
+_ENGLISH_SHARE = 0.75
+# Many sites have a folder for each language, such as `de` or `pt-BR`.
+_SITE = re.compile(r"\w+://[^/]*(?:/[a-z]{2}(?:[-_]\w+)?/)?")
+_ANCHORS_IN_A_SAMPLE = 30
+_OTHER_SCRIPT = re.compile("[\u0370-\u1cff\u3040-\ud7af]")
+
+Glossaries = Sequence[Glossary | None]
 
 
 class Phrases(NamedTuple):
@@ -50,19 +64,62 @@ class Phrases(NamedTuple):
         return self.total(self.weights * found)
 
 
-def read_phrases(texts: Sequence[str]) -> Phrases:
+def glossaries_for(targets: Sequence[tuple[str, str]], is_glossed: bool = True) -> Glossaries:
+    """For URLs with their anchors. One is too short to show its language, so like ones are read together."""
+    glossaries: list[Glossary | None] = [None] * len(targets)
+    groups = defaultdict(list)
+    for place, (url, anchor) in enumerate(targets if is_glossed else ()):
+        site = _SITE.match(url)
+        groups[site and site[0], not anchor.isascii() and bool(_OTHER_SCRIPT.search(anchor))].append(place)
+    for places in groups.values():
+        sample = places[:: len(places) // _ANCHORS_IN_A_SAMPLE + 1]
+        if glossary := glossary_for(" ".join([targets[place][1] for place in sample])):
+            for place in places:
+                glossaries[place] = glossary
+    return glossaries
+
+
+def glossary_for(text: str) -> Glossary | None:
+    """Words that English has need none."""
+    is_english = load_related_words().rows(words_in(text, None)) >= 0
+    return (
+        None if is_english.sum() >= _ENGLISH_SHARE * len(is_english) else glossary_of(language_of_text(text))
+    )
+
+
+def read_phrases(texts: Sequence[str], glossaries: Glossaries = ()) -> Phrases:
+    """`glossaries` has one for each text, if any."""
     related = load_related_words()
-    parts = fold(separate(f" {_BETWEEN} ".join(texts))).split(f" {_BETWEEN} ", len(texts) - 1)
-    words = [list(filter(is_word, dict.fromkeys(part.split()))) for part in parts[: len(texts)]]
-    tokens = list(chain.from_iterable(words))
-    owners = np.arange(len(texts)).repeat(list(map(len, words)))
-    rows = related.rows(tokens)
-    weights = rarity(rows)
+    if any(glossaries):
+        senses = list(map(_senses_in, texts, glossaries))
+        tokens, sizes = [sense.word for each in senses for sense in each], list(map(len, senses))
+        rows = np.array([sense.row for each in senses for sense in each], np.int64)
+        weights: Floats = np.array([sense.weight for each in senses for sense in each], np.float32)
+    else:
+        parts = fold(separate(f" {_BETWEEN} ".join(texts))).split(f" {_BETWEEN} ", len(texts) - 1)
+        words = [list(filter(is_word, dict.fromkeys(part.split()))) for part in parts[: len(texts)]]
+        tokens, sizes = list(chain.from_iterable(words)), list(map(len, words))
+        rows = related.rows(tokens)
+        weights = rarity(rows)
+    owners = np.arange(len(texts)).repeat(sizes)
     weights = weights / np.sqrt(np.bincount(owners, weights * weights, len(texts)) + 1e-9)[owners]
     known = (rows >= 0).nonzero()[0]
     meanings = _sums(related.vectors, rows[known], weights[known], owners[known], len(texts))
     meanings /= np.sqrt(np.einsum("ij,ij->i", meanings, meanings))[:, None] + 1e-9
     return Phrases(owners, list(map(stem, tokens)), weights, rows, meanings)
+
+
+@lru_cache(maxsize=1 << 12)
+def _senses_in(text: str, glossary: Glossary | None) -> list[Sense]:
+    """The heaviest for each stem, as in a profile."""
+    words = list(dict.fromkeys(words_in(text, glossary)))
+    if not glossary:
+        rows = load_related_words().rows(words)
+        return list(map(Sense, words, rows.tolist(), rarity(rows).tolist()))
+    senses = sorted(
+        (sense for word in words for sense in senses_of(word, glossary)), key=attrgetter("weight")
+    )
+    return list({stem(sense.word): sense for sense in senses}.values())
 
 
 def _sums(vectors: Floats, rows: Integers, weights: Floats, owners: Integers, count: int) -> Floats:
@@ -77,10 +134,12 @@ def _sums(vectors: Floats, rows: Integers, weights: Floats, owners: Integers, co
     return sums
 
 
-def deciding_words(topic: Profile, text: str) -> list[str]:
+def deciding_words(topic: Profile, text: str, is_glossed: bool = True) -> list[str]:
     """The words of `text` that speak most for the topic, as it first spells them."""
-    words = list({word.lower(): word for word in reversed(separate(text[:5000]).split())}.values())
-    phrases = read_phrases(words)
+    glossary = glossary_for(text[:5000]) if is_glossed else None
+    spelled = (glossary.separate if glossary else separate)(text[:5000]).split()
+    words = list({word.lower(): word.replace(JOINT, " ") for word in reversed(spelled)}.values())
+    phrases = read_phrases(words, [glossary] * len(words))
     pull = np.sqrt(phrases.along(topic.stems)) + np.maximum(phrases.meanings @ topic.meaning - 0.25, 0)
     return [words[index] for index in np.argsort(-pull)[:_DECIDING_WORDS].tolist() if pull[index] > 0.05]
 
@@ -107,17 +166,19 @@ def with_teasers(links: Sequence[Link], text: str) -> list[Link]:
     return [link._replace(context=link.context or teasers.get(link.anchor, "")[:_TEASER]) for link in links]
 
 
-def link_logits(topic: Profile, links: Sequence[Link]) -> Floats:
+def link_logits(topic: Profile, links: Sequence[Link], is_glossed: bool = True) -> Floats:
     """The log-odds that each link leads to the topic, if it is found on an on-topic page."""
     batches = (links[start : start + _BATCH] for start in range(0, len(links), _BATCH))
-    return np.concatenate([np.zeros(0), *(_logits(topic, batch) for batch in batches)])
+    return np.concatenate([np.zeros(0), *(_logits(topic, batch, is_glossed) for batch in batches)])
 
 
-def link_inputs(topic: Profile, links: Sequence[Link]) -> dict[str, Floats]:
+def link_inputs(topic: Profile, links: Sequence[Link], is_glossed: bool = True) -> dict[str, Floats]:
     """What the words of each link say of it."""
     # Anchors and contexts are read in one go. Each figure then has a row for the one and for the other.
+    glossaries = glossaries_for([(link.url, f"{link.anchor} {link.context}") for link in links], is_glossed)
     said = read_phrases(
-        [link_words(link.url, link.anchor) for link in links] + [link.context for link in links]
+        [link_words(link.url, link.anchor) for link in links] + [link.context for link in links],
+        [*glossaries, *glossaries],
     )
     by_anchor, by_context = np.sqrt(said.along(topic.stems)).reshape(2, -1)
     inputs: dict[str, Floats] = {
@@ -162,7 +223,7 @@ def support_input(support: float) -> float:
     return log(support + 0.1)
 
 
-def _logits(topic: Profile, links: Sequence[Link]) -> Floats:
+def _logits(topic: Profile, links: Sequence[Link], is_glossed: bool) -> Floats:
     coefficients = load_weights().linear["links" if topic.meaning.any() else "links by stems"]
-    logits: Floats = weighed(coefficients, link_inputs(topic, links))
+    logits: Floats = weighed(coefficients, link_inputs(topic, links, is_glossed))
     return logits

@@ -1,23 +1,23 @@
-"""The profile of a text, in two forms: its stems, in any language, and its meaning, for English words."""
+"""The profile of a text, in two forms: its stems, and its meaning, which comes from English words."""
 
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache
 from math import sqrt
-from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
-import Stemmer
 
-from classifier.arrays import Flags, Floats, Integers, unit
+from classifier.arrays import Floats, Integers, unit
+from classifier.languages.detection import ENGLISH
+from classifier.languages.glossary import Glossary, glossary_of
+from classifier.languages.reading import features_in, plain_features
+from classifier.page import Page
 from classifier.related import load_related_words
+from classifier.topic.senses import rarity, senses_of, stem
 from classifier.weighting.hashing import KeyTable, hashes_of
 from classifier.weighting.scheme import Weighting
-from classifier.weighting.terms import Terms
 from classifier.weighting.tokens import is_word, tokenize
 from classifier.weighting.vectorizer import Features
 
@@ -27,13 +27,8 @@ Stems = Mapping[str, float]
 _PAGE_WORDS = 250
 _LEAD_TOKENS = 80
 _KNOWN_SHARE = 0.2
-# Of a text's tokens, the share of stop words that shows its language.
-_ENGLISH_SHARE = 0.25
-_FOREIGN_SHARE = 0.05
-_STEM_LENGTH = 6
-_SMALL_WORD = 3
-_ACCENTS = re.compile("[\u0300-\u036f]")
-_STEMMER, _STEMMER_LOCK = Stemmer.Stemmer("english", 0), Lock()
+# With fewer tokens, English can pass for another language.
+_SHOWS_LANGUAGE = 8
 
 
 class Profile(NamedTuple):
@@ -41,29 +36,57 @@ class Profile(NamedTuple):
 
     stems: Stems
     meaning: Floats
+    glossary: Glossary | None = None
+    """The one through which a page was read."""
 
     def cosines(self, other: "Profile") -> tuple[float, float]:
         return dot(self.stems, other.stems), float(self.meaning @ other.meaning)
 
 
-def profile_of(features: Features, weighting: Weighting) -> Profile:
-    """AFCC times the word's rarity on the web at large. A word that is not known counts as the rarest."""
-    terms, found, weights = features.terms, features.found, features.weights
-    if empty_words := _foreign_stop_words(terms, weighting):
-        stop_words = weighting.stop_words | empty_words
-        found, weights = replace(weighting, stop_words=stop_words).weigh(terms)
+def profile_of(page: Page, features: Features, weighting: Weighting, is_glossed: bool = True) -> Profile:
+    """AFCC times the word's rarity on the web at large. A word that is not known counts as the rarest.
+
+    A topic may use a glossary where its model does not, and the reverse. Then the page is counted again.
+    """
+    language = features.language
+    if is_glossed and (glossary := glossary_of(language)):
+        return _glossed(features if features.glosses else features_in(language, page, weighting), glossary)
+    if stop_words := stop_words_of(language):
+        features = plain_features(
+            page, replace(weighting, stop_words=weighting.stop_words | stop_words), language
+        )
+    elif features.glosses:
+        features = plain_features(page, weighting, language)
+    terms, found = features.terms, features.found
     rows = _related_table().places_of(terms.hashes[found])
-    # A page names its subject in its first lines. Tokens are numbered as they first appear.
-    in_lead = found <= terms.sequence[:_LEAD_TOKENS].max(initial=-1)
-    weights = weights * rarity(rows) * (1 + in_lead)
+    weights = _with_lead(features) * rarity(rows)
     best = _heaviest(weights)
     profile = _profile(terms.tokens_at(found[best]), rows[best], weights[best])
-    return profile._replace(meaning=0 * profile.meaning) if empty_words else profile
+    is_foreign = language not in (None, ENGLISH) and len(terms.sequence) >= _SHOWS_LANGUAGE
+    return profile._replace(meaning=0 * profile.meaning) if is_foreign else profile
 
 
-def is_small_word(word: str) -> bool:
-    """Whether it is a short stop word of any language. A few words do not show theirs, as a page does."""
-    return len(word) <= _SMALL_WORD and any(word in words for words in _stop_lists())
+def _glossed(features: Features, glossary: Glossary) -> Profile:
+    tokens = features.terms.tokens
+    senses = [
+        (word, row, weight * share)
+        for number, weight in zip(features.found.tolist(), _with_lead(features).tolist(), strict=True)
+        for word, row, share in senses_of(tokens[number], glossary)
+    ]
+    weights = np.array([sense[2] for sense in senses])
+    best = _heaviest(weights, 2 * _PAGE_WORDS).tolist()
+    words, rows = (
+        [senses[place][0] for place in best],
+        np.array([senses[place][1] for place in best], np.int64),
+    )
+    return _profile(words, rows, weights[best])._replace(glossary=glossary)
+
+
+def _with_lead(features: Features) -> Floats:
+    """A page names its subject in its first lines. Tokens are numbered as they first appear."""
+    in_lead = features.found <= features.terms.sequence[:_LEAD_TOKENS].max(initial=-1)
+    weights: Floats = features.weights * (1 + in_lead)
+    return weights
 
 
 def weighed_profile(words: Sequence[str], weights: Floats) -> Profile:
@@ -71,10 +94,10 @@ def weighed_profile(words: Sequence[str], weights: Floats) -> Profile:
     return _profile(words, load_related_words().rows(words), weights)
 
 
-def _heaviest(weights: Floats) -> Integers:
-    least = np.partition(weights, -_PAGE_WORDS)[-_PAGE_WORDS] if len(weights) > _PAGE_WORDS else 0.0
+def _heaviest(weights: Floats, count: int = _PAGE_WORDS) -> Integers:
+    least = np.partition(weights, -count)[-count] if len(weights) > count else 0.0
     heavy = (weights >= least).nonzero()[0]
-    return heavy[(-weights[heavy]).argsort(kind="stable")[:_PAGE_WORDS]]
+    return heavy[(-weights[heavy]).argsort(kind="stable")[:count]]
 
 
 def _profile(words: Sequence[str], rows: Integers, weights: Floats) -> Profile:
@@ -93,57 +116,23 @@ def _profile(words: Sequence[str], rows: Integers, weights: Floats) -> Profile:
     return Profile(stems, meaning)
 
 
-def rarity(rows: Integers) -> Floats:
-    """For rows of the related words, where -1 is a word that they lack."""
-    return _rarities()[rows]
-
-
-def _foreign_stop_words(terms: Terms, weighting: Weighting) -> frozenset[str]:
-    """Nothing for English. Other languages have no rarities here, so their small words must go by list."""
-    counts = np.bincount(terms.sequence)
-    hashes = terms.hashes[: len(counts)]
-    english = int(counts @ weighting.are_stop_words(hashes))
-    if english >= _ENGLISH_SHARE * len(terms.sequence):
-        return frozenset()
-    table, languages = _stop_word_languages()
-    occurrences = counts.astype(np.float32) @ languages[table.places_of(hashes)]
-    best = int(occurrences.argmax())
-    is_foreign = occurrences[best] > max(2 * english, _FOREIGN_SHARE * len(terms.sequence), 2)
-    return _stop_lists()[best] if is_foreign else frozenset()
-
-
 @cache
 def _related_table() -> KeyTable:
     return KeyTable(hashes_of(load_related_words().words))
 
 
 @cache
-def _rarities() -> Floats:
-    return np.append(load_related_words().idf, np.float32(rarest()))
-
-
-@cache
-def _stop_word_languages() -> tuple[KeyTable, Flags]:
-    """Every stop word, and a row for each that marks its lists. The last row is for all other words."""
-    hashes = [hashes_of(words) for words in _stop_lists()]
-    distinct = np.unique(np.concatenate(hashes))
-    languages = np.zeros((len(distinct) + 1, len(hashes)), bool)
-    for column, listed in enumerate(hashes):
-        languages[distinct.searchsorted(listed), column] = True
-    return KeyTable(distinct), languages
-
-
-@cache
-def _stop_lists() -> list[frozenset[str]]:
+def stop_words_of(language: str | None) -> frozenset[str]:
+    """For a text that is read with no glossary. Its words have no rarities, so the small ones go by list."""
+    if language in (None, ENGLISH):
+        return frozenset()
     import stopwordsiso
 
-    lists = {
-        code: set(tokenize(" ".join(stopwordsiso.stopwords(code)))) for code in sorted(stopwordsiso.langs())
-    }
-    # Japanese writes its grammar in hiragana, and its content words mostly in other scripts.
-    hiragana = [chr(code) for code in range(0x3041, 0x3097)]
-    lists["ja"].update(first + second for first in hiragana for second in hiragana)
-    return [frozenset(filter(is_word, words)) for code, words in lists.items() if code != "en"]
+    words = set(tokenize(" ".join(stopwordsiso.stopwords(language))))
+    if language == "ja":  # It writes its grammar in hiragana, and its content words mostly in other scripts.
+        hiragana = [chr(code) for code in range(0x3041, 0x3097)]
+        words.update(first + second for first in hiragana for second in hiragana)
+    return frozenset(filter(is_word, words))
 
 
 def mean_profile(profiles: Sequence[Profile], size: int) -> Profile:
@@ -161,22 +150,3 @@ def at_unit_length(stems: Stems) -> Stems:
 
 def dot(first: Stems, second: Stems) -> float:
     return sum([first[word] * second[word] for word in first.keys() & second.keys()])
-
-
-@lru_cache(maxsize=1 << 16)
-def stem(word: str) -> str:
-    """A word that English lacks is cut short, which serves most languages that inflect by endings."""
-    with _STEMMER_LOCK:
-        stemmed = str(_STEMMER.stemWord(word))
-    if not word.isascii():
-        # Accents change with the ending, as from Vogel to Vögel.
-        word = stemmed = (
-            _ACCENTS.sub("", unicodedata.normalize("NFD", stemmed)) if word[0] < "\u0590" else word
-        )
-    english = load_related_words()
-    return stemmed if word in english or stemmed in english else stemmed[:_STEM_LENGTH]
-
-
-@cache
-def rarest() -> float:
-    return float(load_related_words().idf.max())

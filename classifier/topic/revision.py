@@ -71,7 +71,7 @@ class Revision:
         """The log-odds of URLs, each with the text of a link to it, from what their links `promised`."""
         if not (self._say or self._marks):
             return promised
-        placed = self.site.place(sketch_links(targets, logistic(promised)))
+        placed = self.site.place(sketch_links(targets, logistic(promised), self._topic.is_glossed))
         if self.centroid and self._say and self._weights.queue:
             promised = promised + self._say * (
                 self._weights.queue.logits(self.centroid.inputs(placed)) - promised

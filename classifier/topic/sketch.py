@@ -15,11 +15,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifier.arrays import Floats, Integers
+from classifier.languages.glossary import Glossary
 from classifier.page import Link, Page
 from classifier.related import load_related_words
-from classifier.topic.links import link_words, read_phrases
-from classifier.topic.profile import Profile, stem
-from classifier.weighting.tokens import is_word, tokenize
+from classifier.topic.links import glossaries_for, link_words, read_phrases
+from classifier.topic.profile import Profile
+from classifier.topic.senses import stems_in
 
 Sketch = bytes
 
@@ -103,7 +104,9 @@ def sketch_page(page: Page, profile: Profile, match: Match) -> Sketch:
     stems = sorted(profile.stems.items(), key=lambda item: item[1], reverse=True)[:_STEMS]
     scale = 255 / stems[0][1] if stems else 0
     entries = [(key_of(word), max(round(weight * scale), 1), 0) for word, weight in stems]
-    entries += [(key, 1, 1) for key in _title_keys(page.title or " ".join(page.headings[:1]))]
+    entries += [
+        (key, 1, 1) for key in _title_keys(page.title or " ".join(page.headings[:1]), profile.glossary)
+    ]
     entries += [(key, 1, 2) for key in _url_keys(page.url)]
     entries += [(key_of(link.url), _place(link), 3) for link in page.links]
     meaning = np.rint(profile.meaning * 127 / (np.abs(profile.meaning).max() or 1))
@@ -136,14 +139,15 @@ def unpack(sketches: Sequence[Sketch]) -> Sketches:
     return Sketches(heads["key"].astype(np.int64), heads["match"], meanings, bags)
 
 
-def sketch_links(targets: Sequence[tuple[str, str]], promises: Floats) -> Sketches:
+def sketch_links(targets: Sequence[tuple[str, str]], promises: Floats, is_glossed: bool = True) -> Sketches:
     """Pages that are not fetched yet, each by its URL and the text of a link to it."""
-    phrases = read_phrases([link_words(url, anchor) for url, anchor in targets])
+    glossaries = glossaries_for(targets, is_glossed)
+    phrases = read_phrases([link_words(url, anchor) for url, anchor in targets], glossaries)
     matches = np.zeros(len(targets), _head()["match"])
     matches["similarity"], matches["ceiling"] = promises, 1
     bags = {
         "stems": Bag(phrases.owners, _keys(map(key_of, phrases.stems)), phrases.weights),
-        "title": _bag([_title_keys(anchor) for _, anchor in targets]),
+        "title": _bag(list(map(_title_keys, [anchor for _, anchor in targets], glossaries))),
         "url": _bag([_url_keys(url) for url, _ in targets]),
         "links": _bag([]),
     }
@@ -163,9 +167,9 @@ def _place(link: Link) -> int:
 
 
 @lru_cache(maxsize=1 << 13)
-def _title_keys(title: str) -> tuple[int, ...]:
+def _title_keys(title: str, glossary: Glossary | None) -> tuple[int, ...]:
     """Its stems, and the chapters that a number such as "12.3." puts it in."""
-    tokens = [stem(word) for word in islice(filter(is_word, tokenize(title)), _MOST_TOKENS)]
+    tokens = stems_in(title[:1000], glossary)[:_MOST_TOKENS]
     if numbering := _NUMBERING.match(title):
         parts = numbering[1].split(".")
         tokens += [f"§{parts[:end]}" for end in (1, 2)]

@@ -93,12 +93,18 @@ class Vectorizer:
         if features.glosses is None:
             word_columns = self._word_columns[numbers[features.found]]
             known = (word_columns >= 0).nonzero()[0]
-            word_columns, weights, origins = word_columns[known], features.weights[known], features.found[known]
+            word_columns, weights, origins = (
+                word_columns[known],
+                features.weights[known],
+                features.found[known],
+            )
             known_words = len(known)
         else:
             word_columns, weights, origins, known_words = self._glossed_words(features)
             # Backwards, so that each token is left with its best gloss.
-            numbers[features.glosses.sources[::-1]] = self._lexicon_table.places_of(features.glosses.hashes[::-1])
+            numbers[features.glosses.sources[::-1]] = self._lexicon_table.places_of(
+                features.glosses.hashes[::-1]
+            )
         other_columns = self._key_table.places_of(presence_keys(terms, numbers, self.block_weights))
         columns = np.concatenate([word_columns, distinct(other_columns.astype(np.int32))])
         values = self.idf.take(columns).astype(np.float64) if self.use_idf else np.ones(len(columns))

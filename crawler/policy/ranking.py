@@ -13,7 +13,7 @@ import numpy as np
 from classifier.arrays import Floats, logistic
 from classifier.page import Link
 from classifier.topic.experience import Observation
-from classifier.topic.links import link_logits, place_logits, support_input, vote_of
+from classifier.topic.links import place_logits, support_input, vote_of
 from classifier.topic.weights import load_weights, weighed
 from crawler.policy.decision import Context, Decision, Facts
 from crawler.policy.events import RankQueue
@@ -53,7 +53,7 @@ def weigh(decision: Decision, citations: Sequence[Citation]) -> None:
     if not citations:
         return
     links = [citation.link for citation in citations]
-    logits = link_logits(topic.profile, links) if topic else np.zeros(len(links))
+    logits = topic.link_logits(links) if topic else np.zeros(len(links))
     places = np.array([(each.relevance, each.crowd, each.link.in_menu) for each in citations]).T
     leanings = np.array([citation.leaning for citation in citations])
     affinities = logistic(logits + place_logits(*places) + leanings).tolist()

@@ -38,7 +38,9 @@ class Matcher:
         # Some English words, the hubs, are near to everything that the encoder does not know.
         crowd = sources[::4]
         crowding = torch.cat([(part @ crowd.T).topk(_CROWD).values.mean(1) for part in targets.split(_BATCH)])
-        best = [torch.addmm(crowding / -2, part, targets.T).topk(_CANDIDATES) for part in sources.split(_BATCH)]
+        best = [
+            torch.addmm(crowding / -2, part, targets.T).topk(_CANDIDATES) for part in sources.split(_BATCH)
+        ]
         margins, english = (torch.cat(each) for each in zip(*best, strict=True))
         return Matches(english.numpy(), (margins + crowding[english] / 2).numpy(), margins.numpy())
 

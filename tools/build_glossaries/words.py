@@ -20,7 +20,9 @@ _CODES = {"no": "nb", "sr": "sh", "tl": "fil"}
 
 
 def english_words() -> list[str]:
-    return _first((word for word in wordfreq.iter_wordlist("en") if word in load_related_words()), _ENGLISH_WORDS)
+    return _first(
+        (word for word in wordfreq.iter_wordlist("en") if word in load_related_words()), _ENGLISH_WORDS
+    )
 
 
 def words_of(language: str) -> list[str]:

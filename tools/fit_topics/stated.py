@@ -125,7 +125,7 @@ def _owner(task: Task, kind: str, name: str) -> str:
 @cache
 def _read(site: Site, path: str) -> tuple[Page, Profile]:
     model, page = open_model(), parse_html(decode_html(site.page(path)), ORIGIN + site.address(path))
-    return page.with_links(page.links), profile_of(model.features(page), model.vectorizer.weighting)
+    return page.with_links(page.links), profile_of(page, model.features(page), model.vectorizer.weighting)
 
 
 def _some(chance: random.Random, items, most: int) -> list:
