@@ -28,6 +28,8 @@ _ENDING = 3
 # The fewest letters that can be trusted as part of a word. Some scripts say more with each.
 _SHORTEST_PART = {"ko": 2, "ja": 3, "zh": 3, "ar": 3, "he": 3, "fa": 3, "ur": 3}
 _USUAL_SHORTEST_PART = 4
+# These join words so freely that a shorter one may lead, as in See-vogel.
+_COMPOUNDING = ("de", "nl", "sv", "da", "no", "fi", "hu")
 
 
 class English(NamedTuple):
@@ -125,7 +127,8 @@ class Glossary:
         if (row := self._other_form(key)) is not None:
             return (row,)
         rows, shortest = self._rows, _SHORTEST_PART.get(self.language, _USUAL_SHORTEST_PART)
-        heads = [end for end in range(len(key) - 1, shortest - 1, -1) if key[:end] in rows]
+        first = shortest - (self.language in _COMPOUNDING)
+        heads = [end for end in range(len(key) - 1, first - 1, -1) if key[:end] in rows]
         for end in heads:
             # A letter or two may link the parts, as in Arbeit-s-markt.
             for rest in (key[end:], key[end + 1 :]):

@@ -8,7 +8,7 @@ from statistics import fmean
 import numpy as np
 
 from classifier.languages.detection import ENGLISH, likeliest_languages
-from classifier.languages.glossary import glossary_of
+from classifier.languages.glossary import glossary_of, glossed_languages
 from classifier.languages.reading import features_in
 from classifier.page import Page
 from classifier.related import load_related_words
@@ -62,12 +62,13 @@ def _language_of(words: str) -> str:
     """A few words show their language badly. Of the likeliest, it is the one that knows most of them."""
     if (english := _known_share(words, ENGLISH)) == 1:
         return ENGLISH
-    candidates = likeliest_languages(words)[:_CANDIDATES]
+    likeliest = likeliest_languages(words)
+    candidates = [language for language in likeliest if language in glossed_languages()][:_CANDIDATES]
     shares = {language: _known_share(words, language) for language in candidates}
     best = max(shares, key=shares.__getitem__)
     if shares[best] > max(english, 0.5):
         return best
-    return ENGLISH if english and words.isascii() else candidates[0]
+    return ENGLISH if english and words.isascii() else likeliest[0]
 
 
 def _known_share(text: str, language: str) -> float:

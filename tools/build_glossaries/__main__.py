@@ -25,12 +25,11 @@ def main() -> None:
     if unknown := set(arguments.languages) - SIZES.keys():
         parser.error(f"there is no list of words for {', '.join(sorted(unknown))}")
     with tempfile.TemporaryDirectory() as folder:
-        vectors, english = WordVectors(arguments.work or Path(folder)), english_words()
-        matcher = Matcher(vectors.of(english))
+        matcher, english = Matcher(WordVectors(arguments.work or Path(folder))), english_words()
         (FOLDER / ENGLISH_FILE).write_bytes("".join(f"{word}\n" for word in english).encode())
         for language in arguments.languages or SIZES:
             words = words_of(language)
-            glossary = glossary_from(language, words, matcher.nearest(vectors.of(words)), english)
+            glossary = glossary_from(language, words, matcher.match(language, words), english)
             (FOLDER / f"{language}.npz").write_bytes(glossary.to_bytes())
             print(f"{language}: {len(glossary.words):,} words", flush=True)
     build_model()

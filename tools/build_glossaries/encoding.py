@@ -16,6 +16,8 @@ ENCODER = "sentence-transformers/LaBSE"
 _LAYERS = 6
 _BATCH = 256
 
+Frame = tuple[str, str]
+
 
 class WordVectors:
     """A few hundred words take a second, so each is encoded once and kept in the `work` folder."""
@@ -28,21 +30,27 @@ class WordVectors:
             with np.load(file) as kept:
                 self._vectors.update(zip(kept["words"].tolist(), kept["vectors"], strict=True))
 
-    def of(self, words: Sequence[str]) -> Floats:
-        if new := sorted(set(words).difference(self._vectors)):
-            vectors = _encode(new).astype(np.float16)
-            np.savez(self._folder / f"{uuid4()}.npz", words=np.array(new), vectors=vectors)
-            self._vectors.update(zip(new, vectors, strict=True))
-        return np.array([self._vectors[word] for word in words], np.float32)
+    def of(self, words: Sequence[str], frame: Frame = ("", "")) -> Floats:
+        """Each is read between the two parts of the `frame`."""
+        keys = {word: word.join(frame) for word in words}
+        if new := sorted(word for word, key in keys.items() if key not in self._vectors):
+            vectors, new_keys = _encode(new, frame).astype(np.float16), [keys[word] for word in new]
+            np.savez(self._folder / f"{uuid4()}.npz", words=np.array(new_keys), vectors=vectors)
+            self._vectors.update(zip(new_keys, vectors, strict=True))
+        return np.array([self._vectors[keys[word]] for word in words], np.float32)
 
 
-def _encode(words: Sequence[str]) -> Floats:
+def _encode(words: Sequence[str], frame: Frame) -> Floats:
     import torch
 
     tokenizer, encoder = _load()
-    spellings = (tokenizer(list(each))["input_ids"] for each in (words, map(str.capitalize, words)))
+    before, after = tokenizer(frame[0])["input_ids"][:-1], tokenizer(frame[1])["input_ids"][1:]
+    spellings = (
+        tokenizer(list(each), add_special_tokens=False)["input_ids"]
+        for each in (words, map(str.capitalize, words))
+    )
     # The lists are in lower case, and the encoder knows a name or a German noun better with its capital.
-    pieces = [min(pair, key=len) for pair in zip(*spellings, strict=True)]
+    pieces = [before + min(pair, key=len) + after for pair in zip(*spellings, strict=True)]
     by_length = defaultdict(list)
     for place, each in enumerate(pieces):
         by_length[len(each)].append(place)
@@ -52,7 +60,7 @@ def _encode(words: Sequence[str]) -> Floats:
             for start in range(0, len(places), _BATCH):
                 batch = places[start : start + _BATCH]
                 states = encoder(torch.tensor([pieces[place] for place in batch])).last_hidden_state
-                vectors[batch] = states[:, 1:-1].float().mean(1).numpy()
+                vectors[batch] = states[:, len(before) : -len(after)].float().mean(1).numpy()
     return np.nan_to_num(vectors)
 
 

@@ -10,22 +10,26 @@ from classifier.languages.glossary import Glossary
 from classifier.languages.spelling import JOINT, key_of_word
 from classifier.training.vocabulary import STOP_WORDS
 from tools.build_glossaries.matching import Matches
+from tools.build_glossaries.words import strays
 
 _GLOSSES = 3
 _COMMONEST = 80
 # The cosines at which a match is no better than chance, and at which it is as good as certain.
 _CHANCE, _CERTAIN = 0.2, 0.75
+_FAIR = 0.55
 _SHARPNESS = 7.0
 _LEAST_SHARE = 0.15
 
 
 def glossary_from(language: str, words: Sequence[str], matches: Matches, english: Sequence[str]) -> Glossary:
     """`words` are the commonest first."""
-    glosses, cosines, margins = (each[:, :_GLOSSES] for each in matches)
-    shares = np.exp(_SHARPNESS * (margins - margins[:, :1]))
+    is_stray = np.isin(english, list(strays()))[matches.english]
+    best = is_stray.argsort(kind="stable")[:, :_GLOSSES]
+    glosses, cosines, margins = (np.take_along_axis(each, best, 1) for each in matches)
+    shares = np.exp(_SHARPNESS * (np.minimum(margins - margins[:, :1], 0)))
     shares *= np.interp(cosines[:, :1], (_CHANCE, _CERTAIN), (0, 1)) / np.linalg.norm(shares, axis=1)[:, None]
     shares[shares < _LEAST_SHARE] = 0
-    are_stop_words = np.array([english[row] in STOP_WORDS for row in glosses[:, 0]])
+    are_stop_words = np.array([english[row] in STOP_WORDS for row in glosses[:, 0]]) & (cosines[:, 0] > _FAIR)
     are_stop_words[:_COMMONEST] = True
     if language == "ja":  # Endings and particles, which the list has as words of their own.
         are_stop_words |= [

@@ -1,11 +1,14 @@
 """Match each word of a language with its nearest English words."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from sklearn.preprocessing import normalize
 
 from classifier.arrays import Floats, Integers
+from tools.build_glossaries.encoding import WordVectors
+from tools.build_glossaries.words import english_words, homographs
 
 _CANDIDATES = 8
 _DIMENSIONS = 384
@@ -23,15 +26,26 @@ class Matches(NamedTuple):
 
 
 class Matcher:
-    def __init__(self, english: Floats) -> None:
-        english = normalize(english)
+    def __init__(self, vectors: WordVectors) -> None:
+        self._vectors, english = vectors, normalize(vectors.of(english_words()))
         centred = english - english.mean(axis=0)
         variances, axes = np.linalg.eigh(centred.T @ centred)
         # Halfway to equal variances, so that the first few axes do not drown the finer ones.
         self._axes = (axes / variances.clip(1e-6) ** 0.25)[:, -_DIMENSIONS:]
         self._english = self._placed(english)
 
-    def nearest(self, vectors: Floats) -> Matches:
+    def match(self, language: str, words: Sequence[str]) -> Matches:
+        return self.with_homographs(self._nearest(self._vectors.of(words)), language, words)
+
+    def with_homographs(self, matches: Matches, language: str, words: Sequence[str]) -> Matches:
+        places, frame = homographs(language, words)
+        if places:
+            shared = [words[place].capitalize() if language == "de" else words[place] for place in places]
+            for table, rows in zip(matches, self._nearest(self._vectors.of(shared, frame)), strict=True):
+                table[places] = rows
+        return matches
+
+    def _nearest(self, vectors: Floats) -> Matches:
         import torch
 
         sources, targets = torch.from_numpy(self._placed(vectors)), torch.from_numpy(self._english)

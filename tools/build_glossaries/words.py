@@ -1,6 +1,7 @@
 """The commonest words of each language, commonest first."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import cache
 from importlib.metadata import distribution
 from itertools import islice
 from pathlib import Path
@@ -9,12 +10,15 @@ import wordfreq
 
 from classifier.languages.segmentation import at_spaces
 from classifier.related import load_related_words
+from tools.build_glossaries.encoding import Frame
 
 _MAIN = "es fr ru tr ja vi pt de zh ko ar th hi fa it nl pl uk id"
 _OTHERS = "bn sv cs el he ro hu fi da no bg ca sk sr ms ur ta tl"
 SIZES = dict.fromkeys(_MAIN.split(), 32_000) | dict.fromkeys(_OTHERS.split(), 20_000)
 """How many words each language gets."""
 _ENGLISH_WORDS = 25_000
+_COMMON, _AS_OFTEN = 3000, 0.3
+_RARE, _FAR_MORE = 6.5, 25
 # Where wordfreq has another code than ISO 639-1's usual one.
 _CODES = {"no": "nb", "sr": "sh", "tl": "fil"}
 
@@ -22,6 +26,21 @@ _CODES = {"no": "nb", "sr": "sh", "tl": "fil"}
 def english_words() -> list[str]:
     return _first(
         (word for word in wordfreq.iter_wordlist("en") if word in load_related_words()), _ENGLISH_WORDS
+    )
+
+
+@cache
+def strays() -> frozenset[str]:
+    """Words that English texts have now and then, and that another language has far more often.
+
+    The encoder takes `vogel` for a bird and `mer` for the sea, which an English model does not.
+    """
+    english = wordfreq.get_frequency_dict("en")
+    related, words = load_related_words(), english_words()
+    rare = [word for word, idf in zip(words, related.idf[related.rows(words)], strict=True) if idf > _RARE]
+    others = [wordfreq.get_frequency_dict(_CODES.get(code, code), "small") for code in SIZES if code != "th"]
+    return frozenset(
+        word for word in rare if any(each.get(word, 0) > _FAR_MORE * english[word] for each in others)
     )
 
 
@@ -33,6 +52,24 @@ def words_of(language: str) -> list[str]:
     if language == "el":  # The list is case-folded, which takes the final form from a sigma.
         return [f"{word[:-1]}ς" if word.endswith("σ") else word for word in words]
     return words + _vietnamese_pairs(words) if language == "vi" else words
+
+
+def homographs(language: str, words: Sequence[str]) -> tuple[list[int], Frame]:
+    """The places of the words that English has too, and small words of the language to put round them.
+
+    By itself `pain` is English to the encoder. In "le et pain de" it is bread.
+    """
+    if not any(word.isascii() for word in words[:20]):
+        return [], ("", "")
+    english, listed = wordfreq.get_frequency_dict("en"), set(english_words())
+    own = wordfreq.get_frequency_dict(_CODES.get(language, language))
+    small = [word for word in words[:50] if own[word] > _FAR_MORE * english.get(word, 0)]
+    places = [
+        place
+        for place, word in enumerate(words)
+        if word in listed and (place < _COMMON or own[word] > _AS_OFTEN * english[word])
+    ]
+    return places, (f"{small[2]} {small[3]} ", f" {small[0]}")
 
 
 def _vietnamese_pairs(syllables: list[str]) -> list[str]:
