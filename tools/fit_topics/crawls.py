@@ -21,7 +21,7 @@ from crawler.options import CrawlOptions
 from crawler.policy.ranking import promises
 from crawler.run import Run
 from storage.crawl.transaction import Transaction
-from tools.fit_topics.stated import ORIGIN
+from tools.fit_topics.stated import ORIGIN, without_glossaries
 
 WAYS = ("seeds", "one seed", "about")
 
@@ -61,7 +61,8 @@ class Record(NamedTuple):
 def crawl_site(tasks: Sequence[Task], number: int) -> list[Record]:
     """The tasks of one site share their pages, so each is parsed and counted only once.
 
-    `number` is the round's. Each has another page as the one seed. Only the first spends all its budget.
+    `number` is the round's. Each has another page as the one seed. Only the first spends all its budget,
+    and it does without glossaries, so that the weights serve the languages that have none.
     """
     parse, analyse, fingerprint = analysis.read_page, analysis.analyse_page, analysis.Fingerprint
     parsed, analysed = cache(parse), {}
@@ -72,6 +73,8 @@ def crawl_site(tasks: Sequence[Task], number: int) -> list[Record]:
         return analysed[page.url]
 
     with ExitStack() as patches:
+        if not number:
+            patches.enter_context(without_glossaries())
         patches.enter_context(mock.patch.object(analysis, "read_page", lambda *reply, **_: parsed(*reply)))
         patches.enter_context(mock.patch.object(analysis, "analyse_page", analyse_once))
         patches.enter_context(mock.patch.object(analysis, "Fingerprint", cache(fingerprint)))

@@ -6,8 +6,10 @@ They need no crawl. Each task gives its wanted pages, and some of the others tha
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from functools import cache
 from typing import NamedTuple
+from unittest import mock
 
 import numpy as np
 from sklearn.feature_extraction import DictVectorizer
@@ -18,6 +20,7 @@ from benchmarks.finds.tasks import Task
 from classifier.html.decoding import decode_html
 from classifier.html.parsing import parse_html
 from classifier.kinds.decision import kind_of
+from classifier.languages import glossary
 from classifier.page import Page
 from classifier.topic import build_topic
 from classifier.topic.links import link_inputs, place_inputs
@@ -43,6 +46,19 @@ class Row(NamedTuple):
 
 def rows_of(tasks: Sequence[Task]) -> list[Row]:
     """For tasks of one site, whose pages are then parsed only once."""
+    rows = _rows_of(tasks)
+    if tasks[0].language != "en":
+        with without_glossaries():
+            rows += _rows_of(tasks)
+    return rows
+
+
+def without_glossaries() -> AbstractContextManager[object]:
+    """A manual then stands for a site in a language that has none, whose pages have stems and no meaning."""
+    return mock.patch.object(glossary, "glossed_languages", frozenset)
+
+
+def _rows_of(tasks: Sequence[Task]) -> list[Row]:
     rows = [row for task in tasks if not task.is_whole_site for row in _task_rows(task)]
     _read.cache_clear()
     return rows
@@ -81,7 +97,7 @@ def _task_rows(task: Task) -> Iterator[Row]:
             stems, meaning = similarity.profile.cosines(profile)
             is_wanted = path in task.wanted
             # The web at large is not one manual, so English manuals have no say.
-            if (is_wiki or task.language != "en") and kind_of(page) != "listing":
+            if (is_wiki or (task.language != "en" and not profile.glossary)) and kind_of(page) != "listing":
                 weight = 1 / len(wanted) if is_wanted else odds_against / len(others)
                 inputs = traits | {"stems": log_of(stems)}
                 yield Row(f"{stated} by stems", inputs, is_wanted, weight)
