@@ -47,7 +47,7 @@ class Model:
     fallback: Fallback
     abstention: Abstention
     held_out: HeldOut
-    glossed: Mapping[str, Calibration] = field(default_factory=dict)
+    glossed: Mapping[str, Calibration] = field(default_factory=dict, kw_only=True)
     """The languages that it reads through their English glosses, each with its own calibration."""
 
     def __repr__(self) -> str:

@@ -13,12 +13,14 @@ ENGLISH = "en"
 _PLACES, _SAMPLE = 4, 80
 # Prior odds. They settle a few words, or close kin such as Malay and Indonesian. A sentence outweighs them.
 _ODDS_IF_DECLARED, _ODDS_OF_ENGLISH = 30.0, 8.0
+# Few pages are in these, and a list of names or a few words of Spanish or French often looks like one.
+_RARE, _ODDS_IF_RARE = ("la", "an", "oc", "vo", "wa"), 0.02
 _LEAST_SHARE = 0.4
 _LOADING = Lock()
 
 
 def language_of(page: Page) -> str | None:
-    """Its ISO 639-1 code, or None if the page says too little to tell."""
+    """Its ISO 639-1 code, by its text. Where that says too little, it is the declared one, or None."""
     return language_of_text(f"{page.title} {page.description} {page.text}", page.language)
 
 
@@ -30,7 +32,7 @@ def language_of_text(text: str, declared: str = "") -> str | None:
     if code:
         odds[code] *= _ODDS_IF_DECLARED
     best = max(odds, key=odds.__getitem__)
-    return best if odds[best] > _LEAST_SHARE * sum(odds.values()) else None
+    return best if odds[best] > _LEAST_SHARE * sum(odds.values()) else code
 
 
 def likeliest_languages(text: str) -> list[str]:
@@ -44,6 +46,8 @@ def _odds(sample: str) -> dict[str, float]:
     # The library also knows dialects, which have no code of two letters.
     odds = {code: likelihood for code, likelihood in identifier.rank(sample.lower()) if code in NAMES}
     odds[ENGLISH] *= _ODDS_OF_ENGLISH
+    for code in _RARE:
+        odds[code] *= _ODDS_IF_RARE
     return odds
 
 

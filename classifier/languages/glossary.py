@@ -26,7 +26,7 @@ _LEVELS = 15
 _LONGEST_WORD = 40
 _ENDING = 3
 # The fewest letters that can be trusted as part of a word. Some scripts say more with each.
-_SHORTEST_PART = {"ko": 2, "ja": 3, "zh": 3, "ar": 3, "he": 3, "fa": 3, "ur": 3}
+_SHORTEST_PART = {"ja": 3, "zh": 3, "ar": 3, "he": 3, "fa": 3, "ur": 3}
 _USUAL_SHORTEST_PART = 4
 # These join words so freely that a shorter one may lead, as in See-vogel.
 _COMPOUNDING = ("de", "nl", "sv", "da", "no", "fi", "hu")
@@ -124,6 +124,8 @@ class Glossary:
             return (row,)
         if len(key) > _LONGEST_WORD or "0" in key or key in load_english().known:
             return ()
+        if self.language == "ko":
+            return self._without_particles(key)
         if (row := self._other_form(key)) is not None:
             return (row,)
         rows, shortest = self._rows, _SHORTEST_PART.get(self.language, _USUAL_SHORTEST_PART)
@@ -139,6 +141,16 @@ class Glossary:
         # Less than half of a word is more often chance than kinship.
         best = max(parts, key=len, default="")
         return self._telling(rows[best]) if 2 * len(best) >= len(key) > 0 else ()
+
+    def _without_particles(self, key: str) -> tuple[int, ...]:
+        """A Korean word is a noun or two, or a verb's stem, and then its particles and endings."""
+        rows: list[int] = []
+        while end := next((end for end in range(len(key), 1, -1) if key[:end] in self._rows), 0):
+            rows.append(self._rows[key[:end]])
+            key = key[end:]
+        if not rows and key[:1] in self._rows and self.is_stop_word(key[1:]):
+            rows.append(self._rows[key[0]])
+        return self._telling(*rows) or tuple(rows)
 
     def _other_form(self, key: str) -> int | None:
         """A word that differs only in its ending. In a sorted list, the likest is next to it."""

@@ -137,8 +137,13 @@ class Topic:
 
     def to_dict(self) -> dict[str, Any]:
         similarities = [
-            {"stems": dict(profile.stems), "meaning": profile.meaning.tolist(), "weights": weights}
-            for profile, *weights in self.similarities
+            {
+                "stems": dict(stems),
+                "meaning": meaning.tolist(),
+                "languages": list(languages),
+                "weights": weights,
+            }
+            for (stems, meaning, languages), *weights in self.similarities
         ]
         return {
             "description": self.description,
@@ -244,7 +249,9 @@ def with_unlike(topic: Topic, pages: Sequence[Page]) -> Topic:
 
 def restore_topic(data: Mapping[str, Any], model: Model) -> Topic:
     similarities = [
-        Similarity(Profile(item["stems"], np.array(item["meaning"])), *item["weights"])
+        Similarity(
+            Profile(item["stems"], np.array(item["meaning"]), item.get("languages", ())), *item["weights"]
+        )
         for item in data["likenesses"]
     ]
     names, alternatives = (

@@ -29,6 +29,8 @@ _LEAD_TOKENS = 80
 _KNOWN_SHARE = 0.2
 # With fewer tokens, English can pass for another language.
 _SHOWS_LANGUAGE = 8
+# Across languages only glosses can match. In translated texts, each side that has them halves the cosine.
+_ACROSS = 2.0
 
 
 class Profile(NamedTuple):
@@ -36,11 +38,20 @@ class Profile(NamedTuple):
 
     stems: Stems
     meaning: Floats
-    glossary: Glossary | None = None
-    """The one through which a page was read."""
+    languages: Sequence[str] = ()
+    """Those of its texts that were English, or were read through a glossary."""
+
+    @property
+    def glossary(self) -> Glossary | None:
+        """Of a single page."""
+        return glossary_of(self.languages[0]) if self.languages else None
 
     def cosines(self, other: "Profile") -> tuple[float, float]:
-        return dot(self.stems, other.stems), float(self.meaning @ other.meaning)
+        stems = dot(self.stems, other.stems)
+        if self.languages and other.languages and set(self.languages).isdisjoint(other.languages):
+            glossed = (ENGLISH not in self.languages) + (ENGLISH not in other.languages)
+            stems = min(stems * _ACROSS**glossed, 1)
+        return stems, float(self.meaning @ other.meaning)
 
 
 def profile_of(page: Page, features: Features, weighting: Weighting, is_glossed: bool = True) -> Profile:
@@ -62,7 +73,9 @@ def profile_of(page: Page, features: Features, weighting: Weighting, is_glossed:
     weights = _with_lead(features) * rarity(rows)
     best = _heaviest(weights)
     profile = _profile(terms.tokens_at(found[best]), rows[best], weights[best])
-    is_foreign = language not in (None, ENGLISH) and len(terms.sequence) >= _SHOWS_LANGUAGE
+    if language == ENGLISH:
+        return profile._replace(languages=(ENGLISH,))
+    is_foreign = language is not None and len(terms.sequence) >= _SHOWS_LANGUAGE
     return profile._replace(meaning=0 * profile.meaning) if is_foreign else profile
 
 
@@ -79,7 +92,7 @@ def _glossed(features: Features, glossary: Glossary) -> Profile:
         [senses[place][0] for place in best],
         np.array([senses[place][1] for place in best], np.int64),
     )
-    return _profile(words, rows, weights[best])._replace(glossary=glossary)
+    return _profile(words, rows, weights[best])._replace(languages=(glossary.language,))
 
 
 def _with_lead(features: Features) -> Floats:
@@ -140,7 +153,8 @@ def mean_profile(profiles: Sequence[Profile], size: int) -> Profile:
     for profile in profiles:
         total.update(profile.stems)
     meaning = np.sum([profile.meaning for profile in profiles], axis=0)
-    return Profile(at_unit_length(dict(total.most_common(size))), unit(meaning))
+    languages = sorted({language for profile in profiles for language in profile.languages})
+    return Profile(at_unit_length(dict(total.most_common(size))), unit(meaning), languages)
 
 
 def at_unit_length(stems: Stems) -> Stems:

@@ -90,7 +90,7 @@ def _in_common(examples: Sequence[Profile]) -> tuple[Profile, float, float]:
     seen = np.mean(pairs or [_USUAL_SIMILARITY], axis=0)
     by_stems, by_meaning = ((seen * (count - 1) + _USUAL_SIMILARITY) / count).tolist()
     have_meaning = sum(bool(example.meaning.any()) for example in examples) * 2 > count
-    return Profile(stems, mean.meaning * have_meaning), by_stems, by_meaning
+    return Profile(stems, mean.meaning * have_meaning, mean.languages), by_stems, by_meaning
 
 
 def log_of(cosine: float) -> float:

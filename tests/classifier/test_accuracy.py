@@ -5,6 +5,7 @@ import pytest
 from sklearn.model_selection import StratifiedKFold
 
 from benchmarks.corpora import page_of, read_rows
+from benchmarks.languages import by_language, figures
 from benchmarks.text_corpora import LONG_PAGE, kept_share, labelled_pages, manual_pages, score
 from classifier.evaluation.metrics import accuracy, answered_share, expected_calibration_error
 from classifier.evaluation.predicting import predict
@@ -80,6 +81,12 @@ def test_the_built_in_model_is_accurate_and_calibrated(built_in):
     verdicts, labels = predict(built_in, list(map(page_of, test))), labels_of(test)
     assert accuracy(verdicts, labels) >= 0.76 and accuracy(verdicts, labels, top=3) >= 0.93
     assert expected_calibration_error(verdicts, labels) <= 0.06 and answered_share(verdicts) >= 0.9
+
+
+def test_the_built_in_model_holds_in_other_languages(built_in):
+    news = [figures(built_in, rows) for rows in by_language("news", "test").values()]
+    assert np.mean([row["right"] for row in news]) >= 0.7 and min(row["right"] for row in news) >= 0.58
+    assert min(row["named"] for row in news) >= 0.98
 
 
 def test_menus_and_banners_do_not_drown_modern_pages(built_in):
