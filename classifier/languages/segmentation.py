@@ -42,7 +42,8 @@ class LongestMatch:
 
     def _cut(self, run: str) -> str:
         plain, is_word = f"{run.translate(self._variants)} ", self._beginnings.get
-        words, start, unknown_from = [], 0, 0
+        words: list[str] = []
+        start = unknown_from = 0
         while start < len(run):
             end, best = start + 1, 0
             while (found := is_word(plain[start:end])) is not None:

@@ -93,7 +93,7 @@ def read_phrases(texts: Sequence[str], glossaries: Glossaries = ()) -> Phrases:
     if any(glossaries):
         senses = list(map(_senses_in, texts, glossaries))
         tokens, sizes = [sense.word for each in senses for sense in each], list(map(len, senses))
-        rows = np.array([sense.row for each in senses for sense in each], np.int64)
+        rows: Integers = np.array([sense.row for each in senses for sense in each], np.int64)
         weights: Floats = np.array([sense.weight for each in senses for sense in each], np.float32)
     else:
         parts = fold(separate(f" {_BETWEEN} ".join(texts))).split(f" {_BETWEEN} ", len(texts) - 1)

@@ -44,8 +44,8 @@ HEALTH = {
 }
 SWAHILI = "Madaktari katika hospitali wanatibu wagonjwa wa homa na wanashauri watu wapate chanjo ya virus."
 SEA_BIRDS = {
-    "en": "Sea birds such as gulls and puffins nest on the cliffs. The birds dive into the sea to catch fish.",
-    "de": "Seevögel wie Möwen und Papageitaucher brüten an der Küste. Die Vögel tauchen im Meer nach Fischen.",
+    "en": "Sea birds such as gulls and puffins nest on cliffs. The birds dive into the sea to catch fish.",
+    "de": "Seevögel wie Möwen und Papageitaucher brüten an der Küste. Die Vögel tauchen im Meer nach Fisch.",
     "ja": "カモメなどの海鳥は海岸の崖に巣を作ります。鳥たちは海に潜って魚を捕まえ、ひなを育てます。",
 }
 
