@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Literal, Self, get_args
 
 from classifier.errors import InputError
-from classifier.languages.names import NAMES, parse_languages
+from classifier.languages.names import NAMES, language_codes
 from classifier.urls import without_login
 from crawler.web.limits import DEFAULT_DELAY_SECONDS
 from crawler.web.scope import ScopeKind
@@ -142,7 +142,7 @@ class CrawlOptions:
         if self.about is not None and not self.about.strip():
             raise InputError("about needs some words.")
         if self.language is not None:
-            object.__setattr__(self, "language", _language_codes(self.language))
+            object.__setattr__(self, "language", language_codes(self.language))
 
     @classmethod
     def from_arguments(cls, arguments: Mapping[str, Any]) -> Self:
@@ -186,15 +186,6 @@ def seconds_in(duration: str) -> float:
     if not re.fullmatch(f"(?:{_DURATION.pattern})+", text):
         raise InputError(f"max-time must be seconds, or a time such as 30m or 2h, not {duration!r}.")
     return sum(float(count) * _SECONDS[unit[:1]] for count, unit in _DURATION.findall(text))
-
-
-def _language_codes(lists: Sequence[str]) -> tuple[str, ...]:
-    """The word `any`, or no word, lifts the limit."""
-    limits = [text for text in lists if text.strip().lower() not in ("", "any")]
-    codes = {code for text in limits for code in parse_languages(text)}
-    if codes and len(limits) < len(lists):
-        raise InputError("language takes either some languages or `any`, and not both.")
-    return tuple(sorted(codes))
 
 
 def _converted(name: str, value: Any) -> Any:

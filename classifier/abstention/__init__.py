@@ -1,5 +1,6 @@
 """Reasons not to give a verdict."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import sqrt
@@ -75,14 +76,15 @@ class Abstention:
         return _NO_FIT if is_alone and strength(own) < needed else None
 
     def foreign_language(self, evidence: Sequence[Evidence]) -> str | None:
-        """The language of the wordiest text, if the model lacks it, and lacks its words too."""
-        terms, vector, _, language = max(evidence, key=lambda item: item.vector.all_words)
-        if not self.languages or language in self.languages:
-            return None
-        # A name or two, in English letters, can look like any language.
-        if vector.all_words < _FEW_WORDS and terms.folded.isascii():
-            return None
-        return language if vector.known_words < self.usual_known_share * vector.all_words else None
+        """The language of most of the texts, if the model lacks it, and lacks their words too."""
+        foreign: Counter[str] = Counter()
+        for terms, vector, _, language in evidence:
+            # A name or two, in English letters, can look like any language.
+            is_clear = vector.all_words >= _FEW_WORDS or not terms.folded.isascii()
+            is_unknown = vector.known_words < self.usual_known_share * vector.all_words
+            if language and self.languages and language not in self.languages and is_clear and is_unknown:
+                foreign[language] += 1
+        return foreign.most_common(1)[0][0] if 2 * foreign.total() >= len(evidence) else None
 
 
 def strength(evidence: Evidence) -> float:

@@ -1,5 +1,6 @@
 """Name the language of a page."""
 
+import unicodedata
 from functools import cache
 from threading import Lock
 from typing import Any
@@ -29,6 +30,8 @@ def language_of_text(text: str, declared: str = "") -> str | None:
     if not any(map(str.isalpha, sample)):
         return code
     odds = _odds(sample)
+    if code == "ja" and len(sample) < _SAMPLE:  # A Japanese title may have nothing but Chinese characters.
+        odds["ja"] += odds["zh"]
     if code:
         odds[code] *= _ODDS_IF_DECLARED
     best = max(odds, key=odds.__getitem__)
@@ -43,8 +46,9 @@ def likeliest_languages(text: str) -> list[str]:
 def _odds(sample: str) -> dict[str, float]:
     with _LOADING:
         identifier = _identifier()
+    ranked = identifier.rank(unicodedata.normalize("NFKC", sample).lower())
     # The library also knows dialects, which have no code of two letters.
-    odds = {code: likelihood for code, likelihood in identifier.rank(sample.lower()) if code in NAMES}
+    odds = {code: likelihood for code, likelihood in ranked if code in NAMES}
     odds[ENGLISH] *= _ODDS_OF_ENGLISH
     for code in _RARE:
         odds[code] *= _ODDS_IF_RARE

@@ -79,6 +79,10 @@ class Glossary:
             return LongestMatch(self.words, self.variants)
         return JoinedSyllables(self.words) if self.language == "vi" else at_spaces
 
+    @property
+    def has_compounds(self) -> bool:
+        return self.language in _COMPOUNDING
+
     def look_up(self, tokens: Sequence[str]) -> Glosses:
         parts = list(map(self.parts_of, tokens))
         sizes = np.fromiter(map(len, parts), np.int64, len(parts))
@@ -111,7 +115,7 @@ class Glossary:
         return self.key(token) in self._rows
 
     def key(self, token: str) -> str:
-        return key_of_word(token).translate(self.variants)
+        return key_of_word(token[: 2 * _LONGEST_WORD]).translate(self.variants)
 
     @cached_property
     def parts_of(self) -> Callable[[str], tuple[int, ...]]:
@@ -129,7 +133,7 @@ class Glossary:
         if (row := self._other_form(key)) is not None:
             return (row,)
         rows, shortest = self._rows, _SHORTEST_PART.get(self.language, _USUAL_SHORTEST_PART)
-        first = shortest - (self.language in _COMPOUNDING)
+        first = shortest - self.has_compounds
         heads = [end for end in range(len(key) - 1, first - 1, -1) if key[:end] in rows]
         for end in heads:
             # A letter or two may link the parts, as in Arbeit-s-markt.

@@ -57,6 +57,15 @@ def parse_languages(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(code_of, tags))))
 
 
+def language_codes(lists: Sequence[str]) -> tuple[str, ...]:
+    """The word `any`, or no word, lifts the limit."""
+    limits = [text for text in lists if text.strip().lower() not in ("", "any")]
+    codes = {code for text in limits for code in parse_languages(text)}
+    if codes and len(limits) < len(lists):
+        raise InputError("language takes either some languages or `any`, and not both.")
+    return tuple(sorted(codes))
+
+
 def codes_of_first_format(names: Sequence[str]) -> list[str]:
     """Where it could tell no language, such a file names a script. Then nothing is ruled out."""
     listed = [None if name == "Latin" else _KIN_IN_FIRST_FORMAT.get(name) or code_of(name) for name in names]

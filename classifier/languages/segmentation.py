@@ -4,7 +4,8 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping
 
-from classifier.languages.spelling import INVISIBLE, JOINT, key_of_word
+from classifier.languages.spelling import JOINT, key_of_word
+from classifier.weighting.tokens import INVISIBLE
 
 _HAN_AND_HIRAGANA = "\u3005\u3040-\u309f\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 _THAI = "\u0e00-\u0e7f"

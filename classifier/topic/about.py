@@ -3,17 +3,19 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import chain, islice
 from statistics import fmean
 
 import numpy as np
 
 from classifier.languages.detection import ENGLISH, likeliest_languages
-from classifier.languages.glossary import glossary_of, glossed_languages
+from classifier.languages.glossary import Glossary, glossary_of
 from classifier.languages.reading import features_in
+from classifier.languages.spelling import OTHER_SCRIPT
 from classifier.page import Page
 from classifier.related import load_related_words
 from classifier.topic.profile import Profile, mean_profile, profile_of, stop_words_of, weighed_profile
-from classifier.topic.senses import best_glosses, rarity, senses_of, stem, words_in
+from classifier.topic.senses import best_glosses, own_forms, rarity, senses_of, stem, words_in
 from classifier.weighting.scheme import Weighting
 
 Phrase = Mapping[str, float]
@@ -44,9 +46,12 @@ def phrases_of(about: str, weighting: Weighting, is_glossed: bool = True) -> tup
         stop_words = weighting.stop_words | (frozenset() if glossary else stop_words_of(language))
         words = [word for word in words_in(part, glossary) if word not in stop_words]
         if glossary:
-            own = {word: senses[0] for word in words if (senses := senses_of(word, glossary))}
-            phrases.append({stem(sense.word): sense.weight for sense in own.values()})
-            words = [gloss for word in own for gloss in best_glosses(word, glossary)]
+            own = {word: senses for word in words if (senses := senses_of(word, glossary))}
+            phrases.append(
+                {stem(form): own[word][0].weight for word in own for form in own_forms(word, glossary)}
+            )
+            glosses = [best_glosses(word, glossary) for word in own]
+            words = list(chain.from_iterable(glosses)) if all(glosses) else []
         rarities = rarity(load_related_words().rows(words)).tolist()
         phrases.append(dict(zip(map(stem, words), rarities, strict=True)))
     return tuple(filter(None, phrases))
@@ -60,20 +65,32 @@ def _parts(about: str) -> Iterator[tuple[str, str]]:
 
 def _language_of(words: str) -> str:
     """A few words show their language badly. Of the likeliest, it is the one that knows most of them."""
-    if (english := _known_share(words, ENGLISH)) == 1:
+    is_plain = words.isascii()
+    english = fmean(word in load_related_words() for word in words_in(words, None))
+    if is_plain and english == 1:
         return ENGLISH
-    likeliest = likeliest_languages(words)
-    candidates = [language for language in likeliest if language in glossed_languages()][:_CANDIDATES]
-    shares = {language: _known_share(words, language) for language in candidates}
-    best = max(shares, key=shares.__getitem__)
-    if shares[best] > max(english, 0.5):
+    likeliest = [language for language in likeliest_languages(words) if is_plain or language != ENGLISH]
+    candidates = filter(None, map(glossary_of, likeliest))
+    fits = {each.language: _fit(words, each) for each in islice(candidates, _CANDIDATES)}
+    best = max(fits, key=fits.__getitem__, default=ENGLISH)
+    is_latin = not OTHER_SCRIPT.search(words)
+    if fits and fits[best][0] > max(english * is_latin, 0.5):
         return best
-    return ENGLISH if english and words.isascii() else likeliest[0]
+    # A rare English word is unknown too, and must not get the glosses of one that looks like it.
+    is_english = is_latin and (english or (is_plain and likeliest[0] in fits))
+    return ENGLISH if is_english else likeliest[0]
 
 
-def _known_share(text: str, language: str) -> float:
-    if language == ENGLISH:
-        return fmean(word in load_related_words() for word in words_in(text, None))
-    if not (glossary := glossary_of(language)) or not (words := words_in(text, glossary)):
-        return 0.0
-    return fmean(1 if word in glossary else _KNOWN_IN_PARTS * bool(glossary.parts_of(word)) for word in words)
+def _fit(text: str, glossary: Glossary) -> tuple[float, int]:
+    """The share of the words that it knows. Where scripts have no spaces, fewer and longer words fit better."""
+
+    def known(word: str) -> float:
+        if glossary.is_stop_word(word):
+            return 1
+        if not best_glosses(word, glossary):
+            return 0
+        is_compound = glossary.has_compounds and len(glossary.parts_of(word)) > 1
+        return 1 if word in glossary else _KNOWN_IN_PARTS * (is_compound or not text.isascii())
+
+    words = words_in(text, glossary)
+    return fmean(list(map(known, words)) or [0]), -len(words)

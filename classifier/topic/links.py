@@ -15,7 +15,7 @@ import numpy as np
 from classifier.arrays import Floats, Integers
 from classifier.languages.detection import language_of_text
 from classifier.languages.glossary import Glossary, glossary_of
-from classifier.languages.spelling import JOINT
+from classifier.languages.spelling import JOINT, OTHER_SCRIPT
 from classifier.page import Link
 from classifier.related import load_related_words
 from classifier.topic.profile import Profile, Stems
@@ -38,7 +38,6 @@ _ENGLISH_SHARE = 0.75
 # Many sites have a folder for each language, such as `de` or `pt-BR`.
 _SITE = re.compile(r"\w+://[^/]*(?:/[a-z]{2}(?:[-_]\w+)?/)?")
 _ANCHORS_IN_A_SAMPLE = 30
-_OTHER_SCRIPT = re.compile("[\u0370-\u1cff\u3040-\ud7af]")
 
 Glossaries = Sequence[Glossary | None]
 
@@ -70,7 +69,8 @@ def glossaries_for(targets: Sequence[tuple[str, str]], is_glossed: bool = True) 
     groups = defaultdict(list)
     for place, (url, anchor) in enumerate(targets if is_glossed else ()):
         site = _SITE.match(url)
-        groups[site and site[0], not anchor.isascii() and bool(_OTHER_SCRIPT.search(anchor))].append(place)
+        letters = 0 if anchor.isascii() else 2 if OTHER_SCRIPT.search(anchor) else 1
+        groups[site and site[0], letters].append(place)
     for places in groups.values():
         sample = places[:: len(places) // _ANCHORS_IN_A_SAMPLE + 1]
         if glossary := glossary_for(" ".join([targets[place][1] for place in sample])):

@@ -20,7 +20,9 @@ from classifier.weighting.tokens import fold, is_word, tokenize
 
 # Of a word's length of 1, its glosses take so much, if they are certain.
 _TO_GLOSSES = 0.8
-_STEM_LENGTH = 6
+_STEM_LENGTH, _COMPOUND_STEM_LENGTH = 6, 9
+_CUT = "-"
+_SURE = 0.5
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _STEMMER, _STEMMER_LOCK = Stemmer.Stemmer("english", 0), Lock()
 
@@ -36,17 +38,17 @@ class Sense(NamedTuple):
 @lru_cache(maxsize=1 << 15)
 def senses_of(token: str, glossary: Glossary) -> tuple[Sense, ...]:
     """The word itself comes first, and is as rare as its best gloss. A stop word has none."""
-    if glossary.is_stop_word(token):
+    if glossary.is_stop_word(token) or not (own := own_forms(token, glossary)):
         return ()
     glosses = [gloss for part in glossary.glosses_of(token) for gloss in part]
     rows = load_related_words().rows([word for word, _ in glosses] or [token])
     rarities = rarity(rows).tolist()
     if not glosses:
-        return (Sense(glossary.key(token), int(rows[0]), rarities[0]),)
+        return tuple(Sense(word, int(rows[0]), rarities[0] / sqrt(len(own))) for word in own)
     certainty = min(sum(share**2 for _, share in glosses), 1)
     usual = certainty * rarities[0] + (1 - certainty) * rarest()
     return (
-        Sense(glossary.key(token), -1, usual * sqrt(1 - certainty * _TO_GLOSSES**2)),
+        *(Sense(word, -1, usual * sqrt((1 - certainty * _TO_GLOSSES**2) / len(own))) for word in own),
         *(
             Sense(word, row, _TO_GLOSSES * share * min(rare, rarities[0]))
             for (word, share), row, rare in zip(glosses, rows.tolist(), rarities, strict=True)
@@ -54,13 +56,22 @@ def senses_of(token: str, glossary: Glossary) -> tuple[Sense, ...]:
     )
 
 
+def own_forms(token: str, glossary: Glossary) -> list[str]:
+    """A stem is short, so a compound has a longer one too. It tells Wasserkraft from Wassermelone."""
+    key = glossary.key(token)
+    if glossary.has_compounds and len(key) > _COMPOUND_STEM_LENGTH + 1:
+        return [key, key[:_COMPOUND_STEM_LENGTH] + _CUT]
+    return [key] if key else []
+
+
 def words_in(text: str, glossary: Glossary | None) -> list[str]:
     return list(filter(is_word, fold(glossary.separate(text)).split() if glossary else tokenize(text)))
 
 
 def best_glosses(token: str, glossary: Glossary) -> list[str]:
-    """One for each part of a compound. A word without any stands for itself."""
-    return [part[0][0] for part in glossary.glosses_of(token)] or [glossary.key(token)]
+    """One for each part of a compound. There is none if any is in doubt."""
+    best = [part[0] for part in glossary.glosses_of(token)]
+    return [word for word, _ in best] if all(share >= _SURE for _, share in best) else []
 
 
 def stems_in(text: str, glossary: Glossary | None) -> list[str]:
@@ -68,13 +79,17 @@ def stems_in(text: str, glossary: Glossary | None) -> list[str]:
     words = words_in(text, glossary)
     if glossary:
         telling = [word for word in words if not glossary.is_stop_word(word)]
-        words = [each for word in telling for each in (glossary.key(word), *best_glosses(word, glossary))]
+        words = [
+            each for word in telling for each in (*own_forms(word, glossary), *best_glosses(word, glossary))
+        ]
     return list(map(stem, words))
 
 
 @lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
     """A word that English lacks is cut short, which serves most languages that inflect by endings."""
+    if word.endswith(_CUT):
+        return word
     with _STEMMER_LOCK:
         stemmed = str(_STEMMER.stemWord(word))
     if not word.isascii():

@@ -12,6 +12,9 @@ import numpy as np
 
 from classifier.arrays import Flags, Integers
 
+INVISIBLE = "\u00ad\u200c\u200d\u2060\ufe0e\ufe0f"
+"""Characters that are found inside words, and are no part of them."""
+
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 # Han, kana and Hangul. Korean has spaces, but joins its particles to the word.
 _PAIRED_SCRIPTS = re.compile("[\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f]+")
@@ -88,7 +91,7 @@ _separate_short = lru_cache(maxsize=1 << 15)(_separate_run)
 
 @lru_cache(maxsize=1 << 15)
 def _kept_character(character: str) -> str:
-    if character in "\u00ad\u200c\u200d\u2060\ufe0e\ufe0f":  # Invisible, and found inside words.
+    if character in INVISIBLE:
         return ""
     return character if unicodedata.category(character)[0] in "LMN" else " "
 

@@ -15,6 +15,8 @@ _SWITCH, _TOWARDS, _AWAY = 8.0, 1.0, -5.0
 _WORDS_TO_TELL = 3
 _MOST_ANCHORS_READ = 300
 
+_AMBIGUOUS = frozenset(["uk", "ca", "id", "my", "hr", "it", "be", "br", "se", "ms", "or", "ga"])
+
 _TAG = r"([a-z]{2})(?:[-_](?:[a-z]{2}|han[st]))?"
 _IN_HOST = re.compile(rf"{_TAG}\.[^.]+(?:\.|$)")
 # As in /de/, /pt-br/, index.de.html and ?lang=de.
@@ -56,7 +58,7 @@ def leanings_of(page: Page, language: str | None, plan: Plan, *, is_promising: b
             or (place < _MOST_ANCHORS_READ and _written_in(link.anchor, language) in wanted)
         ):
             leanings[link.url] = _TOWARDS
-        elif is_elsewhere or (tags and not tags & wanted):
+        elif is_elsewhere or (_leads_away(tags, link.anchor) and not tags & wanted):
             leanings[link.url] = _AWAY
     return leanings
 
@@ -66,6 +68,11 @@ def _tags(url: str) -> frozenset[str]:
     """The languages that a URL names. Some are countries, so there may be several, as in /be/fr/."""
     found = [*_IN_PATH.finditer(url[len(origin_of(url)) :].lower()), _IN_HOST.match(host_of(url))]
     return frozenset(filter(None, (code_of(each[each.lastindex or 0]) for each in found if each)))
+
+
+def _leads_away(tags: frozenset[str], anchor: str) -> bool:
+    """Unless its anchor agrees, /uk/ is more often a country than Ukrainian, and /hr/ a department."""
+    return bool(tags - _AMBIGUOUS) or _named_by(anchor) in tags
 
 
 def _named_by(anchor: str) -> str | None:

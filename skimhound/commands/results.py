@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, get_args
 import click
 
 from classifier.errors import InputError
-from classifier.languages.names import parse_languages
+from classifier.languages.names import language_codes
 from classifier.verdict import Kind
 from skimhound.commands.options import db_option, language_option
 from skimhound.commands.reading import announce, limit_option, name_option, write_rows
@@ -82,7 +82,7 @@ def results(
 
     if math.isnan(filters["min_relevance"] or 0):
         raise InputError("--min-relevance must be a number from 0 to 1.")
-    filters["languages"] = [code for listed in language for code in parse_languages(listed)]
+    filters["languages"] = language_codes(language)
     output_format = choose_destination(output_format, output, contents)
     moment = None if since is None else parse_moment(since)
     is_search = filters["search"] is not None and parse_search(filters["search"])

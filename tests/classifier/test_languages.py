@@ -15,7 +15,7 @@ from classifier.languages.glossary import glossed_languages, load_glossary
 from classifier.languages.names import codes_of_first_format, parse_languages
 from classifier.languages.segmentation import at_spaces
 from classifier.languages.spelling import JOINT
-from classifier.page import Link, Page
+from classifier.page import Link, Page, Summary
 from classifier.taught import teach
 from classifier.topic import build_topic, restore_topic
 
@@ -71,6 +71,8 @@ def test_a_language_without_a_glossary_gets_no_guesses(built_in):
 def test_the_declared_language_settles_only_what_the_text_leaves_open():
     assert language_of(Page(title="Hotel", language="de-at")) == "de"
     assert language_of(Page(text=HEALTH["fr"], language="de")) == "fr"
+    assert language_of(Page(title="株式会社山田製作所 会社概要 事業内容", language="ja")) == "ja"
+    assert language_of(Page(text="Ｔｈｅ ｗｅａｔｈｅｒ ｏｆ ｔｈｅ ｗｅｅｋ")) == "en"
     assert language_of(Page(text="2024 / 12", language="x-none")) is None
 
 
@@ -128,6 +130,40 @@ def test_words_in_one_language_find_pages_in_others(built_in, about):
     topic = build_topic(built_in, about=about)
     assert all(relevance(topic, text) >= 0.5 for text in SEA_BIRDS.values())
     assert all(relevance(topic, text) < 0.2 for text in HEALTH.values())
+
+
+@pytest.mark.parametrize(
+    ("about", "title"),
+    [
+        ("tardigrades", "How grades are given at school"),
+        ("puffins", "The shop is closed until Monday"),
+        ("lichens", "Why dogs lick your hand"),
+        ("Wasserkraft", "Wassermelone mit Käse ist ein Rezept für den Sommer"),
+        ("相撲", "An introduction to stochastic calculus"),
+    ],
+)
+def test_a_word_that_only_looks_like_another_does_not_name_a_page(built_in, about, title):
+    page = Page(title=title, text=title)
+    topic = build_topic(built_in, about=about)
+    assert not topic.match(page, topic.profile_of(page), built_in.classify_page(page)).names_topic
+
+
+@pytest.mark.parametrize(
+    ("about", "gloss"), [("猫", "cat"), ("大学", "univers"), ("Meer", "sea"), ("映画", "movi")]
+)
+def test_a_single_word_gets_its_gloss(built_in, about, gloss):
+    assert gloss in build_topic(built_in, about=about).profile.stems
+
+
+def test_marks_alone_are_no_words(built_in):
+    with pytest.raises(InputError, match="no word"):
+        build_topic(built_in, about="ـــ")
+
+
+def test_one_linked_page_in_a_language_without_a_glossary_does_not_silence_the_rest(built_in):
+    titles = [SWAHILI, "Football league results", "The team won the match", "Goals of the season"]
+    summaries = [Summary(f"http://a.test/{place}", title) for place, title in enumerate(titles)]
+    assert built_in.refine(Page(title="Home"), summaries).category == "Sports & Fitness"
 
 
 def test_links_in_several_languages_are_ranked_together(built_in):

@@ -55,11 +55,11 @@ def words_of(language: str) -> list[str]:
 
 
 def homographs(language: str, words: Sequence[str]) -> tuple[list[int], Frame]:
-    """The places of the words that English has too, and small words of the language to put round them.
+    """The places of the words that other languages may have too, and small words to put round them.
 
-    By itself `pain` is English to the encoder. In "le et pain de" it is bread.
+    They are the commonest, which are short, and those that English has. By itself `pain` is English to the encoder. In "le et pain de" it is bread.
     """
-    if not any(word.isascii() for word in words[:20]):
+    if not any(word.isascii() for word in words[:20]):  # Few languages share another script.
         return [], ("", "")
     english, listed = wordfreq.get_frequency_dict("en"), set(english_words())
     own = wordfreq.get_frequency_dict(_CODES.get(language, language))
@@ -67,7 +67,7 @@ def homographs(language: str, words: Sequence[str]) -> tuple[list[int], Frame]:
     places = [
         place
         for place, word in enumerate(words)
-        if word in listed and (place < _COMMON or own[word] > _AS_OFTEN * english[word])
+        if place < _COMMON or (word in listed and own.get(word, 0) > _AS_OFTEN * english[word])
     ]
     return places, (f"{small[2]} {small[3]} ", f" {small[0]}")
 
