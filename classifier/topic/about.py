@@ -3,13 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import chain, islice
+from itertools import chain
 from statistics import fmean
 
 import numpy as np
 
 from classifier.languages.detection import ENGLISH, likeliest_languages
-from classifier.languages.glossary import Glossary, glossary_of
+from classifier.languages.glossary import Glossary, glossary_of, glossed_languages, load_glossary
 from classifier.languages.reading import features_in
 from classifier.languages.spelling import OTHER_SCRIPT
 from classifier.page import Page
@@ -23,6 +23,9 @@ Phrase = Mapping[str, float]
 
 _CANDIDATES = 4
 _STEMS = 1000
+_RARE = 7.0
+_IN_HAN = ["zh", "ja"]
+_HAN = re.compile("[\u3400-\u9fff]")
 _KNOWN_IN_PARTS = 0.8
 
 
@@ -60,37 +63,43 @@ def phrases_of(about: str, weighting: Weighting, is_glossed: bool = True) -> tup
 def _parts(about: str) -> Iterator[tuple[str, str]]:
     for part in re.split("[,;，、،]", about):
         if words_in(part, None):
-            yield part, _language_of(part)
+            yield part, (language := _language_of(part))
+            # Chinese and Japanese write many words alike.
+            if language in _IN_HAN and len({_fit(part, load_glossary(each), True) for each in _IN_HAN}) == 1:
+                yield part, _IN_HAN[language == _IN_HAN[0]]
 
 
 def _language_of(words: str) -> str:
     """A few words show their language badly. Of the likeliest, it is the one that knows most of them."""
-    is_plain = words.isascii()
-    english = fmean(word in load_related_words() for word in words_in(words, None))
-    if is_plain and english == 1:
+    rows = load_related_words().rows(words_in(words, None))
+    # English texts have a few words of every language, so a rare one is only half English.
+    english = 0 if OTHER_SCRIPT.search(words) else np.mean((rows >= 0) / (1 + (rarity(rows) > _RARE)))
+    if english == 1 and words.isascii():
         return ENGLISH
-    likeliest = [language for language in likeliest_languages(words) if is_plain or language != ENGLISH]
-    candidates = filter(None, map(glossary_of, likeliest))
-    fits = {each.language: _fit(words, each) for each in islice(candidates, _CANDIDATES)}
-    best = max(fits, key=fits.__getitem__, default=ENGLISH)
-    is_latin = not OTHER_SCRIPT.search(words)
-    if fits and fits[best][0] > max(english * is_latin, 0.5):
+    likeliest = likeliest_languages(words)
+    if likeliest[0] == ENGLISH and words.isascii():
+        return ENGLISH
+    candidates = [language for language in likeliest if language in glossed_languages()][:_CANDIDATES]
+    candidates += _IN_HAN if _HAN.search(words) else []  # One character tells the library nothing.
+    fits = {each: _fit(words, load_glossary(each), each in (likeliest[0], *_IN_HAN)) for each in candidates}
+    best = max(fits, key=fits.__getitem__, default=None)
+    if best and fits[best][0] > max(english, 0.5):
         return best
-    # A rare English word is unknown too, and must not get the glosses of one that looks like it.
-    is_english = is_latin and (english or (is_plain and likeliest[0] in fits))
-    return ENGLISH if is_english else likeliest[0]
+    # An unknown word must not get the glosses of one that only looks like it.
+    return ENGLISH if english or (words.isascii() and likeliest[0] in fits) else likeliest[0]
 
 
-def _fit(text: str, glossary: Glossary) -> tuple[float, int]:
+def _fit(text: str, glossary: Glossary, is_likeliest: bool) -> tuple[float, int]:
     """The share of the words that it knows. Where scripts have no spaces, fewer and longer words fit better."""
 
     def known(word: str) -> float:
-        if glossary.is_stop_word(word):
-            return 1
-        if not best_glosses(word, glossary):
-            return 0
+        is_sure = glossary.is_stop_word(word) or bool(best_glosses(word, glossary))
+        if word in glossary:
+            return 1 if is_sure or is_likeliest else 0
         is_compound = glossary.has_compounds and len(glossary.parts_of(word)) > 1
-        return 1 if word in glossary else _KNOWN_IN_PARTS * (is_compound or not text.isascii())
+        return _KNOWN_IN_PARTS * (
+            (is_sure and not text.isascii()) or (is_compound and (is_sure or is_likeliest))
+        )
 
     words = words_in(text, glossary)
-    return fmean(list(map(known, words)) or [0]), -len(words)
+    return 0 if all(map(glossary.is_stop_word, words)) else fmean(map(known, words)), -len(words)

@@ -22,7 +22,7 @@ from classifier.weighting.tokens import fold, is_word, tokenize
 _TO_GLOSSES = 0.8
 _STEM_LENGTH, _COMPOUND_STEM_LENGTH = 6, 9
 _CUT = "-"
-_SURE = 0.5
+_SURE = 0.45
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _STEMMER, _STEMMER_LOCK = Stemmer.Stemmer("english", 0), Lock()
 

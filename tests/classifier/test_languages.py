@@ -149,7 +149,8 @@ def test_a_word_that_only_looks_like_another_does_not_name_a_page(built_in, abou
 
 
 @pytest.mark.parametrize(
-    ("about", "gloss"), [("猫", "cat"), ("大学", "univers"), ("Meer", "sea"), ("映画", "movi")]
+    ("about", "gloss"),
+    [("猫", "cat"), ("大学", "colleg"), ("Meer", "sea"), ("映画", "movi"), ("相撲", "相撲")],
 )
 def test_a_single_word_gets_its_gloss(built_in, about, gloss):
     assert gloss in build_topic(built_in, about=about).profile.stems

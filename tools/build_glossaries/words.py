@@ -18,7 +18,7 @@ SIZES = dict.fromkeys(_MAIN.split(), 32_000) | dict.fromkeys(_OTHERS.split(), 20
 """How many words each language gets."""
 _ENGLISH_WORDS = 25_000
 _COMMON, _AS_OFTEN = 3000, 0.3
-_RARE, _FAR_MORE = 6.5, 25
+_RARE, _MORE, _FAR_MORE = 6.5, 12, 25
 # Where wordfreq has another code than ISO 639-1's usual one.
 _CODES = {"no": "nb", "sr": "sh", "tl": "fil"}
 
@@ -40,7 +40,7 @@ def strays() -> frozenset[str]:
     rare = [word for word, idf in zip(words, related.idf[related.rows(words)], strict=True) if idf > _RARE]
     others = [wordfreq.get_frequency_dict(_CODES.get(code, code), "small") for code in SIZES if code != "th"]
     return frozenset(
-        word for word in rare if any(each.get(word, 0) > _FAR_MORE * english[word] for each in others)
+        word for word in rare if any(each.get(word, 0) > _MORE * english[word] for each in others)
     )
 
 

@@ -57,5 +57,9 @@ def test_elsewhere_only_a_url_that_names_another_language_ranks_lower(language):
     assert leaning("/en/a", language=language) < 0 == leaning("/a", language=language)
 
 
+def test_a_folder_that_may_be_a_country_leads_away_only_if_its_anchor_agrees():
+    assert leaning("/uk/a", "Українська", language="de") < 0 == leaning("/uk/a", "Vögel", language="de")
+
+
 def test_a_crawl_of_any_language_leans_no_way():
     assert leaning("/de/a", "Deutsch", wanted=()) == 0
