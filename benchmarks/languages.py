@@ -23,6 +23,8 @@ TOPICS = {
     "elections and political parties": "Politics",
 }
 _ROUNDS = 3
+# With this, a page has about 850 elements, as the median one of the `modern` corpus does.
+_BALLAST = "<footer>" + '<div class="card"><a href="/more"><img src="a.png"><span></span></a></div>' * 160
 
 
 def by_language(corpus: str, split: str) -> dict[str, list[Row]]:
@@ -60,13 +62,13 @@ def topic_figures(model: Model, rows: Sequence[Row]) -> dict[str, float]:
     return {"topic AUC": fmean(areas), "topic recall": fmean(recalls), "topic strays": fmean(strays)}
 
 
-def milliseconds(model: Model, groups: dict[str, list[Row]]) -> dict[str, float]:
-    """From HTML to verdict, for pages that say the same in each language. Each page is read once."""
+def milliseconds(model: Model, groups: dict[str, list[Row]], ballast: str) -> dict[str, float]:
+    """From HTML to verdict, for pages that say the same in each language. Each text is read once a call."""
     best = dict.fromkeys(groups, float("inf"))
     for number in range(_ROUNDS):
         for language, rows in groups.items():
             texts = [escape(row["text"]) for row in sorted(rows, key=lambda row: row["id"])[number::_ROUNDS]]
-            pages = [_html(texts[start : start + 30]) for start in range(0, len(texts), 30)]
+            pages = [_html(texts[start : start + 30]) + ballast for start in range(0, len(texts), 30)]
             model.classify(pages.pop())
             started = time.process_time()
             for page in pages:
@@ -99,11 +101,13 @@ def main() -> None:
     news = by_language("news", split)
     _print("News", {name: figures(model, rows) | topic_figures(model, rows) for name, rows in news.items()})
     table = {name: figures(model, rows) for name, rows in by_language("sentences", split).items()}
-    times = milliseconds(model, by_language("sentences", "tune"))
+    tune = by_language("sentences", "tune")
+    times = {"bare": milliseconds(model, tune, ""), "usual": milliseconds(model, tune, _BALLAST)}
     for language, row in table.items():
         row["best guess over English's"] = row["best guess"] / table[ENGLISH]["best guess"]
-        row["time over English's"] = times[language] / times[ENGLISH]
+        row |= {f"{page} page's time": each[language] / each[ENGLISH] for page, each in times.items()}
     _print("Sentences", table)
+    print("\nMilliseconds in English:", {page: round(each[ENGLISH], 1) for page, each in times.items()})
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from classifier.page import Page
 ENGLISH = "en"
 
 # A page is sampled in several places, as an opening or a block of code would mislead.
-_PLACES, _SAMPLE = 4, 80
+_PLACES, _SAMPLE, _SAMPLE_BYTES = 4, 80, 100
 # Prior odds. They settle a few words, or close kin such as Malay and Indonesian. A sentence outweighs them.
 _ODDS_IF_DECLARED, _ODDS_OF_ENGLISH = 30.0, 8.0
 # Few pages are in these, and a list of names or a few words of Spanish or French often looks like one.
@@ -60,7 +60,9 @@ def _sample(text: str) -> str:
         return text
     step = len(text) // _PLACES
     starts = range((step - _SAMPLE) // 2, step * _PLACES, step)
-    return " ".join([text[start : start + _SAMPLE] for start in starts])
+    # The library's time goes by bytes, and a script that needs more of them says more with each character.
+    pieces = (text[start : start + _SAMPLE].encode(errors="ignore")[:_SAMPLE_BYTES] for start in starts)
+    return b" ".join(pieces).decode(errors="ignore")
 
 
 @cache

@@ -8,8 +8,7 @@ from bisect import bisect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
-from itertools import chain
-from os.path import commonprefix
+from itertools import chain, repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -84,18 +83,22 @@ class Glossary:
         return self.language in _COMPOUNDING
 
     def look_up(self, tokens: Sequence[str]) -> Glosses:
-        parts = list(map(self.parts_of, tokens))
-        sizes = np.fromiter(map(len, parts), np.int64, len(parts))
-        owners, rows = np.arange(len(parts)).repeat(sizes), np.fromiter(chain.from_iterable(parts), np.int64)
+        # Most tokens are their own keys, and are found with no call for each.
+        own_rows = np.fromiter(map(self._rows.get, tokens, repeat(-1)), np.int64, len(tokens))
+        is_missing, sizes = own_rows < 0, np.ones(len(tokens), np.int64)
+        parts = [self.parts_of(tokens[number]) for number in is_missing.nonzero()[0].tolist()]
+        sizes[is_missing] = list(map(len, parts))
+        owners, rows = np.arange(len(tokens)).repeat(sizes), own_rows.repeat(sizes)
+        rows[rows < 0] = list(chain.from_iterable(parts))
         shares = self.shares[rows]
         places, ranks = shares.nonzero()
-        stop_parts = np.bincount(owners, self.are_stop_words[rows], len(parts))
+        stop_parts = np.bincount(owners, self.are_stop_words[rows], len(tokens))
         return Glosses(
             sources=owners[places],
             words=self.glosses[rows[places], ranks],
             shares=shares[places, ranks],
             is_stop_word=(stop_parts == sizes) & (sizes > 0),
-            is_glossed=np.bincount(owners[places], minlength=len(parts)) > 0,
+            is_glossed=np.bincount(owners[places], minlength=len(tokens)) > 0,
         )
 
     def glosses_of(self, token: str) -> list[list[tuple[str, float]]]:
@@ -109,7 +112,7 @@ class Glossary:
         )
 
     def is_stop_word(self, token: str) -> bool:
-        return bool(parts := self.parts_of(token)) and bool(self.are_stop_words[list(parts)].all())
+        return bool(parts := self.parts_of(token)) and self._stop_rows.issuperset(parts)
 
     def __contains__(self, token: str) -> bool:
         return self.key(token) in self._rows
@@ -140,9 +143,9 @@ class Glossary:
             for rest in (key[end:], key[end + 1 :]):
                 if len(rest) >= shortest and (tail := rows.get(rest) or self._other_form(rest)):
                     return self._telling(rows[key[:end]], tail)
-        tails = [start for start in range(1, len(key) - shortest + 1) if key[start:] in rows]
-        parts = [key[:end] for end in heads[:1]] + [key[start:] for start in tails[:1]]
         # Less than half of a word is more often chance than kinship.
+        starts = range(1, min(len(key) - shortest, len(key) // 2) + 1)
+        parts = [key[:end] for end in heads[:1]] + [key[start:] for start in starts if key[start:] in rows]
         best = max(parts, key=len, default="")
         return self._telling(rows[best]) if 2 * len(best) >= len(key) > 0 else ()
 
@@ -159,15 +162,19 @@ class Glossary:
     def _other_form(self, key: str) -> int | None:
         """A word that differs only in its ending. In a sorted list, the likest is next to it."""
         place, shortest = bisect(self.words, key), _SHORTEST_PART.get(self.language, _USUAL_SHORTEST_PART)
-        best, most = None, max(shortest, len(key) - _ENDING - 1, (2 * len(key) - 1) // 3)
-        for row in range(max(place - 1, 0), min(place + 1, len(self.words))):
-            shared = len(commonprefix([key, self.words[row]]))  # noqa: RUF071
-            if shared > most and len(self.words[row]) - shared <= _ENDING:
-                best, most = row, shared
-        return best
+        neighbours = self.words[(first := max(place - 1, 0)) : place + 1]
+        for shared in range(len(key), max(shortest, len(key) - _ENDING - 1, (2 * len(key) - 1) // 3), -1):
+            for row, word in enumerate(neighbours, first):
+                if len(word) - shared <= _ENDING and word.startswith(key[:shared]):
+                    return row
+        return None
 
     def _telling(self, *rows: int) -> tuple[int, ...]:
-        return tuple(row for row in rows if not self.are_stop_words[row])
+        return tuple(row for row in rows if row not in self._stop_rows)
+
+    @cached_property
+    def _stop_rows(self) -> frozenset[int]:
+        return frozenset(self.are_stop_words.nonzero()[0].tolist())
 
     @cached_property
     def _rows(self) -> dict[str, int]:

@@ -90,7 +90,7 @@ def _language_of(words: str) -> str:
 
 
 def _fit(text: str, glossary: Glossary, is_likeliest: bool) -> tuple[float, int]:
-    """The share of the words that it knows. Where scripts have no spaces, fewer and longer words fit better."""
+    """The share of the words that it knows. In a script without spaces, fewer words fit better."""
 
     def known(word: str) -> float:
         is_sure = glossary.is_stop_word(word) or bool(best_glosses(word, glossary))

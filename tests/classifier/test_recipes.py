@@ -95,7 +95,9 @@ def test_scorers_guess_as_scikit_learn_does(name, peer, categories):
     matrix = sparse.csr_array(normalize(random.random((340, 30)) * (random.random((340, 30)) < 0.4)))
     labels = random.integers(categories, size=300)
     scorer = fit_scorer(matrix[:300], labels, categories, Recipe(classifier=name))
-    vectors = [Vector(np.flatnonzero(row), row[row > 0], 1, 1) for row in matrix[300:].toarray()]
+    vectors = [
+        Vector(np.flatnonzero(row), row[row > 0], 1, 1, np.zeros(1, int)) for row in matrix[300:].toarray()
+    ]
     expected = peer.fit(matrix[:300], labels).predict(matrix[300:])
     assert [scorer.score(vector).argmax() for vector in vectors] == expected.tolist()
 

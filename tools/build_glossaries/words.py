@@ -57,7 +57,8 @@ def words_of(language: str) -> list[str]:
 def homographs(language: str, words: Sequence[str]) -> tuple[list[int], Frame]:
     """The places of the words that other languages may have too, and small words to put round them.
 
-    They are the commonest, which are short, and those that English has. By itself `pain` is English to the encoder. In "le et pain de" it is bread.
+    They are the commonest, which are short, and those that English has. By itself `pain` is English to the
+    encoder. In "le et pain de" it is bread.
     """
     if not any(word.isascii() for word in words[:20]):  # Few languages share another script.
         return [], ("", "")
