@@ -15,15 +15,14 @@ from classifier.training.tying import tie_words
 from classifier.training.vocabulary import Matrix
 from classifier.weighting.vectorizer import Vectorizer
 
-# Beside the refined centroids. They were chosen on hosts set aside from the training split, and on tune rows.
-_OWN_WEIGHT, _NEIGHBOURS_WEIGHT, _DESCRIPTION_WEIGHT = 1.0, 1.5, 1.3
+# Chosen by cross-validation on the training split, and on the tune rows of the news.
+_DESCRIPTION_WEIGHT = 1.3
+_DOUBT = 0.3
 _NEAR = 0.3
-_VOTERS = 12_000
-_BATCH = 4000
 
 
 class Widener:
-    """To the refined centroids it adds where each word occurs, where its neighbours do, and descriptions."""
+    """To the refined centroids it adds where each word occurs, and how near it is to each description."""
 
     def __init__(self, categories: Sequence[str], confidences: Floats) -> None:
         """`confidences` are those of the pages' labels."""
@@ -35,28 +34,10 @@ class Widener:
         refined = ties.refined_centroids(matrix, labels, categories, page_weights)
         masses = matrix[:, :words].T @ (np.eye(categories)[labels] * page_weights[:, None])
         masses /= masses.sum(axis=0) / masses.sum(axis=0).mean()
-        by_related_word = _NEIGHBOURS_WEIGHT * _of_neighbours(ties.words[:words].T @ masses)
-        weights = refined.directions * refined.scales
-        weights += ties.words @ (by_related_word + _DESCRIPTION_WEIGHT * self._described)
-        weights[:words] += _OWN_WEIGHT * _leanings(masses, 0.3)
+        weights = refined.directions * refined.scales + _DESCRIPTION_WEIGHT * (ties.words @ self._described)
+        # Each category's share of a word, less the even share. It shrinks where the word is rare.
+        weights[:words] += (masses - masses.mean(axis=1)[:, None]) / (masses.sum(axis=1)[:, None] + _DOUBT)
         return centroids_from(weights, refined.offsets)
-
-
-def _leanings(masses: Floats, doubt: float) -> Floats:
-    """Each category's share of a word, less the even share. It shrinks where the word is rare."""
-    leanings: Floats = (masses - masses.mean(axis=1, keepdims=True)) / (masses.sum(axis=1)[:, None] + doubt)
-    return leanings
-
-
-def _of_neighbours(masses: Floats) -> Floats:
-    """For each related word, the mean leaning of the words near to it."""
-    vectors, totals = load_related_words().vectors, masses.sum(axis=1)
-    voters = np.argsort(-totals)[:_VOTERS]
-    votes = np.column_stack([_leanings(masses, 0.2), totals / (totals + 0.2)])[voters].astype(np.float32)
-    parts = np.split(vectors, range(_BATCH, len(vectors), _BATCH))
-    sums = np.vstack([np.maximum(part @ vectors[voters].T - _NEAR, 0) ** 2 @ votes for part in parts])
-    leanings: Floats = sums[:, :-1] / (sums[:, -1:] + 0.1)
-    return leanings
 
 
 def _described(categories: Sequence[str]) -> Floats:
