@@ -8,13 +8,14 @@ import unicodedata
 from functools import cache, lru_cache
 from math import sqrt
 from threading import Lock
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import Stemmer
 
 from classifier.arrays import Floats, Integers
 from classifier.languages.glossary import Glossary
+from classifier.languages.names import NAMES
 from classifier.related import load_related_words
 from classifier.weighting.tokens import fold, is_word, tokenize
 
@@ -57,11 +58,19 @@ def senses_of(token: str, glossary: Glossary) -> tuple[Sense, ...]:
 
 
 def own_forms(token: str, glossary: Glossary) -> list[str]:
-    """A stem is short, so a compound has a longer one too. It tells Wasserkraft from Wassermelone."""
-    key = glossary.key(token)
-    if glossary.has_compounds and len(key) > _COMPOUND_STEM_LENGTH + 1:
-        return [key, key[:_COMPOUND_STEM_LENGTH] + _CUT]
-    return [key] if key else []
+    """The word without its ending. A compound has a longer form too, as many begin alike."""
+    if not (key := glossary.key(token)):
+        return []
+    with _STEMMER_LOCK:
+        bare = stemmer.stemWord(key) or key if (stemmer := _stemmer_of(glossary.language)) else key
+    is_compound = glossary.has_compounds and len(key) > _COMPOUND_STEM_LENGTH + 1
+    return [bare, key[:_COMPOUND_STEM_LENGTH] + _CUT] if is_compound else [bare]
+
+
+@cache
+def _stemmer_of(language: str) -> Any:
+    name = NAMES[language].lower()
+    return Stemmer.Stemmer(name, 0) if name in Stemmer.algorithms() else None
 
 
 def words_in(text: str, glossary: Glossary | None) -> list[str]:

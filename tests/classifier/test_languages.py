@@ -18,6 +18,7 @@ from classifier.languages.spelling import JOINT
 from classifier.page import Link, Page, Summary
 from classifier.taught import teach
 from classifier.topic import build_topic, restore_topic
+from classifier.topic.senses import own_forms
 
 HEALTH = {
     "de": "Die Ärzte im Krankenhaus behandeln Patienten mit Grippe und empfehlen eine Impfung.",
@@ -154,6 +155,11 @@ def test_a_word_that_only_looks_like_another_does_not_name_a_page(built_in, abou
 )
 def test_a_single_word_gets_its_gloss(built_in, about, gloss):
     assert gloss in build_topic(built_in, about=about).profile.stems
+
+
+def test_the_forms_of_a_word_share_a_stem():
+    german = load_glossary("de")
+    assert own_forms("straßen", german) == own_forms("strasse", german) != own_forms("strand", german)
 
 
 def test_marks_alone_are_no_words(built_in):
