@@ -12,12 +12,12 @@ from classifier.calibration import Calibration
 from classifier.errors import PageRefusedError
 from classifier.evidence import Evidence
 from classifier.fallback import Fallback
-from classifier.formats.reading import HTML, read_page
 from classifier.kinds.decision import kind_of
 from classifier.languages.detection import language_of
 from classifier.languages.reading import features_in, plain_features
 from classifier.languages.spelling import JOINT
 from classifier.page import Page, Summary
+from classifier.public_page import Content, parsed
 from classifier.scorers import Scorer
 from classifier.verdict import Alternative, Verdict
 from classifier.weighting.vectorizer import Features, Vectorizer
@@ -53,10 +53,10 @@ class Model:
     def __repr__(self) -> str:
         return f"<Model {self.name!r} with {len(self.categories)} categories>"
 
-    def classify(self, html: str | bytes, url: str = "") -> Verdict:
-        """The verdict on HTML, or on the bytes of a PDF. It uses no network, so linked pages have no say."""
+    def classify(self, html: Content, url: str = "") -> Verdict:
+        """Of HTML, a PDF's bytes or a read page. It uses no network, so linked pages have no say."""
         try:
-            page = read_page(html, HTML, url)
+            page = parsed(html, url)
         except PageRefusedError as refusal:
             return Verdict(url, reason=str(refusal), model=self.name)
         return self.classify_page(page)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal, NamedTuple, Self
 
 from classifier.errors import InputError
@@ -92,11 +92,14 @@ class Page:
         return self.find_structure()
 
     def with_structure(self, structure: str) -> Self:
-        return replace(self, find_structure=lambda: structure)
+        return replace(self, find_structure=partial(str, structure))
 
     def with_links(self, links: Iterable[Link]) -> Self:
-        kept = tuple(links)
-        return replace(self, find_links=lambda: kept)
+        return replace(self, find_links=partial(tuple, tuple(links)))
+
+    def detached(self) -> Self:
+        """Free of its parse tree, so that it is small and can be pickled."""
+        return self.with_structure(self.structure).with_links(self.links)
 
     def summary(self, url: str | None = None) -> Summary:
         """Pass the `url` of the link that led here, if a redirect may have changed it."""

@@ -19,7 +19,6 @@ from classifier.verdict import Verdict
 from classifier.weighting.vectorizer import Features
 from crawler.messages import Arrival
 from crawler.policy.fingerprints import Fingerprint
-from crawler.policy.listings import entries_of
 from crawler.web.robots import says_nofollow
 from storage.files.warc.writer import Record, response_record
 from storage.views import NOT_HTML
@@ -105,10 +104,7 @@ def assess(
     if topic is None:
         return Assessment(verdict, None, False, listing)
     profile = topic.profile_of(page, features)
-    match = topic.match(page, profile, verdict, summaries)
-    if listing:
-        by_entries = topic.listing_relevance(entries_of(page), page.text)
-        match = match._replace(is_listing=True, floor=max(match.floor, by_entries))
+    match = topic.match_with_entries(page, profile, verdict, summaries)
     relevance = match.relevance
     return Assessment(
         verdict, relevance, relevance >= topic.threshold, listing, sketch_page(page, profile, match)
@@ -152,7 +148,7 @@ def _parse(arrival: Arrival, only_if_quick: bool) -> Page | Content:
         return Stub(target)
     if says_nofollow(reply.headers.get("x-robots-tag", "")):
         page = replace(page, nofollow=True)
-    return page.with_structure(page.structure).with_links(page.links)
+    return page.detached()
 
 
 def _with_record(content: Content, arrival: Arrival) -> Content:

@@ -78,10 +78,14 @@ def _seeds_in(row: Row) -> list[str]:
 
 
 def read_examples(
-    sources: Sequence[str], delay: float, layout: Layout = AUTOMATIC, credentials: Credentials | None = None
+    examples: Sequence[str | Page],
+    delay: float,
+    layout: Layout = AUTOMATIC,
+    credentials: Credentials | None = None,
 ) -> list[Page]:
-    pages, rows = [], []
-    for row in read_sources(sources, layout):
+    """Each is a source, or a page that is read already."""
+    pages, rows = [example for example in examples if isinstance(example, Page)], []
+    for row in read_sources([example for example in examples if isinstance(example, str)], layout):
         try:
             if row.needs_fetch:
                 rows.append(row)

@@ -1,7 +1,8 @@
-"""Skimhound's public Python API. Names that are not listed here are internal."""
+"""Skimhound's public Python API. Names that are not listed here, or in `skimhound.scrapy`, are internal."""
 
 from __future__ import annotations
 
+from importlib import import_module
 from os import PathLike
 from typing import TYPE_CHECKING
 
@@ -10,8 +11,17 @@ from classifier.verdict import Verdict
 
 if TYPE_CHECKING:
     from classifier.model import Model
+    from classifier.public_page import Page, read
+    from skimhound.api.topic import Topic
 
-__all__ = ["InputError", "ModelError", "SkimhoundError", "Verdict", "load_model"]
+__all__ = ["InputError", "ModelError", "Page", "SkimhoundError", "Topic", "Verdict", "load_model", "read"]
+
+# Imported on first use, so that a command or a script waits only for what it needs.
+_MODULES = {
+    "Page": "classifier.public_page",
+    "read": "classifier.public_page",
+    "Topic": "skimhound.api.topic",
+}
 
 
 def load_model(path: str | PathLike[str] | None = None) -> Model:
@@ -19,3 +29,15 @@ def load_model(path: str | PathLike[str] | None = None) -> Model:
     from storage.personal.models import open_model
 
     return open_model(path)
+
+
+if not TYPE_CHECKING:  # Or a checker would let every misspelt name pass.
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_MODULES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -8,7 +8,7 @@ from classifier.fallback import is_bare
 from classifier.kinds.cues import LinkCounts, cues_of
 from classifier.kinds.inputs import Inputs, inputs_of
 from classifier.kinds.network import KINDS, Network, load_network
-from classifier.page import Page
+from classifier.page import Link, Page
 from classifier.verdict import Kind
 
 _LISTING = KINDS.index("listing")
@@ -66,3 +66,8 @@ def _is_long_index(page: Page, links: LinkCounts, inputs: Inputs) -> bool:
         and page.link_share >= 0.15
         and inputs.measures["in_paragraphs_over_120"] < 0.1
     )
+
+
+def entries_of(page: Page) -> list[Link]:
+    """What a listing lists. A page that is only a menu lists what its menu does."""
+    return list(page.links) if is_menu(page) else [link for link in page.links if not link.in_menu]

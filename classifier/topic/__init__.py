@@ -12,6 +12,7 @@ import numpy as np
 
 from classifier.arrays import Floats, logistic
 from classifier.errors import InputError
+from classifier.kinds.decision import entries_of
 from classifier.languages.glossary import Glossary
 from classifier.model import Model
 from classifier.page import Link, Page, Summary
@@ -93,6 +94,16 @@ class Topic:
             least,
             names_topic=self._is_named_by(page, own.glossary),
         )
+
+    def match_with_entries(
+        self, page: Page, own: Profile, verdict: Verdict, summaries: Sequence[Summary] = ()
+    ) -> Match:
+        """As `match`, but a listing is at least as relevant as what it lists."""
+        match = self.match(page, own, verdict, summaries)
+        if verdict.kind != "listing":
+            return match
+        by_entries = self.listing_relevance(entries_of(page), page.text)
+        return match._replace(is_listing=True, floor=max(match.floor, by_entries))
 
     def link_logits(self, links: Sequence[Link]) -> Floats:
         return link_logits(self.profile, links, self.is_glossed)

@@ -4,13 +4,14 @@ import re
 from collections.abc import Mapping, Sequence
 from statistics import median
 
+from classifier.kinds.decision import entries_of
 from classifier.page import FEED_ANCHOR, Link, Page
 from classifier.topic import Topic
 from classifier.urls import looks_readable
 from crawler.policy import downloads, ranking, traps
 from crawler.policy.decision import Context, Decision, Facts
 from crawler.policy.events import FollowLinks, Recall, Routes
-from crawler.policy.listings import entries_of, looks_like_navigation, next_pages
+from crawler.policy.listings import looks_like_navigation, next_pages
 from crawler.policy.signposts import leanings_of
 from storage.crawl.changes import EVERYWHERE, IN_MENUS, LinkedPage, Standing
 from storage.crawl.rows import DOWNLOAD, FEED_LIFT, FRESH_LIFT, NEW_LINK_LIFT, NEXT_PAGE, FrontierRow

@@ -1,8 +1,8 @@
-"""What a crawl needs of a listing: its entries and its next page, and the URLs that look like one."""
+"""What a crawl needs of a listing: its next page, and the URLs that look like one."""
 
 import re
 
-from classifier.kinds.decision import is_menu, kind_of
+from classifier.kinds.decision import kind_of
 from classifier.page import Link, Page
 
 # In characters.
@@ -36,11 +36,6 @@ def looks_like_hub(url: str, anchor: str) -> bool:
         return True
     name = url.rpartition("/")[2]
     return 0 < len(anchor.split()) <= _HUB_WORDS and not any(map(str.isdigit, name)) and "?" not in name
-
-
-def entries_of(page: Page) -> list[Link]:
-    """A page that is only a menu lists what its menu does."""
-    return list(page.links) if is_menu(page) else [link for link in page.links if not link.in_menu]
 
 
 def is_bare_listing(page: Page) -> bool:

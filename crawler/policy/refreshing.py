@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
+from classifier.kinds.decision import entries_of
 from crawler.policy.bounds import Bounds
 from crawler.policy.decision import Context, Decision, Facts
 from crawler.policy.events import ReadOn
 from crawler.policy.links import want
-from crawler.policy.listings import entries_of, next_pages
+from crawler.policy.listings import next_pages
 from storage.crawl.changes import LinkedPage, Visited
 from storage.crawl.rows import FEED_LIFT, FIND_LIFT, FRESH_LIFT, LISTING_LIFT, NEXT_PAGE, SEED_PRIORITY
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from classifier.kinds.decision import entries_of
 from classifier.page import Link
 from classifier.topic.sketch import known_as, unpack
 from classifier.verdict import MAX_PROBES
@@ -11,7 +12,7 @@ from crawler.policy.bounds import Bounds
 from crawler.policy.decision import Context, Decision, Facts
 from crawler.policy.events import Judge, RankQueue, Reassess, Recall
 from crawler.policy.links import downloads_to_follow, follow_if_it_leads_on
-from crawler.policy.listings import entries_of, is_bare_listing, looks_like_navigation
+from crawler.policy.listings import is_bare_listing, looks_like_navigation
 from crawler.policy.refreshing import reading_on
 from crawler.policy.revising import judge_sketches
 from storage.crawl.changes import LinkedPage, Standing

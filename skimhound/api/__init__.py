@@ -1,0 +1,1 @@
+"""What scripts call. `skimhound` itself offers the public names."""

@@ -1,0 +1,66 @@
+"""`skimhound.Topic`"""
+
+from collections.abc import Sequence
+
+from classifier import page as inner
+from classifier.errors import InputError, PageRefusedError
+from classifier.model import Model
+from classifier.public_page import Content, parsed, refuse_address
+from classifier.topic import build_topic
+from classifier.topic.stated import StatedTopic
+from skimhound.api import arguments
+from skimhound.api.arguments import Examples, StrPath, Texts
+from storage.personal.models import open_model
+
+
+class Topic:
+    """What is wanted: in a few words, by example pages, as categories of the model, or by several of these.
+
+    Examples that are URLs are fetched here. Threads can share a topic.
+    """
+
+    def __init__(
+        self,
+        about: str | None = None,
+        like: Examples = (),
+        unlike: Examples = (),
+        categories: Texts = (),
+        *,
+        model: Model | StrPath | None = None,
+    ) -> None:
+        words = "" if about is None else arguments.text("about", about)
+        wanted, unwanted = arguments.examples(like), arguments.examples(unlike)
+        names = arguments.texts("categories", categories)
+        if not (words.strip() or wanted or names):
+            raise InputError("A topic needs some words in about, pages in like, or categories.")
+        if not isinstance(model, Model):
+            model = open_model(None if model is None else arguments.path("model", model))
+        self._stated = StatedTopic(
+            build_topic(
+                model, categories=names, about=words.strip(), examples=_read(wanted), unlike=_read(unwanted)
+            )
+        )
+
+    def relevance(self, page: Content, url: str = "") -> float:
+        """From 0 to 1, for HTML, a PDF's bytes or a read page. It is on topic from 0.5."""
+        refuse_address(page)
+        try:
+            read = parsed(page, url)
+        except PageRefusedError:
+            return 0.0
+        model = self._stated.topic.model
+        features = model.features(read)
+        return self._stated.relevance(read, features, model.classify_page(read, features))
+
+    def __repr__(self) -> str:
+        return f"<Topic {self._stated.topic.description!r}>"
+
+
+def _read(examples: Sequence[str | inner.Page]) -> list[inner.Page]:
+    pages = [example for example in examples if not isinstance(example, str)]
+    if len(pages) == len(examples):
+        return pages
+    from crawler.inputs import read_examples
+    from crawler.web.limits import DEFAULT_DELAY_SECONDS
+
+    return read_examples(examples, DEFAULT_DELAY_SECONDS)
