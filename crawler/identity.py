@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from classifier.errors import InputError
 from classifier.model import Model
+from classifier.page import Page
 from classifier.topic import Topic, build_topic, match_categories
 from classifier.urls import host_of, normalize_url
 from classifier.weighting.terms import MAX_CHARACTERS
@@ -130,10 +131,17 @@ def stated_topic(options: CrawlOptions, model: Model) -> dict[str, Any]:
     parts = {
         "categories": sorted(set(match_categories(model, options.topic))),
         "about": " ".join((options.about or "").casefold().split()),
-        "like": sorted({normalize_url(source) or _lasting_path(source) for source in options.like}),
-        "unlike": sorted({normalize_url(source) or _lasting_path(source) for source in options.unlike}),
+        "like": sorted(set(map(_example_name, options.like))),
+        "unlike": sorted(set(map(_example_name, options.unlike))),
     }
     return {name: value for name, value in parts.items() if value}
+
+
+def _example_name(example: str | Page) -> str:
+    if isinstance(example, str):
+        return normalize_url(example) or _lasting_path(example)
+    digest = hashlib.sha256(json.dumps([example.title, example.text]).encode()).hexdigest()
+    return f"{normalize_url(example.url) or 'a page'} (as given, {digest[:8]})"
 
 
 def _made_name(seeds: Sequence[str], topic: dict[str, Any]) -> str:

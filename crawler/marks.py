@@ -23,7 +23,7 @@ from storage.queries.trail import known_spelling, owner_id
 from storage.session import Session, timestamp
 from storage.store import Store
 
-__all__ = ["Answer", "Marked", "Marker", "Question", "Written", "deciding_words"]
+__all__ = ["Answer", "Marked", "Marker", "Question", "Written", "deciding_words", "mark_pages"]
 
 
 class Question(NamedTuple):
@@ -132,6 +132,13 @@ class Marker:
     def _model(self) -> Model:
         with self._store.session() as session:
             return open_model(CrawlOptions().plan(named_crawl(session, self._name).options).model)
+
+
+def mark_pages(store: Store, name: str, answers: Iterable[tuple[str, Answer]], *, teach: bool) -> Marked:
+    with Marker(store, name) as marker:
+        marked = marker.mark(answers, teach=teach)
+    store.checkpoint()
+    return marked
 
 
 def deciding_words(topic: Topic | None, text: str) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Any, Literal, Self, get_args
 
 from classifier.errors import InputError
 from classifier.languages.names import NAMES, language_codes
+from classifier.page import Page
 from classifier.urls import without_login
 from crawler.web.limits import DEFAULT_DELAY_SECONDS
 from crawler.web.scope import ScopeKind
@@ -79,7 +80,8 @@ class CrawlOptions:
     seeds_file: str | None = None
     topic: tuple[str, ...] = ()
     about: str | None = None
-    like: tuple[str, ...] = ()
+    like: tuple[str | Page, ...] = ()
+    """Sources, or pages that a script or a browser has read."""
     column: tuple[str, ...] = ()
     encoding: str | None = None
     name: str | None = None
@@ -99,7 +101,7 @@ class CrawlOptions:
     refresh: bool = False
     refresh_pages: int | None = None
     warc: str | None = None
-    unlike: tuple[str, ...] = ()
+    unlike: tuple[str | Page, ...] = ()
     min_relevance: float | None = None
     keep_going: bool | None = None
     documents: Documents | None = None

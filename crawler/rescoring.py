@@ -140,9 +140,9 @@ def _topic_after(
     return with_unlike(extended(kept, new) if kept else new, unlike)
 
 
-def _pages(store: Store, sources: Sequence[str]) -> list[Page]:
-    pages = []
-    for row in read_sources(sources):
+def _pages(store: Store, examples: Sequence[str | Page]) -> list[Page]:
+    pages = [example for example in examples if isinstance(example, Page)]
+    for row in read_sources([example for example in examples if isinstance(example, str)]):
         try:
             page = stored_page(store, row.url) if row.needs_fetch else row.page()
             if page is None:

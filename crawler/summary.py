@@ -122,6 +122,12 @@ class CrawlSummary:
     """How its login is given, which a later run must give again."""
 
     @property
+    def progress(self) -> Progress:
+        return Progress(
+            self.name, self.max_pages, self.pages, self.finds, self.refresh and self.refresh.requested
+        )
+
+    @property
     def passes_nearly_all(self) -> bool:
         return self.pages >= _PAGES_TO_TELL and self.on_topic >= _NEARLY_ALL * (self.pages - self.errors) > 0
 

@@ -12,15 +12,35 @@ from classifier.verdict import Verdict
 if TYPE_CHECKING:
     from classifier.model import Model
     from classifier.public_page import Page, read
+    from crawler.summary import Progress
+    from skimhound.api.crawling import crawl
+    from skimhound.api.stored import Crawl, open_crawl
     from skimhound.api.topic import Topic
 
-__all__ = ["InputError", "ModelError", "Page", "SkimhoundError", "Topic", "Verdict", "load_model", "read"]
+__all__ = [
+    "Crawl",
+    "InputError",
+    "ModelError",
+    "Page",
+    "Progress",
+    "SkimhoundError",
+    "Topic",
+    "Verdict",
+    "crawl",
+    "load_model",
+    "open_crawl",
+    "read",
+]
 
 # Imported on first use, so that a command or a script waits only for what it needs.
 _MODULES = {
     "Page": "classifier.public_page",
     "read": "classifier.public_page",
     "Topic": "skimhound.api.topic",
+    "crawl": "skimhound.api.crawling",
+    "Progress": "crawler.summary",
+    "open_crawl": "skimhound.api.stored",
+    "Crawl": "skimhound.api.stored",
 }
 
 

@@ -1,27 +1,16 @@
-"""What `skimhound crawl` tells the user, while it runs and at the end."""
+"""What a crawl tells the user at its end."""
 
-import logging
-import time
-from collections.abc import Mapping, Sequence
-
-from rich.console import Console
-from rich.live import Live
-from rich.spinner import Spinner
-from rich.text import Text
+from collections.abc import Sequence
 
 from classifier.languages.names import NAMES
 from classifier.urls import origin_of
-from crawler.notices import notices
-from crawler.options import CrawlOptions
-from crawler.spiders.launch import run_crawl
-from crawler.summary import CrawlSummary, Progress, refresh_news, seed_problem
+from crawler.summary import CrawlSummary, refresh_news, seed_problem
 from skimhound.output import counted
 from skimhound.shell import command_for_crawl
-from skimhound.terminal import printable, say
+from skimhound.terminal import say
 from storage.crawl.refreshes import RefreshReport
 from storage.crawl.sitemaps import SitemapReport
 
-_SECONDS_BETWEEN_LOG_LINES = 10
 _MAX_SEED_NOTES = 5
 _MAX_NAMED_SITES = 20
 _HELD = {
@@ -42,62 +31,8 @@ _HELD = {
 _ALWAYS_COUNTED = ("scope", "topic", "robots", "depth")
 
 
-def crawl_with_progress(
-    options: CrawlOptions, scrapy_settings: Mapping[str, str] | None = None, workers: int = 1
-) -> CrawlSummary:
-    display = _Display()
-    notices.addHandler(display)
-    try:
-        return run_crawl(options, scrapy_settings, display.update, workers)
-    finally:
-        notices.removeHandler(display)
-        display.stop()
-
-
-class _Display(logging.Handler):
-    """A live line on a terminal; elsewhere, a plain line now and then."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._console = Console(stderr=True)
-        self._spinner = Spinner("dots")
-        self._live = Live(self._spinner, console=self._console, transient=True, redirect_stdout=False)
-        self._first_pages: int | None = None
-        self._is_announced = False
-        self._started_at = self._logged_at = 0.0
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self._console.print(Text(printable(record.getMessage())), soft_wrap=True)
-
-    def update(self, progress: Progress) -> None:
-        now = time.monotonic()
-        pages = progress.pages if progress.refreshed is None else progress.refreshed
-        if self._first_pages is None:
-            self._first_pages, self._started_at, self._logged_at = pages, now, now
-            if self._console.is_terminal:
-                self._live.start()
-        # Not before a page is in, so that a crawl that cannot start says only why.
-        if pages > 1 and not self._is_announced:
-            self._is_announced = True
-            verb = "Resuming" if self._first_pages else "Crawl"
-            self._console.print(
-                Text(f"{verb if progress.refreshed is None else 'Refreshing'} {progress.name}")
-            )
-        rate = (pages - self._first_pages) / max(now - self._started_at, 0.001)
-        done = f"{pages:,} of {progress.max_pages:,} pages"
-        line = f"{done}, {counted(progress.finds, 'find')}, {rate:.1f} a second"
-        if self._console.is_terminal:
-            self._spinner.update(text=Text(line))
-        elif now - self._logged_at >= _SECONDS_BETWEEN_LOG_LINES:
-            self._logged_at = now
-            say(line)
-
-    def stop(self) -> None:
-        if self._live.is_started:
-            self._live.stop()
-
-
-def print_summary(summary: CrawlSummary) -> None:
+def print_summary(summary: CrawlSummary, *, with_commands: bool = True) -> None:
+    """The commands to run next are of no use in a script."""
     _print_seed_notes(summary)
     if summary.sitemaps:
         _print_sitemaps(summary.sitemaps)
@@ -113,7 +48,21 @@ def print_summary(summary: CrawlSummary) -> None:
     )
     if summary.refresh:
         _print_refresh(summary, summary.refresh)
-        return
+    else:
+        _print_counts(summary)
+    _print_troubled_sites(summary)
+    if not with_commands:
+        if doubt := _doubt(summary):
+            say(doubt)
+    elif summary.refresh:
+        _print_steps_after_refresh(summary, summary.refresh)
+    else:
+        say(f"See the results: {_command('results', summary)}")
+        _print_doubts(summary)
+        _print_next_step(summary)
+
+
+def _print_counts(summary: CrawlSummary) -> None:
     errors = f", {counted(summary.errors, 'error')}" if summary.errors else ""
     say(
         f"{counted(summary.pages, 'page')}, {counted(summary.finds, 'find')} ({summary.topic}){errors}."
@@ -130,10 +79,6 @@ def print_summary(summary: CrawlSummary) -> None:
     always = _ALWAYS_COUNTED if summary.stop_reason == "finished" else ()
     if reasons := [why for why in _HELD if summary.held[why] or why in always]:
         say(f"Links held back: {', '.join(f'{summary.held[why]:,} {_HELD[why]}' for why in reasons)}.")
-    _print_troubled_sites(summary)
-    say(f"See the results: {_command('results', summary)}")
-    _print_doubts(summary)
-    _print_next_step(summary)
 
 
 def _print_vanished(summary: CrawlSummary) -> None:
@@ -141,16 +86,26 @@ def _print_vanished(summary: CrawlSummary) -> None:
         say(f"Finds that have vanished, and are not counted: {summary.vanished_finds:,}.")
 
 
-def _print_doubts(summary: CrawlSummary) -> None:
+def _doubt(summary: CrawlSummary) -> str | None:
     """Where the line between on and off topic may be in the wrong place."""
-    review = _command("review", summary)
+    if summary.refresh:
+        return None
     if summary.passes_nearly_all:
-        say("Warning: nearly every page passed. That is right only if all that it reached is on the topic.")
-        say(f"If not, state a narrower one with --about or --unlike, or mark a few pages: {review}")
-    elif summary.passes_none and summary.pages - summary.errors > len(summary.seeds):
-        say(f"Warning: no page {'but a seed ' if summary.finds else ''}is a find.")
-        changes = "words, seeds or languages" if summary.other_languages else "words or seeds"
-        say(f"Try other {changes}, or mark the pages that came nearest: {review}")
+        return "Warning: nearly every page passed. That is right only if all that it reached is on the topic."
+    if summary.passes_none and summary.pages - summary.errors > len(summary.seeds):
+        return f"Warning: no page {'but a seed ' if summary.finds else ''}is a find."
+    return None
+
+
+def _print_doubts(summary: CrawlSummary) -> None:
+    if doubt := _doubt(summary):
+        say(doubt)
+        review = _command("review", summary)
+        if summary.passes_nearly_all:
+            say(f"If not, state a narrower one with --about or --unlike, or mark a few pages: {review}")
+        else:
+            changes = "words, seeds or languages" if summary.other_languages else "words or seeds"
+            say(f"Try other {changes}, or mark the pages that came nearest: {review}")
     if summary.deeper:
         say(f"If the subject lies deeper: {_command('crawl', summary, *summary.deeper)}")
 
@@ -177,7 +132,9 @@ def _print_refresh(summary: CrawlSummary, report: RefreshReport) -> None:
         f"{counted(summary.pages, 'page')} and {counted(summary.finds, 'find')} ({summary.topic})."
     )
     _print_vanished(summary)
-    _print_troubled_sites(summary)
+
+
+def _print_steps_after_refresh(summary: CrawlSummary, report: RefreshReport) -> None:
     since = "--since", report.started_at
     say(f"See what is new or changed: {_command('results', summary, *since)}")
     if report.vanished:

@@ -1,7 +1,7 @@
 """A moment as a user types it: a date, a time, or a span before now."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from classifier.errors import InputError
 
@@ -19,6 +19,13 @@ _UNITS = {
     )
     for name in names.split()
 }
+
+
+def moment_of(given: object) -> datetime:
+    """A script may also give a date, a time, or a timedelta before now."""
+    if isinstance(given, timedelta):
+        return datetime.now(UTC) - given
+    return parse_moment(given.isoformat() if isinstance(given, date) else str(given))
 
 
 def parse_moment(typed: str, now: datetime | None = None) -> datetime:

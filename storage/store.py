@@ -23,10 +23,10 @@ class Store:
     """Threads may share a store. Each takes its own connection, from `engine` or `session`."""
 
     def __init__(self, db: str, dialect: Dialect) -> None:
+        self.db = db
+        """With its password, if it has one."""
         self.location = without_password(db)
         """How messages name this store."""
-        self.child_environment = {"SKIMHOUND_DB": db}
-        """How another process is told of it: a command line would show the password to every user."""
         self.dialect = dialect
         self.engine = dialect.create_engine()
         event.listen(self.engine, "handle_error", _outlive_interruption)

@@ -41,6 +41,14 @@ def _python() -> Iterator[str]:
     for function in (skimhound.load_model, model.classify):
         for place, name in enumerate(inspect.signature(function).parameters):
             yield f"python {function.__name__} argument {place} {name}"
+    crawl, topic = skimhound.Crawl, skimhound.Topic
+    functions = skimhound.crawl, skimhound.open_crawl, skimhound.read, topic, topic.relevance
+    for function in (*functions, crawl.results, crawl.why, crawl.mark):
+        for place, parameter in enumerate(inspect.signature(function).parameters.values()):
+            where = "keyword" if parameter.kind == parameter.KEYWORD_ONLY else place
+            yield f"python {function.__qualname__} argument {where} {parameter.name}"
+    for each in (crawl("a.db", "a"), skimhound.read("")):
+        yield from (f"python {type(each).__name__}.{name}" for name in dir(each) if not name.startswith("_"))
     yield from (f"python model.{name}" for name in ("name", "categories") if hasattr(model, name))
     verdict = model.classify("")
     yield from (f"verdict {name}" for name in verdict.to_dict() if hasattr(verdict, name))

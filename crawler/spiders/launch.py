@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Callable, Mapping
 from functools import partial
+from typing import Any
 
 from scrapy.crawler import AsyncCrawlerProcess, Crawler, CrawlerProcessBase
 from scrapy.settings import Settings
@@ -47,7 +48,7 @@ _ON_DEMAND = {
 
 def run_crawl(
     options: CrawlOptions,
-    scrapy_settings: Mapping[str, str] | None = None,
+    scrapy_settings: Mapping[str, Any] | None = None,
     on_progress: OnProgress | None = None,
     workers: int = 1,
 ) -> CrawlSummary:
@@ -66,7 +67,7 @@ def run_crawl(
         if workers > 1:
             run.before_finish.callback(ProgressPoller(run.store, progress, tell).stop)
             joining = CrawlOptions(name=progress.name, db=options.db, refresh=options.refresh)
-            pool = WorkerPool(run.store, partial(help_crawl, joining, given, run.login))
+            pool = WorkerPool(partial(help_crawl, joining, given, run.login))
             run.before_finish.callback(pool.stop)
             pool.start(workers - 1)
         else:
@@ -79,7 +80,7 @@ def run_crawl(
     return run.summary
 
 
-def help_crawl(options: CrawlOptions, scrapy_settings: Mapping[str, str], login: Login) -> None:
+def help_crawl(options: CrawlOptions, scrapy_settings: Mapping[str, Any], login: Login) -> None:
     """Work on a crawl that another process has begun, and will end."""
     process, crawler = _set_up_scrapy(scrapy_settings)
     crawler.settings.set("SKIMHOUND_WARNINGS", False)  # The first worker gives them.
@@ -90,7 +91,7 @@ def run_in(process: CrawlerProcessBase, crawler: Crawler, options: CrawlOptions)
     _drive(process, crawler, Run(options, read_pace(crawler.settings, options)))
 
 
-def _set_up_scrapy(given: Mapping[str, str]) -> tuple[CrawlerProcessBase, Crawler]:
+def _set_up_scrapy(given: Mapping[str, Any]) -> tuple[CrawlerProcessBase, Crawler]:
     settings = Settings()
     settings.setmodule(project_settings, priority="project")
     settings.set("TWISTED_REACTOR_ENABLED", False, "project")  # A reactor cannot run a second crawl.
@@ -111,7 +112,7 @@ def _set_up_scrapy(given: Mapping[str, str]) -> tuple[CrawlerProcessBase, Crawle
         raise InputError(f"Scrapy cannot use these settings: {error}.") from error
 
 
-def _leave_out_unasked(settings: Settings, given: Mapping[str, str]) -> None:
+def _leave_out_unasked(settings: Settings, given: Mapping[str, Any]) -> None:
     def is_asked_for(starts: tuple[str, ...] | None) -> bool:
         return starts is None or any(name.startswith(starts) for name in given)
 

@@ -8,8 +8,8 @@ from contextlib import closing, suppress
 from dataclasses import replace
 
 from classifier.errors import SkimhoundError
-from classifier.processes import Helper, interrupt_on_stop, send
-from crawler.notices import notices
+from classifier.processes import Helper, interrupt_on_stop
+from crawler.notices import notices, send_notices_to_parent
 from crawler.summary import Progress
 from storage.crawls import count_pages
 from storage.store import Store
@@ -25,8 +25,8 @@ _REST_FOR_EACH_SECOND_OF_WORK = 50
 class WorkerPool:
     """Each worker calls `work` in a process of its own. The leases of one that dies go to the others."""
 
-    def __init__(self, store: Store, work: Callable[[], None]) -> None:
-        self._store, self._work = store, work
+    def __init__(self, work: Callable[[], None]) -> None:
+        self._work = work
         self._threads: dict[Helper, threading.Thread] = {}
         self._is_stopping = False
         self._once = _Once()
@@ -34,7 +34,7 @@ class WorkerPool:
     def start(self, size: int) -> None:
         notices.addFilter(self._once)
         for _ in range(size):
-            helper = Helper(__name__, environment=self._store.child_environment)
+            helper = Helper(__name__)
             self._threads[helper] = threading.Thread(target=self._attend, args=(helper,), daemon=True)
             self._threads[helper].start()
 
@@ -58,15 +58,9 @@ class WorkerPool:
 
 
 def _run_worker(work: Callable[[], None]) -> None:
-    notices.addHandler(_ToParent())
-    notices.propagate = False
+    send_notices_to_parent()
     interrupt_on_stop(_SECONDS_AFTER_EACH_INTERRUPT)
     work()
-
-
-class _ToParent(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        send(record.getMessage())
 
 
 class _Once(logging.Filter):

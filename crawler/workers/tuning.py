@@ -14,8 +14,11 @@ _OPEN_FILE_LIMITS = (65_536, 10_240)
 
 def keep_numpy_to_one_thread() -> None:
     """A page's arrays are small, and idle threads spin."""
-    for name in _THREAD_LIMITS:
-        os.environ.setdefault(name, "1")
+    os.environ.update(one_thread_environment())
+
+
+def one_thread_environment() -> dict[str, str]:
+    return {name: os.environ.get(name, "1") for name in _THREAD_LIMITS}
 
 
 def one_numpy_thread() -> AbstractContextManager[object]:

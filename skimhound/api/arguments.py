@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
-from typing import TypeAlias
+from collections.abc import Iterable, Mapping, Sized
+from numbers import Real
+from typing import NamedTuple, TypeAlias
 
 from classifier import page as inner
 from classifier.errors import InputError
@@ -18,6 +19,15 @@ Examples: TypeAlias = Example | Iterable[Example]
 
 _CONTENT = re.compile(r"<[a-zA-Z!][^<>]*>|\S\s*\n\s*\S")
 _LONGEST_SOURCE = 2000
+
+
+class Statement(NamedTuple):
+    """Of a topic. An example is a page, or a source that is still to be read."""
+
+    about: str | None
+    like: tuple[str | inner.Page, ...]
+    unlike: tuple[str | inner.Page, ...]
+    categories: tuple[str, ...]
 
 
 def text(name: str, value: object) -> str:
@@ -36,9 +46,34 @@ def path(name: str, value: object) -> str:
     return os.fsdecode(value)
 
 
-def examples(values: object) -> tuple[str | inner.Page, ...]:
-    """Each as a source that is still to be read, or as a page."""
-    return tuple(map(_example, several(values)))
+def paths(name: str, values: object) -> tuple[str, ...]:
+    return tuple(path(name, value) for value in several(values))
+
+
+def number(name: str, value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise wrong_type(name, "a number", value)
+    return float(value)
+
+
+def whole_number(name: str, value: object) -> int:
+    if isinstance(value, bool) or not (isinstance(value, Real) and float(value).is_integer()):
+        raise wrong_type(name, "a whole number", value)
+    return int(float(value))
+
+
+def flag(name: str, value: object) -> bool:
+    """The text "false" must not count as true."""
+    if isinstance(value, Sized) or value not in (True, False):
+        raise wrong_type(name, "True or False", value)
+    return bool(value)
+
+
+def statement(about: object, like: object, unlike: object, categories: object) -> Statement:
+    wanted, unwanted = (tuple(map(_example, several(examples))) for examples in (like, unlike))
+    return Statement(
+        None if about is None else text("about", about), wanted, unwanted, texts("A category", categories)
+    )
 
 
 def several(values: object) -> tuple[object, ...]:

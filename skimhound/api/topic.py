@@ -9,7 +9,7 @@ from classifier.public_page import Content, parsed, refuse_address
 from classifier.topic import build_topic
 from classifier.topic.stated import StatedTopic
 from skimhound.api import arguments
-from skimhound.api.arguments import Examples, StrPath, Texts
+from skimhound.api.arguments import Examples, Statement, StrPath, Texts
 from storage.personal.models import open_model
 
 
@@ -28,16 +28,16 @@ class Topic:
         *,
         model: Model | StrPath | None = None,
     ) -> None:
-        words = "" if about is None else arguments.text("about", about)
-        wanted, unwanted = arguments.examples(like), arguments.examples(unlike)
-        names = arguments.texts("categories", categories)
-        if not (words.strip() or wanted or names):
+        words, wanted, unwanted, names = arguments.statement(about, like, unlike, categories)
+        if not ((words or "").strip() or wanted or names):
             raise InputError("A topic needs some words in about, pages in like, or categories.")
-        if not isinstance(model, Model):
-            model = open_model(None if model is None else arguments.path("model", model))
+        self._model = model if model is None or isinstance(model, Model) else arguments.path("model", model)
+        opened = self._model if isinstance(self._model, Model) else open_model(self._model)
+        pages, other_pages = _read(wanted), _read(unwanted)
+        self._statement = Statement(words, pages, other_pages, names)
         self._stated = StatedTopic(
             build_topic(
-                model, categories=names, about=words.strip(), examples=_read(wanted), unlike=_read(unwanted)
+                opened, categories=names, about=(words or "").strip(), examples=pages, unlike=other_pages
             )
         )
 
@@ -56,11 +56,11 @@ class Topic:
         return f"<Topic {self._stated.topic.description!r}>"
 
 
-def _read(examples: Sequence[str | inner.Page]) -> list[inner.Page]:
-    pages = [example for example in examples if not isinstance(example, str)]
+def _read(examples: Sequence[str | inner.Page]) -> tuple[inner.Page, ...]:
+    pages = tuple(example for example in examples if not isinstance(example, str))
     if len(pages) == len(examples):
         return pages
     from crawler.inputs import read_examples
     from crawler.web.limits import DEFAULT_DELAY_SECONDS
 
-    return read_examples(examples, DEFAULT_DELAY_SECONDS)
+    return tuple(page.detached() for page in read_examples(examples, DEFAULT_DELAY_SECONDS))

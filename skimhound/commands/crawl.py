@@ -123,12 +123,13 @@ def crawl(model_path: str | None, settings: tuple[str, ...], workers: int, **giv
     keep_numpy_to_one_thread()
     with collecting_rarely():
         from crawler.options import CrawlOptions, seconds_in
-        from skimhound.crawl_report import crawl_with_progress, print_summary
+        from skimhound.api.crawling import crawl_in_this_process
+        from skimhound.crawl_report import print_summary
 
     given |= {name: given[name] or None for name in ("include", "exclude", "language")}
     given["max_time"] = None if given["max_time"] is None else seconds_in(given["max_time"])
     options = CrawlOptions(model=model_path, **given)
-    summary = crawl_with_progress(options, dict(map(_setting, settings)), workers)
+    summary = crawl_in_this_process(options, dict(map(_setting, settings)), workers)
     print_summary(summary)
 
 

@@ -14,7 +14,7 @@ TOPIC = "Food & Dining"
 def demo(db: str | None) -> None:
     """Crawl a small bundled site on this machine, and show the results."""
     from crawler.options import CrawlOptions
-    from skimhound.crawl_report import crawl_with_progress
+    from skimhound.api.crawling import crawl_in_this_process
     from skimhound.demo_server import serve_demo_site
     from storage.files.drafts import temporary_folder
     from storage.queries.results import Selection, read_results
@@ -23,7 +23,7 @@ def demo(db: str | None) -> None:
     with ExitStack() as stack:
         origin = stack.enter_context(serve_demo_site())
         path = db or str(stack.enter_context(temporary_folder()) / "demo.db")
-        summary = crawl_with_progress(CrawlOptions(seeds=(origin,), topic=(TOPIC,), delay=0, db=path))
+        summary = crawl_in_this_process(CrawlOptions(seeds=(origin,), topic=(TOPIC,), delay=0, db=path))
         say(f"Crawled a small magazine, served at {origin}, for pages on {TOPIC}.")
         say(f"{counted(summary.pages, 'page')} fetched, {summary.on_topic} on topic.")
         say(f"{counted(summary.held['topic'], 'link')} not followed, as only off-topic pages had them.")

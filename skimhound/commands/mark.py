@@ -48,7 +48,7 @@ def mark(
     **urls: tuple[str, ...],
 ) -> None:
     """Say which of a crawl's pages you want. The topic learns from it, with no request."""
-    from crawler.marks import Marker
+    from crawler.marks import mark_pages
     from storage.files.marks import read_marks_file
     from storage.queries.results import choose_crawl
     from storage.store import open_store
@@ -60,9 +60,7 @@ def mark(
         raise InputError("Give --wanted URL, --unwanted URL, --clear URL or --from FILE.")
     with open_store(db) as store:
         crawl = choose_crawl(store, name)
-        with Marker(store, crawl["name"]) as marker:
-            revised, written = marker.mark(answers, teach=teach)
-        store.checkpoint()
+        revised, written = mark_pages(store, crawl["name"], answers, teach=teach)
     _tell_what_was_written(written, crawl["name"])
     say(changes_of(revised))
     changes = {"gained": revised.gained, "lost": revised.lost}

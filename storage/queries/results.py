@@ -164,12 +164,40 @@ def list_pages(store: Store, selection: Selection) -> list[dict[str, Any]]:
     words = [phrase.words[0] for phrase in parse_search(selection.search)] if selection.search else []
     with read_results(store, selection, _OPENING, index_first=False) as rows:
         return [
-            row
-            | {name: bool(row[name]) for name in ("on_topic", "is_listing", "is_find", "is_probe")}
-            | {name: json.loads(row[name] or "[]") for name in ("terms", "alternatives")}
-            | {"excerpt": excerpt_of(row["excerpt"] or "", row["title"] or "", words)}
+            _typed(row) | {"excerpt": excerpt_of(row["excerpt"] or "", row["title"] or "", words)}
             for row in rows
         ]
+
+
+def read_pages(store: Store, selection: Selection, contents: Sequence[str] = ()) -> list[dict[str, Any]]:
+    """Rows of the `results` view. Their `contents` are None where no page was read."""
+    with read_results(store, selection, *_content_columns(contents)) as rows:
+        found = [_typed(_with_markdown(row)) for row in rows]
+    if "text" not in contents:
+        for row in found:
+            row.pop("text", None)
+    return found
+
+
+def _typed(row: dict[str, Any]) -> dict[str, Any]:
+    """With real booleans and lists."""
+    flags = {name: bool(row[name]) for name in ("on_topic", "is_listing", "is_find", "is_probe")}
+    return row | flags | {name: json.loads(row[name] or "[]") for name in ("terms", "alternatives")}
+
+
+def _content_columns(contents: Sequence[str]) -> list[ColumnElement[Any]]:
+    return [pages.c.text, pages.c.structure] if "markdown" in contents else [pages.c.text] * bool(contents)
+
+
+def _with_markdown(row: dict[str, Any]) -> dict[str, Any]:
+    """In place of its `structure`, if that was asked for."""
+    if "structure" in row:
+        from classifier.markdown import to_markdown
+        from storage.structure import unpack_structure
+
+        packed, text = row.pop("structure"), row["text"]
+        row["markdown"] = None if text is None else to_markdown(unpack_structure(packed, text), text)
+    return row
 
 
 def corpus_columns(contents: Sequence[str]) -> tuple[str, ...]:
@@ -194,12 +222,10 @@ def read_corpus(
     store: Store, selection: Selection, contents: Sequence[str] = ("text",)
 ) -> Iterator[Iterator[dict[str, Any]]]:
     """Stream the selection's finds that have text, each text once, labelled with their category."""
-    names, columns = corpus_columns(contents), [pages.c.text, verdicts.c.category.label("label")]
-    if "markdown" in contents:
-        from classifier.markdown import to_markdown
-        from storage.structure import unpack_structure
-
-        columns.append(pages.c.structure)
+    names, columns = (
+        corpus_columns(contents),
+        [*_content_columns(contents), verdicts.c.category.label("label")],
+    )
 
     def distinct(rows: Rows) -> Iterator[dict[str, Any]]:
         seen = set()
@@ -207,10 +233,7 @@ def read_corpus(
             words = " ".join((row["text"] or "").split())
             if words and (digest := hashlib.sha256(words.encode()).digest()) not in seen:
                 seen.add(digest)
-                if "markdown" in contents:
-                    row["markdown"] = to_markdown(
-                        unpack_structure(row["structure"], row["text"]), row["text"]
-                    )
+                row = _with_markdown(row)
                 yield {name: row[name] for name in names}
 
     finds = replace(selection, finds_only=True, limit=None)

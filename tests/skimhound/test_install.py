@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import site
 import subprocess
@@ -13,17 +14,22 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.commands import PROJECT, demo_pages, json_lines
+from tests.support.commands import PROJECT, code_blocks, demo_pages, json_lines
+from tests.support.handbook import chapter, contents, handbook
+from tests.support.notebook import Kernel
 from tests.support.server import Server
 from tests.support.site import Site
 
 FOOD = "Food & Dining"
 
 
+def inherited():
+    return {name: value for name, value in os.environ.items() if not name.startswith(("GIT_", "PYTHON"))}
+
+
 def call(*command, cwd=None, **variables):
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith(("GIT_", "PYTHON"))}
     done = subprocess.run(
-        command, cwd=cwd, env=inherited | variables, capture_output=True, encoding="utf-8", timeout=180
+        command, cwd=cwd, env=inherited() | variables, capture_output=True, encoding="utf-8", timeout=180
     )
     assert done.returncode == 0, done.stderr
     return done.stdout
@@ -82,15 +88,29 @@ def check_serve(skimhound, work):
             process.kill()
 
 
-@pytest.mark.parametrize("package", [wheel, git_url])
-def test_installed_elsewhere(package, tmp_path):
-    project = copy_of_the_project(tmp_path / "project")
-    scripts = install(package(project), tmp_path / "environment")
-    project.rename(tmp_path / "moved")
-    python, skimhound, work = scripts / "python", scripts / "skimhound", tmp_path / "work"
+def installed(package, folder):
+    project = copy_of_the_project(folder / "project")
+    scripts = install(package(project), folder / "environment")
+    project.rename(folder / "moved")
+    return scripts
+
+
+@pytest.fixture(scope="module")
+def from_wheel(tmp_path_factory):
+    return installed(wheel, tmp_path_factory.mktemp("wheel"))
+
+
+def test_installed_from_git(tmp_path):
+    scripts, work = installed(git_url, tmp_path), tmp_path / "work"
     work.mkdir()
+    assert FOOD in call(scripts / "skimhound", "demo", cwd=work)
+    check_serve(scripts / "skimhound", work)
+
+
+def test_installed_from_a_wheel(from_wheel, tmp_path):
+    python, skimhound, work = from_wheel / "python", from_wheel / "skimhound", tmp_path
     location = call(python, "-c", "import crawler; print(crawler.__file__)", cwd=work)
-    assert Path(location.strip()).is_relative_to(tmp_path / "environment")
+    assert Path(location.strip()).is_relative_to(from_wheel.parent)
 
     assert FOOD in call(skimhound, "demo", cwd=work)
     assert list(work.iterdir()) == []
@@ -105,3 +125,35 @@ def test_installed_elsewhere(package, tmp_path):
     assert [crawl["pages"] for crawl in crawls] == [4, 3]
 
     check_serve(skimhound, work)
+
+
+def small_handbook():
+    """Few enough pages for a crawl that waits a second between them."""
+    kept = [*chapter("Replication")[:3], chapter("Geometry")[0]]
+    pages = {path: re.sub(r"<a .*?</a>", "", page) for path, page in handbook().items() if path in kept}
+    return pages | {"/": contents("Handbook", [(path, "Read on") for path in kept])}
+
+
+def test_the_recipe_for_a_markdown_corpus(from_wheel, tmp_path):
+    (tmp_path / "corpus.py").write_text(code_blocks("python.md", "python")[0], "utf-8")
+    with Site(small_handbook()) as pages:
+        call(from_wheel / "python", "corpus.py", pages.url(), "replication, standby servers", cwd=tmp_path)
+    corpus = json_lines((tmp_path / "corpus.jsonl").read_text("utf-8"))
+    assert {page["url"] for page in corpus} == set(map(pages.url, chapter("Replication")[:3]))
+    assert all(page["markdown"].startswith(f"# {page['title']}\n\n") for page in corpus)
+
+
+def test_the_recipe_for_a_notebook(from_wheel, tmp_path):
+    with Site(small_handbook()) as pages, Kernel(tmp_path, from_wheel / "python", inherited()) as kernel:
+        code = [
+            cell.replace("https://docs.example.org/", pages.url())
+            for cell in code_blocks("python.md", "python")
+        ]
+        assert not any("example.org" in cell for cell in code[1:4])
+        cells = list(map(kernel.run, code[1:4]))
+        weakest = kernel.run("weakest").value
+    assert [cell.error for cell in cells] == [None] * 3
+    table, words, lost = (cell.value for cell in cells)
+    assert table.count(pages.origin) == 3
+    assert "replication" in words
+    assert weakest in lost

@@ -43,14 +43,8 @@ def test_the_readme_links_every_page():
     assert [page.name for page in PROJECT.glob("docs/*.md") if f"(docs/{page.name})" not in readme] == []
 
 
-def test_the_python_example(capsys):
-    example, _ = code_blocks("classifying.md", "python")
-    exec(example, {})
-    assert capsys.readouterr().out.startswith("Food & Dining 0.")
-
-
 def test_the_classifier_in_a_spider_of_ones_own(tmp_path):
-    _, spider = code_blocks("classifying.md", "python")
+    (spider,) = code_blocks("classifying.md", "python")
     (tmp_path / "labelled.py").write_text(spider, "utf-8")
     with Site(demo_pages()) as site:
         arguments = ["labelled.py", "-a", f"seed={site.url()}", "-O", "verdicts.jsonl"]

@@ -139,5 +139,5 @@ def test_the_server_crawls_and_answers_also_after_a_restart(postgresql_cluster, 
         assert server.request("GET", "/v1/crawls").body["crawls"][0]["max_pages"] == 1
         assert server.request("DELETE", crawl).status == 200
         shown = server.banner + server.stop()
-    assert any("crawls.child" in line for line in command_lines)
+    assert any("crawler.spiders.launch" in line for line in command_lines)
     assert SECRET not in " ".join([shown, *command_lines])

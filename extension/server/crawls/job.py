@@ -1,16 +1,18 @@
 """One crawl that this server runs."""
 
 import asyncio
-from contextlib import closing
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
-from classifier.errors import HelperDiedError, SkimhoundError
-from classifier.processes import Helper
-from extension.server.crawls import child
+from classifier.errors import SkimhoundError
+from classifier.page import Page
+from crawler.options import CrawlOptions
+from crawler.process import CrawlProcess
 from extension.server.crawls.orders import Order
 from extension.server.crawls.progress import read_progress
 from storage.store import Store
 
-_SECONDS_BEFORE_A_KILL = 6
+_PATIENCE_SECONDS, _SECONDS_BEFORE_A_KILL = 2, 6
 
 
 class Job:
@@ -21,21 +23,18 @@ class Job:
         self.is_stored = False
         """Whether it left a crawl in the store. One that is missing later was deleted."""
         self._store = store
-        self._options = {
-            "name": order.name,
-            "model": model,
-            "scope": order.scope,
-            "max_pages": order.max_pages,
-        }
-        self._helper: Helper | None = None
+        self._options = CrawlOptions(
+            name=order.name, db=store.db, model=model, scope=order.scope, max_pages=order.max_pages
+        )
+        self._process: CrawlProcess | None = None
         self.task = asyncio.create_task(self._run(order))
 
     def stop(self) -> None:
         if not (self.task.done() or self.is_stopping):
             self.is_stopping = True
-            if self._helper:
-                self._helper.stop()
-                asyncio.get_running_loop().call_later(_SECONDS_BEFORE_A_KILL, self._helper.kill)
+            if self._process:
+                self._process.stop()
+                asyncio.get_running_loop().call_later(_SECONDS_BEFORE_A_KILL, self._process.kill)
 
     async def _run(self, order: Order) -> None:
         try:
@@ -51,18 +50,19 @@ class Job:
         progress = await asyncio.to_thread(read_progress, self._store, order.name)
         return progress is not None and progress.pages <= len(order.seeds) < order.max_pages
 
-    async def _crawl(self, seeds: tuple[str, ...], examples: str = "") -> str | None:
+    async def _crawl(self, seeds: tuple[str, ...], examples: tuple[Page, ...] = ()) -> str | None:
         """Gives the cause, if it fails."""
         if self.is_stopping:
             return None
-        self._helper = Helper(child.__name__, environment=self._store.child_environment, quiet=True)
+        self._process = process = CrawlProcess(patience=_PATIENCE_SECONDS, quiet=True)
+        options = replace(self._options, seeds=seeds, like=examples)
+        # Not in the loop's own threads, which the routes need.
+        thread = ThreadPoolExecutor(1)
         try:
-            with closing(self._helper):
-                await self._helper.call_async(child.crawl, self._options | {"seeds": seeds}, examples)
-        except HelperDiedError as error:
-            if error.status is None:
-                return f"The crawl failed: {error}"
-            return f"The crawl's process was ended from outside (status {error.status})."
+            await asyncio.wrap_future(thread.submit(process.run, options))
         except SkimhoundError as error:
             return str(error)
+        finally:
+            process.kill()
+            thread.shutdown(wait=False)
         return None

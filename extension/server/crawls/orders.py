@@ -1,9 +1,8 @@
 """What the browser asks of a crawl, checked."""
 
-import json
 import secrets
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 from classifier.page import Page
 from classifier.urls import host_of, normalize_url, origin_of
@@ -22,12 +21,12 @@ _MAX_SPARE_SEEDS = 20
 class Order:
     name: str
     max_pages: int
-    scope: str
+    scope: ScopeKind
     seeds: tuple[str, ...]
     spare_seeds: tuple[str, ...]
     """For when the seeds lead nowhere, as those behind a login or drawn by scripts do."""
-    examples: str
-    """JSON Lines. With none, the topic is "more like the seeds"."""
+    examples: tuple[Page, ...]
+    """With none, the topic is "more like the seeds"."""
 
 
 async def read_order(body: dict[str, Any], parser: ParserPool) -> Order:
@@ -40,19 +39,19 @@ async def read_order(body: dict[str, Any], parser: ParserPool) -> Order:
     examples, spare_seeds = [], [f"{origin_of(url)}/" for url, _ in tabs]
     for url, html in tabs:
         if html:
-            page, html = await parser.parse(url, html, to_keep=True)
+            page, _ = await parser.parse(url, html, to_keep=True)
             if page.text:
-                examples.append(json.dumps({"url": url, "html": html}) + "\n")
+                examples.append(page)
             spare_seeds += _plain_links(page)
     seeds = tuple(dict.fromkeys(url for url, _ in tabs))
     site = host_of(seeds[0]).removeprefix("www.").replace(":", "")[:40]
     return Order(
         name=f"{site}-{secrets.token_hex(4)}",
         max_pages=max_pages,
-        scope=scope,
+        scope=cast(ScopeKind, scope),
         seeds=seeds,
         spare_seeds=tuple(url for url in dict.fromkeys(spare_seeds) if url not in seeds)[:_MAX_SPARE_SEEDS],
-        examples="".join(examples),
+        examples=tuple(examples),
     )
 
 

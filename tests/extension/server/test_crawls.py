@@ -98,7 +98,7 @@ def test_a_crawl_whose_process_is_killed_says_so(server, site, hanging):
     name = start(server, {"url": site.url("/article")}, max_pages=1).body["name"]
     assert hanging.wait(120)
     for child in psutil.Process(server.process.pid).children(recursive=True):
-        if "extension.server.crawls.child" in child.cmdline() and not child.children():
+        if "crawler.spiders.launch" in child.cmdline() and not child.children():
             child.kill()
     assert "ended from outside" in ending(server, name)["message"]
 
