@@ -20,12 +20,17 @@ import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from queue import SimpleQueue
 from typing import IO, Any, NoReturn, TypeVar
 
-if __name__ == "__main__" and (_root := str(Path(__file__).parents[1])) not in sys.path:
-    sys.path.insert(0, _root)  # The parent may have found the packages by a path of its own.
+if __name__ == "__main__":
+    # The parent may have found our packages by a path of its own, and PYTHONPATH may hold a user's `crawler`.
+    _root = Path(__file__).parents[1]
+    _found = (find_spec(name) for name in ("classifier", "storage", "crawler", "extension"))
+    if not all(spec and Path(spec.origin or "").parent.parent == _root for spec in _found):
+        sys.path.insert(0, str(_root))
 
 from classifier.errors import HelperDiedError, HelperStartError, SkimhoundError, TimeLimitError
 

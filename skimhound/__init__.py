@@ -6,12 +6,13 @@ from importlib import import_module
 from os import PathLike
 from typing import TYPE_CHECKING
 
-from classifier.errors import InputError, ModelError, SkimhoundError
-from classifier.verdict import Verdict
+from skimhound.clashes import refuse_clashes
 
 if TYPE_CHECKING:
+    from classifier.errors import InputError, ModelError, SkimhoundError
     from classifier.model import Model
     from classifier.public_page import Page, read
+    from classifier.verdict import Verdict
     from crawler.summary import Progress
     from skimhound.api.crawling import crawl
     from skimhound.api.stored import Crawl, open_crawl
@@ -32,20 +33,24 @@ __all__ = [
     "read",
 ]
 
-# Imported on first use, so that a command or a script waits only for what it needs.
-_MODULES = {
-    "Page": "classifier.public_page",
-    "read": "classifier.public_page",
-    "Topic": "skimhound.api.topic",
-    "crawl": "skimhound.api.crawling",
-    "Progress": "crawler.summary",
-    "open_crawl": "skimhound.api.stored",
-    "Crawl": "skimhound.api.stored",
+_TO_READ = ("classifier",)
+_TO_JUDGE = (*_TO_READ, "storage")
+_TO_CRAWL = (*_TO_JUDGE, "crawler")
+# Each name's module, and the packages that it needs. A script waits only for what it uses.
+_PLACES = {
+    **dict.fromkeys(("InputError", "ModelError", "SkimhoundError"), ("classifier.errors", _TO_READ)),
+    **dict.fromkeys(("Page", "read"), ("classifier.public_page", _TO_READ)),
+    **dict.fromkeys(("Crawl", "open_crawl"), ("skimhound.api.stored", _TO_CRAWL)),
+    "Verdict": ("classifier.verdict", _TO_READ),
+    "Topic": ("skimhound.api.topic", _TO_JUDGE),
+    "Progress": ("crawler.summary", _TO_CRAWL),
+    "crawl": ("skimhound.api.crawling", _TO_CRAWL),
 }
 
 
 def load_model(path: str | PathLike[str] | None = None) -> Model:
     """Load a model file, the built-in model, or "taught". Its `classify(html, url=...)` uses no network."""
+    refuse_clashes(*_TO_JUDGE)
     from storage.personal.models import open_model
 
     return open_model(path)
@@ -54,9 +59,12 @@ def load_model(path: str | PathLike[str] | None = None) -> Model:
 if not TYPE_CHECKING:  # Or a checker would let every misspelt name pass.
 
     def __getattr__(name: str) -> object:
-        if name not in _MODULES:
+        if name not in _PLACES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(_MODULES[name]), name)
+        module, packages = _PLACES[name]
+        refuse_clashes(*packages)
+        globals()[name] = found = getattr(import_module(module), name)
+        return found
 
 
 def __dir__() -> list[str]:

@@ -65,13 +65,15 @@ def choose_destination(
         chosen = choose_format(given_format, output, "jsonl" if contents else "table")
     except InputError as error:
         raise InputError(f"{error}{or_folder}") from None
+    if chosen == "xlsx" and not output:
+        raise InputError("A workbook needs a file. Give -o FILE.xlsx.")
     if "markdown" in contents and chosen != "jsonl":
         # A line break in a cell can start a row in a spreadsheet, and so a formula.
         why = ", as CSV would lose its line breaks" if chosen == "csv" else ""
         raise InputError(f"--markdown writes JSON Lines or a folder{why}. Give -o FILE.jsonl or -o FOLDER/.")
-    if contents and chosen not in ("jsonl", "csv"):
+    if contents and chosen not in ("jsonl", "csv", "xlsx"):
         raise InputError(
-            f"--text writes JSON Lines or CSV. Give --format jsonl or csv, or a file that ends so.{or_folder}"
+            f"--text writes JSON Lines or CSV, or a workbook. Give -o FILE.jsonl, .csv or .xlsx.{or_folder}"
         )
     check_output(output, sources)
     return chosen

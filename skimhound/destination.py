@@ -16,6 +16,7 @@ from storage.files.atomic import atomic_file, check_writable
 
 _FORMAT_BY_ENDING = {
     ".csv": "csv",
+    ".xlsx": "xlsx",
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
     ".html": "bookmarks",
@@ -28,14 +29,14 @@ output_option = click.option(
     "--output",
     metavar="FILE",
     callback=lambda _context, _parameter, path: None if path == "-" else path,
-    help="Write to this file, whole or not at all. Its ending tells the format: .csv, .jsonl, .html, .txt. "
-    "With --markdown or --text, it can be a FOLDER/.",
+    help="Write to this file, whole or not at all. Its ending tells the format: .csv, .xlsx, .jsonl, "
+    ".html, .txt. With --markdown or --text, it can be a FOLDER/.",
 )
 export_format_option = click.option(
     "--format",
     "output_format",
-    type=click.Choice(["table", "csv", "jsonl", "bookmarks"], case_sensitive=False),
-    help="A table to read, CSV or JSON Lines with every field, or bookmarks by category. Default: table.",
+    type=click.Choice(["table", "csv", "xlsx", "jsonl", "bookmarks"], case_sensitive=False),
+    help="A table to read, a format with every field, or bookmarks by category. Default: table.",
 )
 
 
@@ -45,7 +46,8 @@ def choose_format(given: str | None, output: str | None, default: str = "table")
     if chosen := _FORMAT_BY_ENDING.get(Path(output.lower().removesuffix(".gz")).suffix):
         return chosen
     raise InputError(
-        f'The ending of "{output}" does not tell its format. Use .csv, .jsonl, .html or .txt, or --format.'
+        f'The ending of "{output}" does not tell its format. '
+        "Use .csv, .xlsx, .jsonl, .html or .txt, or --format."
     )
 
 

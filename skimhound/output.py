@@ -1,8 +1,8 @@
-"""Results on standard output: a table for people, CSV and JSON Lines for programs, and bookmarks."""
+"""Results on standard output: a table for people, CSV and JSON Lines for programs, and other files."""
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 from typing import Any
 
 from rich.cells import cell_len, set_cell_size
@@ -12,11 +12,13 @@ from storage.files.exports import (
     BYTE_ORDER_MARK,
     Record,
     bookmark_lines,
-    csv_lines,
+    csv_of_rows,
     is_web_address,
     json_lines,
     printable,
 )
+
+Rows = Iterable[Iterable[object]]
 
 TITLE_WIDTH = 36
 _MEASURED_ROWS = 1000
@@ -26,6 +28,8 @@ def write_records(records: Iterable[Record], columns: Sequence[str], output_form
     """In one of the formats for programs, which hold every value in full."""
     if output_format == "csv":
         write_csv(records, columns)
+    elif output_format == "xlsx":
+        write_sheets([("Results", columns, ([record[name] for name in columns] for record in records))])
     else:
         write_json_lines(records)
 
@@ -51,10 +55,22 @@ def write_json_lines(records: Iterable[Record]) -> None:
 
 
 def write_csv(records: Iterable[Record], columns: Sequence[str]) -> None:
+    write_csv_rows(columns, ([record[name] for name in columns] for record in records))
+
+
+def write_csv_rows(header: Sequence[str], rows: Rows) -> None:
     if not sys.stdout.isatty():
         sys.stdout.write(BYTE_ORDER_MARK)
-    sys.stdout.writelines(csv_lines(records, columns))
+    sys.stdout.writelines(csv_of_rows(header, rows))
     sys.stdout.flush()
+
+
+def write_sheets(sheets: Iterable[tuple[str, Sequence[str], Rows]]) -> None:
+    """Each is a title, a header and rows."""
+    from storage.files.xlsx import MAX_CHARACTERS, Sheet, write_workbook
+
+    if cut := write_workbook(sys.stdout.buffer, starmap(Sheet, sheets)):
+        say(f"Warning: Cut {counted(cut, 'text')} to the {MAX_CHARACTERS:,} characters that a cell holds.")
 
 
 def write_table(header: Sequence[str], rows: Iterable[Sequence[Any]], widths: Sequence[int] = ()) -> None:

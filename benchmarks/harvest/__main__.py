@@ -63,6 +63,11 @@ def crawl4ai(python: str, origin: str, task: Task) -> None:
     )
 
 
+def own_spider(origin: str, task: Task, is_focused: bool) -> None:
+    arguments = [str(task.budget), task.keywords * is_focused, *(origin + seed for seed in task.seeds)]
+    subprocess.run([sys.executable, "-m", "benchmarks.harvest.own_spider", *arguments], check=True)
+
+
 def found_so_far(log_lines: Sequence[str], task: Task) -> list[int]:
     seeds = set(map(page_key, task.seeds))
     keys = [page_key(line.split("\t")[2]) for line in log_lines]
@@ -78,12 +83,20 @@ def main() -> None:
         "--tuning", action="store_true", help="run the tasks to tune on, not the reported ones"
     )
     parser.add_argument("--about", action="store_true", help="also crawl with the task's keywords as --about")
+    parser.add_argument(
+        "--middleware", action="store_true", help="run only a CrawlSpider, without and with TopicMiddleware"
+    )
     parser.add_argument("--crawl4ai", metavar="PYTHON", help="a Python that has Crawl4AI installed")
     parser.add_argument(
         "--curves", type=Path, metavar="FILE", help="draw the harvest curves into this SVG file"
     )
     arguments = parser.parse_args()
     crawlers: dict[str, Crawler] = {"Skimhound": skimhound, "Breadth-first": breadth_first}
+    if arguments.middleware:
+        crawlers = {
+            "CrawlSpider": partial(own_spider, is_focused=False),
+            "With TopicMiddleware": partial(own_spider, is_focused=True),
+        }
     if arguments.crawl4ai:
         crawlers["Crawl4AI"] = partial(crawl4ai, arguments.crawl4ai)
     if arguments.about:

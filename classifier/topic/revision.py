@@ -15,6 +15,11 @@ from classifier.topic.site import ALL_VIEWS, Placed, Site
 from classifier.topic.sketch import NAMED_RELEVANCE, Sketch, Sketches, sketch_links, unpack
 from classifier.topic.weights import Linear, Weights, load_weights, weighed
 
+SAMPLE_SIZE = 400
+
+_FIRST_REVISION, _FEWEST_NEW_PAGES = 8, 4
+# A revision costs more as the crawl grows, so they come at growing intervals.
+_EARLY_GROWTH, _LATE_GROWTH = 0.2, 0.5
 # With fewer pages than the first, the site has no say, and from the second on it has all of it.
 _FEWEST_PAGES, _ENOUGH_PAGES = 6, 16
 _STAND_INS = 3
@@ -101,6 +106,11 @@ class Revision:
             beliefs[wanted], beliefs[unwanted] = 1, 0
             centroid = Centroid(site, words, anchors, beliefs, traits)
         return centroid
+
+
+def is_revision_due(revised_pages: int, new_pages: int) -> bool:
+    growth = _EARLY_GROWTH if revised_pages < SAMPLE_SIZE else _LATE_GROWTH
+    return new_pages >= max(_FEWEST_NEW_PAGES, growth * revised_pages, _FIRST_REVISION - revised_pages)
 
 
 def _kind_of_site(centroid: Centroid, weights: Weights) -> tuple[float, float]:

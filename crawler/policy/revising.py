@@ -8,7 +8,7 @@ import numpy as np
 
 from classifier.related import vectors_version
 from classifier.topic import Topic
-from classifier.topic.revision import Revision, Sample
+from classifier.topic.revision import SAMPLE_SIZE, Revision, Sample, is_revision_due
 from classifier.topic.sketch import Sketches, key_of, unpack
 from crawler.policy.decision import Context, Decision, Facts
 from crawler.policy.events import AdoptRevision, RankQueue, Recall, Rejudge, Revise, TakeStock
@@ -17,11 +17,7 @@ from storage.crawl.rows import DOWNLOAD, FrontierRow
 
 PAGES_IN_A_STEP = 2000
 
-_SAMPLE_SIZE = 400
 _MOST_MARKS = 300
-_FIRST_REVISION, _FEWEST_NEW_PAGES = 8, 4
-# A revision costs more as the crawl grows, so they come at growing intervals.
-_EARLY_GROWTH, _LATE_GROWTH = 0.2, 0.5
 
 
 def with_topic(context: Context, topic: Topic | None) -> Context:
@@ -33,9 +29,7 @@ def with_topic(context: Context, topic: Topic | None) -> Context:
 
 
 def is_due(context: Context, more_pages: int = 0) -> bool:
-    revised, new = context.revised_pages, context.unrevised_pages + more_pages
-    growth = _EARLY_GROWTH if revised < _SAMPLE_SIZE else _LATE_GROWTH
-    return context.learns and new >= max(_FEWEST_NEW_PAGES, growth * revised, _FIRST_REVISION - revised)
+    return context.learns and is_revision_due(context.revised_pages, context.unrevised_pages + more_pages)
 
 
 def choose_sample(
@@ -49,7 +43,7 @@ def choose_sample(
     marked = [[key, is_wanted] for key, is_wanted in marks.items() if key in pages][-_MOST_MARKS:]
     examples = [key for key in examples if key in pages]
     originals = np.array([key for key, is_copy in pages.items() if not is_copy], np.uint64)
-    drawn = originals[(originals * np.uint64(0x9E3779B97F4A7C15)).argsort()[:_SAMPLE_SIZE]].tolist()
+    drawn = originals[(originals * np.uint64(0x9E3779B97F4A7C15)).argsort()[:SAMPLE_SIZE]].tolist()
     return {
         "sample": sorted({*drawn, *examples, *(key for key, _ in marked)}),
         "examples": examples,

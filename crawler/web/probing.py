@@ -3,11 +3,13 @@
 import asyncio
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import NamedTuple
 
 from classifier.model import Model
 from classifier.page import Page, Summary
 from classifier.urls import looks_like_document, normalize_url
 from classifier.verdict import MAX_PROBES, Verdict
+from classifier.weighting.vectorizer import Features
 from crawler.web.actions import link_acts
 from crawler.web.fetcher import Fetcher
 from crawler.web.scope import Scope
@@ -16,14 +18,21 @@ from crawler.web.transport import FetchError
 PROBING_SECONDS = 120.0
 
 
-async def classify_with_probes(model: Model, page: Page, fetcher: Fetcher) -> Verdict:
-    """The final verdict. Only a thin page costs requests."""
+class Probed(NamedTuple):
+    features: Features
+    verdict: Verdict
+    """The final one."""
+    summaries: list[Summary]
+
+
+async def classify_with_probes(model: Model, page: Page, fetcher: Fetcher) -> Probed:
+    """Only a thin page costs requests."""
     features = await asyncio.to_thread(model.features, page)
     verdict = await asyncio.to_thread(model.classify_page, page, features)
     if not verdict.wanted_links:
-        return verdict
+        return Probed(features, verdict, [])
     summaries = await probe(page, verdict, fetcher)
-    return await asyncio.to_thread(model.refine, page, summaries, features)
+    return Probed(features, await asyncio.to_thread(model.refine, page, summaries, features), summaries)
 
 
 async def probe(

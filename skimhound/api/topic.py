@@ -1,15 +1,19 @@
 """`skimhound.Topic`"""
 
 from collections.abc import Sequence
+from contextlib import closing
+from typing import Self
 
 from classifier import page as inner
 from classifier.errors import InputError, PageRefusedError
 from classifier.model import Model
+from classifier.processes import Helper
 from classifier.public_page import Content, parsed, refuse_address
 from classifier.topic import build_topic
 from classifier.topic.stated import StatedTopic
 from skimhound.api import arguments
 from skimhound.api.arguments import Examples, Statement, StrPath, Texts
+from skimhound.clashes import hidden_by
 from storage.personal.models import open_model
 
 
@@ -52,6 +56,10 @@ class Topic:
         features = model.features(read)
         return self._stated.relevance(read, features, model.classify_page(read, features))
 
+    def __deepcopy__(self, _: object) -> Self:
+        """Scrapy copies its settings, which may hold a topic. It never changes."""
+        return self
+
     def __repr__(self) -> str:
         return f"<Topic {self._stated.topic.description!r}>"
 
@@ -60,6 +68,14 @@ def _read(examples: Sequence[str | inner.Page]) -> tuple[inner.Page, ...]:
     pages = tuple(example for example in examples if not isinstance(example, str))
     if len(pages) == len(examples):
         return pages
+    if not hidden_by("crawler"):
+        return _read_sources(examples)
+    # As in a Scrapy project of that name. Another process finds ours.
+    with closing(Helper(__name__)) as helper:
+        return helper.call(_read_sources, examples)
+
+
+def _read_sources(examples: Sequence[str | inner.Page]) -> tuple[inner.Page, ...]:
     from crawler.inputs import read_examples
     from crawler.web.limits import DEFAULT_DELAY_SECONDS
 

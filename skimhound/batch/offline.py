@@ -37,7 +37,7 @@ def answer_files(rows: Iterable[AnyRow], judges: Judges) -> Iterator[Answer]:
 def _with_neighbours(results: Iterable[TaskResult], limit: int | None) -> Iterator[Answer | ThinPage]:
     """A thin page may link to the last row of its file, so it and all that follow are held until then."""
     held_count = 0
-    with _on_disk(), closing(Neighbours()) as neighbours, SpooledTemporaryFile(HELD_IN_MEMORY_BYTES) as held:
+    with on_disk(), closing(Neighbours()) as neighbours, SpooledTemporaryFile(HELD_IN_MEMORY_BYTES) as held:
         for answer, summary in results:
             if summary:
                 neighbours.add(summary)
@@ -55,7 +55,7 @@ def _with_neighbours(results: Iterable[TaskResult], limit: int | None) -> Iterat
 
 
 @contextmanager
-def _on_disk() -> Iterator[None]:
+def on_disk() -> Iterator[None]:
     try:
         yield
     except (OSError, sqlite3.Error) as error:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from skimhound.terminal import say
+from storage.files.cells import InputRow
 from storage.files.rows import Row
 
 
@@ -12,12 +13,13 @@ class Problem(NamedTuple):
     title: str
     message: str
     exit_status: int
+    cells: InputRow | None = None
 
 
 def problem_with(row: Row, reason: str, exit_status: int | None = None) -> Problem:
     # A URL on the command line is its own place, and the reason names it already.
     message = reason if row.needs_fetch and row.place.line is None else f"{row.place}: {reason}"
-    return Problem(row.url, row.title, message, exit_status or (1 if row.needs_fetch else 2))
+    return Problem(row.url, row.title, message, exit_status or (1 if row.needs_fetch else 2), row.cells)
 
 
 @dataclass

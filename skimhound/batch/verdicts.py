@@ -10,12 +10,11 @@ from itertools import chain, groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from classifier.model import Model
-from classifier.verdict import Verdict
-from skimhound.batch.judging import Answer, contents_of, final_verdict
+from skimhound.batch.judging import Answer, Extras, FullVerdict
 from skimhound.batch.offline import answer_files, answer_pipe
 from skimhound.batch.ordering import fetch_in_order
 from skimhound.batch.parallel.batches import Judges
-from skimhound.batch.parallel.packed_model import open_and_pack
+from skimhound.batch.parallel.packed_model import PackedModel
 from skimhound.batch.parallel.pool import Pool, default_worker_count
 from skimhound.batch.problems import Problem
 from storage.files.layout import Layout
@@ -40,27 +39,27 @@ class _Source(NamedTuple):
 def classifying(
     names: Sequence[str],
     layout: Layout,
-    model_name: str | None,
+    model: Model,
+    packed: PackedModel,
+    extras: Extras,
     *,
-    contents: Sequence[str] = (),
     delay: float | None = None,
     workers: int | None = None,
     address: str | None = None,
-) -> Iterator[tuple[Model, Iterator[Verdict | Problem]]]:
-    """The model, and one answer for each row, in order. `address` is a Dask scheduler's."""
+) -> Iterator[Iterator[FullVerdict | Problem]]:
+    """One answer for each row, in order. `address` is a Dask scheduler's."""
     sources = [_Source(name, open_source(name, layout)) for name in names]
-    model, packed = open_and_pack(model_name)
     with ExitStack() as stack:
-        judges, scheduler = Judges(model, contents), None
+        judges, scheduler = Judges(model, extras), None
         if address is not None:
             from skimhound.batch.parallel.scheduler import Scheduler
 
-            scheduler = stack.enter_context(closing(Scheduler(address, packed, layout, contents)))
+            scheduler = stack.enter_context(closing(Scheduler(address, packed, layout, extras)))
         elif (count := workers or default_worker_count()) > 1:
-            judges = stack.enter_context(closing(Pool(model, packed, count, contents)))
+            judges = stack.enter_context(closing(Pool(model, packed, count, extras)))
         # Only this process fetches, so that each host's delay holds.
         answers = fetch_in_order(_offline(sources, judges, scheduler), partial(_online, judges), delay)
-        yield model, stack.enter_context(closing(answers))
+        yield stack.enter_context(closing(answers))
 
 
 def _offline(sources: Iterable[_Source], judges: Judges, scheduler: Scheduler | None) -> Iterator[Answer]:
@@ -72,9 +71,8 @@ def _offline(sources: Iterable[_Source], judges: Judges, scheduler: Scheduler | 
             yield from answer_files(rows, judges) if is_on_disk else answer_pipe(rows, judges)
 
 
-async def _online(judges: Judges, row: Row, fetcher: Fetcher) -> Verdict:
+async def _online(judges: Judges, row: Row, fetcher: Fetcher) -> FullVerdict:
     from crawler.web.probing import classify_with_probes
 
     page = await fetcher.fetch_page(row.url)
-    verdict = await classify_with_probes(judges.model, page, fetcher)
-    return final_verdict(verdict, row, contents_of(page, judges.contents))
+    return judges.final(row, page, *await classify_with_probes(judges.model, page, fetcher))

@@ -7,7 +7,7 @@ import click
 from classifier.errors import InputError
 from crawler.workers.tuning import collecting_rarely, keep_numpy_to_one_thread
 from skimhound.commands.batch_options import column_option, encoding_option
-from skimhound.commands.options import db_option, language_option, model_option
+from skimhound.commands.options import db_option, language_option, model_option, topic_options
 from skimhound.shell import typed_text
 
 
@@ -19,13 +19,7 @@ from skimhound.shell import typed_text
     metavar="FILE",
     help="Read seeds from a list, bookmarks, a PDF's links, a WARC file or a store.",
 )
-@click.option(
-    "--topic", type=typed_text, metavar="CATEGORY", multiple=True, help="A category of the model. Repeatable."
-)
-@click.option("--about", type=typed_text, metavar="WORDS", help="The topic, in a few words.")
-@click.option("--like", metavar="SOURCE", multiple=True, help="Example pages of the topic. Repeatable.")
-@click.option("--unlike", metavar="SOURCE", multiple=True, help="Pages that are not wanted. Repeatable.")
-@click.option("--min-relevance", type=float, metavar="X", help="Pages are on topic from X. Default: 0.5.")
+@topic_options
 @language_option("Keep the finds to these languages, as in de,fr or German. Default: any.")
 @column_option
 @encoding_option

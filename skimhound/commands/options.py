@@ -19,6 +19,32 @@ model_option = click.option(
 )
 
 
+def topic_options(command: Callable[..., None]) -> Callable[..., None]:
+    """They are passed as `topic`, `about`, `like`, `unlike` and `min_relevance`."""
+    options = [
+        click.option(
+            "--topic",
+            type=typed_text,
+            metavar="CATEGORY",
+            multiple=True,
+            help="A category of the model. Repeatable.",
+        ),
+        click.option("--about", type=typed_text, metavar="WORDS", help="The topic, in a few words."),
+        click.option(
+            "--like", metavar="SOURCE", multiple=True, help="Example pages of the topic. Repeatable."
+        ),
+        click.option(
+            "--unlike", metavar="SOURCE", multiple=True, help="Pages that are not wanted. Repeatable."
+        ),
+        click.option(
+            "--min-relevance", type=float, metavar="X", help="Pages are on topic from X. Default: 0.5."
+        ),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
 def language_option(purpose: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
     return click.option(
         "--language", type=typed_text, metavar="LANGUAGES", multiple=True, help=f"{purpose} Repeatable."

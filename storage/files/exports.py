@@ -9,6 +9,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
+from storage.files.cells import Cell
+
 Record = Mapping[Any, Any]
 
 BYTE_ORDER_MARK = "\ufeff"
@@ -20,6 +22,8 @@ _SIGN = "[=+@＝＋－＠-]"
 # Where Excel's separator is a semicolon, one inside a cell starts a new cell, whatever the quotes.
 _BEFORE_FORMULA = re.compile(rf'^(?=\s*{_SIGN})|(?<=;)(?="*{_SIGN})')
 _GUARD = re.compile(f"'(?:(?<=^')(?=\\s*{_SIGN})|(?<=;')(?=\"*{_SIGN}))")
+_NUMBER = re.compile(r"[+-][0-9][0-9.,]*(?:[eE][+-]?[0-9]+|%)?")
+_LINE_BREAK = re.compile(r"\r\n?|\n")
 _WEB_ADDRESS = re.compile(r"https?://[^\s/]", re.IGNORECASE)
 _BOOKMARKS_START = """<!DOCTYPE NETSCAPE-Bookmark-file-1>
 <META HTTP-EQUIV="Content-Type" CONTENT="text/html; charset=UTF-8">
@@ -36,13 +40,21 @@ def printable(text: str) -> str:
 
 def csv_lines(records: Iterable[Record], columns: Sequence[str]) -> Iterator[str]:
     """The header comes first."""
+    return csv_of_rows(columns, ([record[name] for name in columns] for record in records))
+
+
+def csv_of_rows(header: Sequence[str], rows: Iterable[Iterable[object]]) -> Iterator[str]:
     line = io.StringIO()
     writer = csv.writer(line, lineterminator="\n")
-    for cells in chain([columns], ([_csv_cell(record[name]) for name in columns] for record in records)):
-        writer.writerow(cells)
+    for cells in chain([header], rows):
+        writer.writerow(map(_csv_cell, cells))
         yield line.getvalue()
         line.seek(0)
         line.truncate()
+
+
+def looks_like_formula(text: str) -> bool:
+    return _BEFORE_FORMULA.match(text) is not None
 
 
 def unguarded(cell: str) -> str:
@@ -86,5 +98,18 @@ def _markup(text: str) -> str:
     return html.escape(printable(text), quote=False).replace('"', "&quot;")
 
 
-def _csv_cell(value: Any) -> Any:
-    return _BEFORE_FORMULA.sub("'", printable(value)) if isinstance(value, str) else value
+def _csv_cell(value: object) -> object:
+    if isinstance(value, Cell):
+        return _own_cell(value.plain)
+    return _guarded(value) if isinstance(value, str) else value
+
+
+def _own_cell(value: object) -> object:
+    """The user's own text keeps its lines, each of which could start a row, and a number keeps its sign."""
+    if not isinstance(value, str) or _NUMBER.fullmatch(value):
+        return value
+    return "\n".join(map(_guarded, _LINE_BREAK.split(value)))
+
+
+def _guarded(line: str) -> str:
+    return _BEFORE_FORMULA.sub("'", printable(line))

@@ -16,6 +16,8 @@ class Layout:
     """For each of some FIELDS, its column's name in lower case, or its number from 1."""
     warn: Callable[[str], None] = lambda _message: None
     """Is told of each guess that may be wrong."""
+    keeps_cells: bool = False
+    """Whether a table's rows come with all their cells."""
 
 
 AUTOMATIC = Layout()

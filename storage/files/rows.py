@@ -12,6 +12,7 @@ from classifier.errors import InputError
 from classifier.formats.reading import HTML, PDF, TEXT, read_page
 from classifier.page import Page
 from classifier.urls import normalize_url, user_url, without_login
+from storage.files.cells import InputRow
 from storage.files.layout import FIELDS
 from storage.files.streams import is_decoded
 
@@ -54,6 +55,7 @@ class Row:
     pdf: bytes | None = field(default=None, repr=False)
     is_raw_text: bool = False
     """Its `text` is a whole file or reply, whose title, paragraphs and links are still to be found."""
+    cells: InputRow | None = field(default=None, repr=False)
 
     @property
     def has_content(self) -> bool:

@@ -15,10 +15,11 @@ from pathlib import Path
 import pytest
 
 from tests.support.commands import PROJECT, code_blocks, demo_pages, json_lines
+from tests.support.crawling import sport
 from tests.support.handbook import chapter, contents, handbook
 from tests.support.notebook import Kernel
 from tests.support.server import Server
-from tests.support.site import Site
+from tests.support.site import Site, html
 
 FOOD = "Food & Dining"
 
@@ -157,3 +158,16 @@ def test_the_recipe_for_a_notebook(from_wheel, tmp_path):
     assert table.count(pages.origin) == 3
     assert "replication" in words
     assert weakest in lost
+
+
+def test_the_recipe_for_a_spider_of_ones_own(from_wheel, tmp_path):
+    (spider,) = code_blocks("scrapy.md", "python")
+    (tmp_path / "birds.py").write_text(spider, "utf-8")
+    gulls = "Gulls, terns and puffins are sea birds that nest in colonies on cliffs, and dive for fish. " * 5
+    pages = {"/": sport("/gulls", "/sport"), "/gulls": html("Gulls", gulls), "/sport": sport("/behind")}
+    with Site(pages) as served:
+        arguments = "runspider", "birds.py", "-a", f"seed={served.url()}", "-O", "finds.jsonl"
+        call(from_wheel / "python", "-m", "scrapy", *arguments, cwd=tmp_path)
+    (find,) = json_lines((tmp_path / "finds.jsonl").read_text("utf-8"))
+    assert (find["url"], find["markdown"][:14]) == (served.url("/gulls"), "# Gulls\n\nGulls")
+    assert sorted(served.paths) == ["/", "/gulls", "/sport"]

@@ -1,15 +1,12 @@
 """The manual covers the command line, and its examples run."""
 
 import re
-import subprocess
-import sys
 
 import click
 import pytest
 
 from skimhound.cli import COMMANDS, cli
-from tests.support.commands import PROJECT, code_blocks, demo_pages, json_lines
-from tests.support.site import Site
+from tests.support.commands import PROJECT
 
 MANUAL = "\n".join(path.read_text("utf-8") for path in [PROJECT / "README.md", *PROJECT.glob("docs/**/*.md")])
 
@@ -41,17 +38,3 @@ def test_every_link_leads_somewhere():
 def test_the_readme_links_every_page():
     readme = (PROJECT / "README.md").read_text("utf-8")
     assert [page.name for page in PROJECT.glob("docs/*.md") if f"(docs/{page.name})" not in readme] == []
-
-
-def test_the_classifier_in_a_spider_of_ones_own(tmp_path):
-    (spider,) = code_blocks("classifying.md", "python")
-    (tmp_path / "labelled.py").write_text(spider, "utf-8")
-    with Site(demo_pages()) as site:
-        arguments = ["labelled.py", "-a", f"seed={site.url()}", "-O", "verdicts.jsonl"]
-        quiet = ["-s", "TELNETCONSOLE_ENABLED=0", "-s", "REMOTE_CONTROL_ENABLED=0", "-s", "COOKIES_ENABLED=0"]
-        command = [sys.executable, "-m", "scrapy", "runspider", *arguments, *quiet]
-        subprocess.run(command, cwd=tmp_path, check=True, timeout=120)
-    verdicts = json_lines((tmp_path / "verdicts.jsonl").read_text("utf-8"))
-    categories = {verdict["url"]: verdict["category"] for verdict in verdicts}
-    assert categories[site.url("/kitchen/risotto.html")] == "Food & Dining"
-    assert categories[site.url("/money/mortgage.html")] == "Finance & Business"

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from typing import TypeVar
 
-from classifier.model import Model
-from skimhound.batch.judging import Task, TaskResult, judge
+from skimhound.batch.judging import Judge, Task, TaskResult
 
 T = TypeVar("T")
 
@@ -15,19 +14,12 @@ _BATCH_TASKS, _BATCH_BYTES = 64, 2 << 20
 _BATCH_ITEMS = 1024
 
 
-class Judges:
-    """Whoever does the tasks. Here that is the calling thread."""
-
-    def __init__(self, model: Model, contents: Sequence[str] = ()) -> None:
-        self.model, self.contents = model, contents
+class Judges(Judge):
+    """Whoever does the tasks. Here that is the calling thread, as it always is for `judge`."""
 
     @property
     def batches_ahead(self) -> int:
         return 0
-
-    def judge(self, task: Task) -> TaskResult:
-        """In the calling thread, always."""
-        return judge(self.model, task, self.contents)
 
     def submit(self, tasks: Sequence[Task]) -> Future[list[TaskResult]]:
         done: Future[list[TaskResult]] = Future()

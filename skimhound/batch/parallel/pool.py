@@ -10,7 +10,7 @@ from queue import SimpleQueue
 from classifier.errors import HelperDiedError, HelperStartError, SkimhoundError
 from classifier.model import Model
 from classifier.processes import Helper
-from skimhound.batch.judging import Task, TaskResult, failed, judge
+from skimhound.batch.judging import Extras, Judge, Task, TaskResult, failed
 from skimhound.batch.parallel.batches import Judges
 from skimhound.batch.parallel.packed_model import PackedModel
 from skimhound.terminal import say
@@ -34,8 +34,8 @@ def default_worker_count() -> int:
 class Pool(Judges):
     """Each worker has a thread here that feeds it. Until one is ready, the caller does the tasks itself."""
 
-    def __init__(self, model: Model, packed: PackedModel, size: int, contents: Sequence[str] = ()) -> None:
-        super().__init__(model, contents)
+    def __init__(self, model: Model, packed: PackedModel, size: int, extras: Extras) -> None:
+        super().__init__(model, extras)
         self._packed, self._size = packed, size
         self._seconds_alone = 0.0
         self._jobs: SimpleQueue[tuple[Sequence[Task], Future[list[TaskResult]]] | None] = SimpleQueue()
@@ -98,14 +98,14 @@ class Pool(Judges):
     def _judge(self, tasks: Sequence[Task], worker: Helper) -> tuple[list[TaskResult], Helper]:
         """If the worker dies, a new one takes the tasks singly, which shows whether one is to blame."""
         try:
-            return worker.call(_judge_all, tasks, self.contents), worker
+            return worker.call(_judge_all, tasks), worker
         except HelperDiedError:
             self._warn("A worker process died. Its pages go to a new one.")
             worker = self._replace(worker)
         results = []
         for task in tasks:
             try:
-                results += worker.call(_judge_all, [task], self.contents)
+                results += worker.call(_judge_all, [task])
             except HelperDiedError:
                 worker = self._replace(worker)
                 results.append(failed(task, _DEADLY))
@@ -123,7 +123,7 @@ class Pool(Judges):
                     if self._is_closed:
                         break
                     self._workers.add(worker := Helper(__name__))
-                worker.call(_open_model, self._packed)
+                worker.call(_set_up, self._packed, self._extras)
                 return worker
             except (HelperStartError, HelperDiedError):
                 if worker:
@@ -142,13 +142,13 @@ class Pool(Judges):
 
 # The rest runs in the workers.
 
-_model: Model
+_judge: Judge
 
 
-def _open_model(packed: PackedModel) -> None:
-    global _model
-    _model = packed.open()
+def _set_up(packed: PackedModel, extras: Extras) -> None:
+    global _judge
+    _judge = Judge(packed.open(), extras)
 
 
-def _judge_all(tasks: Sequence[Task], contents: Sequence[str]) -> list[TaskResult]:
-    return [judge(_model, task, contents) for task in tasks]
+def _judge_all(tasks: Sequence[Task]) -> list[TaskResult]:
+    return list(map(_judge.judge, tasks))

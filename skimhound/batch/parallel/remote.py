@@ -12,7 +12,7 @@ from typing import NamedTuple
 from classifier.errors import SkimhoundError
 from classifier.model import Model
 from crawler.web.identity import VERSION
-from skimhound.batch.judging import Answer
+from skimhound.batch.judging import Answer, Extras
 from skimhound.batch.offline import answer_files
 from skimhound.batch.parallel.batches import Judges
 from skimhound.batch.parallel.packed_model import PackedModel
@@ -38,7 +38,8 @@ class Settings(NamedTuple):
     encoding: str | None
     columns: Mapping[str, str]
     version: str
-    contents: Sequence[str] = ()
+    extras: Extras
+    keeps_cells: bool
 
 
 class Report(NamedTuple):
@@ -57,8 +58,8 @@ def classify_files(settings: Settings, files: Sequence[SharedFile]) -> Report:
             f"A Dask worker has Skimhound {VERSION}, and this is {settings.version}. Install the same on all."
         )
     report = Report([], [])
-    layout = Layout(settings.encoding, settings.columns, report.warnings.append)
-    judges = Judges(_opened(settings.model), settings.contents)
+    layout = Layout(settings.encoding, settings.columns, report.warnings.append, settings.keeps_cells)
+    judges = Judges(_opened(settings.model), settings.extras)
     answers = (answer for file in files for answer in answer_file(file, layout, judges))
     while chunk := list(islice(answers, _ANSWERS_IN_A_CHUNK)):
         report.chunks.append(zlib.compress(pickle.dumps(chunk)))

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from classifier.errors import InputError, MissingExtraError, SkimhoundError
 from crawler.web.identity import VERSION
-from skimhound.batch.judging import Answer
+from skimhound.batch.judging import Answer, Extras
 from skimhound.batch.parallel.packed_model import PackedModel
 from skimhound.batch.parallel.remote import Report, Settings, SharedFile, classify_files
 from skimhound.batch.problems import problem_with
@@ -39,11 +39,9 @@ class _Part(NamedTuple):
 class Scheduler:
     """Close it after use."""
 
-    def __init__(
-        self, address: str, model: PackedModel, layout: Layout, contents: Sequence[str] = ()
-    ) -> None:
+    def __init__(self, address: str, model: PackedModel, layout: Layout, extras: Extras) -> None:
         self._address, self._warn = address, layout.warn
-        self._settings = Settings(model, layout.encoding, layout.columns, VERSION, contents)
+        self._settings = Settings(model, layout.encoding, layout.columns, VERSION, extras, layout.keeps_cells)
         self._client = _connect(address)
 
     def close(self) -> None:

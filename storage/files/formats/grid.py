@@ -1,10 +1,12 @@
 """Cells to pages, for CSV and workbooks alike: where a table starts, and which column holds which field."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
 from classifier.errors import InputError
+from storage.files.cells import Cell, InputRow
 from storage.files.exports import unguarded
 from storage.files.formats.plain import looks_like_url
 from storage.files.layout import FIELDS, Layout
@@ -26,6 +28,13 @@ class Linked(str):
     """A spreadsheet's cell that leads somewhere."""
 
     target: str
+
+
+class SheetCells(list[str]):
+    """A workbook's row as text, with the cells as they were."""
+
+    sheet: str
+    originals: Sequence[Cell] = ()
 
 
 class Start(NamedTuple):
@@ -141,18 +150,29 @@ def grid_rows(lines: Iterator[Line | Row], has_header: bool, layout: Layout) -> 
         return
     place = first.place if isinstance(first, Row) else first[0]
     sample = [line[1] for line in ahead if not isinstance(line, Row)]
-    header = names_of(sample.pop(0)) if has_header else []
+    typed = [name.lstrip("\ufeff") for name in sample.pop(0)] if has_header else []
+    header = names_of(typed)
     try:
         columns = assign(header, sample, layout, place.file)
     except InputError as error:
         yield Row(place, problem=str(error))
         yield from (line for line in ahead if isinstance(line, Row))  # They may be the cause.
         return
+    typed = typed or [""] * max(map(len, sample), default=0)
     for line in chain(ahead, lines):
-        if isinstance(line, Row):
-            yield line
-        elif names_of(line[1]) != header:  # Files that were joined have their header again.
-            yield _row(*line, header, columns)
+        # Files that were joined have their header again.
+        if not isinstance(line, Row) and names_of(line[1]) == header:
+            continue
+        row, cells = (line, ()) if isinstance(line, Row) else (_row(*line, header, columns), line[1])
+        yield replace(row, cells=_as_given(cells, typed)) if layout.keeps_cells else row
+
+
+def _as_given(cells: Cells, header: Sequence[str]) -> InputRow:
+    if isinstance(cells, SheetCells):
+        return InputRow(header, cells.originals, cells.sheet)
+    # Cells past the last column come from a comma that lacks its quotes.
+    last = len(header) - 1
+    return InputRow(header, [*map(Cell, cells[:last]), Cell(", ".join(filter(None, cells[last:])))])
 
 
 def _sample(lines: Iterator[Line | Row]) -> list[Line | Row]:
@@ -169,7 +189,7 @@ def _sample(lines: Iterator[Line | Row]) -> list[Line | Row]:
 def _row(place: Place, cells: Cells, header: Sequence[str], columns: dict[str, int]) -> Row:
     if not all(map(is_decoded, cells)):
         return Row(place, problem=UNDECODED)
-    if header and any(cells[len(header) :]):
+    if header and any(cells[len(header) :]) and not isinstance(cells, SheetCells):
         return Row(place, problem="This row has more cells than the header. Put quotes around its text.")
     present = {field: cells[at] for field, at in columns.items() if at < len(cells) and cells[at]}
     record = {field: unguarded(cell) for field, cell in present.items()}

@@ -9,10 +9,12 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from classifier.errors import InputError
+from storage.files.cells import Cell
 from storage.files.formats.grid import (
     LINES_ABOVE_HEADER,
     Line,
     Linked,
+    SheetCells,
     find_start,
     grid_rows,
     no_content_column,
@@ -68,7 +70,7 @@ def _read(file: io.BytesIO, name: str, layout: Layout) -> Iterator[Row]:
     has_table = False
     for sheet in sheets:
         place = f'{name}, sheet "{sheet.title}"' if len(sheets) > 1 else name
-        lines = _lines(sheet, _links(archive, sheet._worksheet_path), place)
+        lines = _lines(sheet, _links(archive, sheet._worksheet_path), place, layout.keeps_cells)
         head = list(islice(lines, LINES_ABOVE_HEADER + 1))
         if start := find_start([cells for _, cells in head], layout):
             has_table = True
@@ -79,13 +81,14 @@ def _read(file: io.BytesIO, name: str, layout: Layout) -> Iterator[Row]:
         raise no_content_column()
 
 
-def _lines(sheet: Any, links: Iterator[_Link], name: str) -> Iterator[Line]:
+def _lines(sheet: Any, links: Iterator[_Link], name: str, keeps_cells: bool) -> Iterator[Line]:
     sheet.reset_dimensions()  # Many programs state them wrongly.
     waiting = sorted(links, key=lambda link: link.top, reverse=True)
     current: list[_Link] = []
     work = 0
-    for number, values in enumerate(islice(sheet.iter_rows(values_only=True), _LAST_ROW), 1):
-        cells = ["" if value is None else str(value).strip() for value in values]
+    for number, row in enumerate(islice(sheet.iter_rows(values_only=not keeps_cells), _LAST_ROW), 1):
+        values = [each.value for each in row] if keeps_cells else row
+        cells = SheetCells("" if value is None else str(value).strip() for value in values)
         while waiting and waiting[-1].top <= number:
             current.append(waiting.pop())
         current = [link for link in current if link.bottom >= number]
@@ -101,7 +104,17 @@ def _lines(sheet: Any, links: Iterator[_Link], name: str) -> Iterator[Line]:
                     cells[at] = cell = Linked(cells[at] or link.target)
                     cell.target = link.target
         if any(cells):
+            cells.sheet, cells.originals = (
+                sheet.title,
+                list(map(_original, row, cells)) if keeps_cells else (),
+            )
             yield Place(name, number), cells
+
+
+def _original(cell: Any, text: str) -> Cell:
+    if isinstance(text, Linked):  # A formula's link may have no stored text.
+        return Cell(text.target if cell.value is None else cell.value, link=text.target)
+    return Cell(cell.value, cell.number_format or "General")
 
 
 def _links(archive: zipfile.ZipFile, path: str) -> Iterator[_Link]:

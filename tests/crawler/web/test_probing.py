@@ -80,7 +80,7 @@ def test_what_arrived_before_the_deadline_is_kept(site, monkeypatch):
 def test_only_a_thin_page_costs_probes():
     async def verdict_on(url):
         async with Fetcher(delay=0) as fetcher:
-            verdict = await classify_with_probes(load_model(), await fetcher.fetch_page(url), fetcher)
+            _, verdict, _ = await classify_with_probes(load_model(), await fetcher.fetch_page(url), fetcher)
         return verdict.category, verdict.method
 
     with Site(health_pages()) as site:

@@ -12,6 +12,7 @@ import pytest
 
 from classifier.formats.reading import read_page
 from classifier.html.parsing import parse_html
+from skimhound.batch.judging import Extras
 from skimhound.batch.offline import answer_files
 from skimhound.batch.parallel import pool
 from skimhound.batch.parallel.batches import Judges
@@ -88,7 +89,9 @@ def test_a_file_with_thin_pages_is_parsed_once(mixed_sources, monkeypatch):
     parsed = []
     monkeypatch.setattr(rows_module, "read_page", lambda *a, **k: parsed.append(1) or read_page(*a, **k))
     answers = list(
-        answer_files(open_source(str(mixed_sources[0] / "a.warc.gz")), Judges(open_and_pack(None)[0]))
+        answer_files(
+            open_source(str(mixed_sources[0] / "a.warc.gz")), Judges(open_and_pack(None)[0], Extras())
+        )
     )
     assert answers[0].method == "links"
     assert len(parsed) == len(answers)
@@ -107,7 +110,7 @@ def test_an_endless_input_is_read_only_a_little_ahead(workers_do_all):
         while read := read + 1:
             yield Row(Place("endless", read), str(read), text="Fever")
 
-    with closing(pool.Pool(*open_and_pack(None), 2)) as judges:
+    with closing(pool.Pool(*open_and_pack(None), 2, Extras())) as judges:
         for number, answer in zip(range(1, 2000), answer_files(endless(), judges), strict=False):
             assert answer.url == str(number)
             assert read < number + 1000
@@ -123,7 +126,7 @@ class DeadlyText(str):
 def test_a_page_that_kills_its_worker_costs_no_other_row(workers_do_all):
     rows = [Row(Place("a.jsonl", number), str(number), html=ARTICLE) for number in range(5)]
     rows[2] = Row(Place("a.jsonl", 2), "2", html=DeadlyText("<p>"))
-    with closing(pool.Pool(*open_and_pack(None), 2)) as judges:
+    with closing(pool.Pool(*open_and_pack(None), 2, Extras())) as judges:
         answers = list(answer_files(rows, judges))
     assert [answer.url for answer in answers] == list("01234")
     problem = answers.pop(2)
@@ -136,7 +139,7 @@ def test_the_work_goes_on_if_no_worker_starts(monkeypatch, capsys):
     monkeypatch.setattr(pool, "SECONDS_ALONE", 0)
     monkeypatch.setattr("classifier.processes.PYTHON", ("no-such-python",))
     rows = [Row(Place("a.jsonl", 1), html=ARTICLE)]
-    with closing(pool.Pool(*open_and_pack(None), 2)) as judges:
+    with closing(pool.Pool(*open_and_pack(None), 2, Extras())) as judges:
         assert [answer.category for answer in answer_files(rows, judges)] == ["Health"]
         eventually(lambda: "could not be started" in capsys.readouterr().err)
 
