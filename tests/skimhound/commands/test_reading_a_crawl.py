@@ -66,8 +66,8 @@ def test_the_demo_follows_its_topic_and_no_other(crawled):
     recipes = {path for path in demo_pages() if path.startswith("/kitchen/")}
     assert {path for path, row in rows.items() if row["on_topic"]} - {"/"} == recipes | {"/gallery.html"}
     assert set(rows) - recipes == {"/", "/gallery.html", "/sport/index.html", "/money/index.html"}
-    assert re.search(rf"(yes|listing) +{FOOD} +links .* /gallery\.html", crawled[1])
-    assert re.search(r"no +Sports & Fitness +\w+ +text .* /sport/index\.html", crawled[1])
+    assert re.search(rf"(yes|listing) +{FOOD} +(en +)?links .* /gallery\.html", crawled[1])
+    assert re.search(r"no +Sports & Fitness +\w+ +en +text .* /sport/index\.html", crawled[1])
 
 
 def test_results_takes_the_latest_crawl_and_says_so():
