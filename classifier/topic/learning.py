@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from classifier.arrays import Floats
 from classifier.page import Link, Page
 from classifier.topic import Topic
 from classifier.topic.experience import Experience, Observation
@@ -53,9 +54,9 @@ class LearningTopic:
         relevance = source.relevance if source else self._topic.threshold
         crowd = max(sum(not link.in_menu for link in source.page.links), 1) if source else 1
         places = np.array([(relevance, crowd, link.in_menu) for link in links]).T
-        promised = self._topic.link_logits(links) + place_logits(*places)
+        promised: Floats = self._topic.link_logits(links) + place_logits(*places)
         targets = [(link.url, link.anchor) for link in links]
-        logits = promised + self._experience.corrections(targets)
+        logits: Floats = promised + self._experience.corrections(targets)
         if self._revision:
             logits = self._revision.link_logits(targets, logits)
         return promised.tolist(), logits.tolist()

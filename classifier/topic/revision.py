@@ -49,13 +49,16 @@ class Revision:
         if not (self.centroid and weights.pages):
             self._say = 0.0
         self._kind = _kind_of_site(self.centroid, weights) if self.centroid else (0.0, 0.0)
-        self._shifts = Shifts(site, self._marks, self.prior(site.sample), weights.linear["marks"])
+        # With no site, nothing tells what the unwanted pages share with the wanted ones, such as their menus.
+        self._unlike = _Nearness(site.sample.sketches) if topic.unlike and not sample.sketches else None
+        self._shifts = self._shifts_of({} if self._unlike else self._marks)
 
     def relevance(self, pages: Sketches) -> Floats:
         """From 0 to 1. A mark moves the pages that are like its own."""
         placed = self.site.place(pages)
         prior = self.prior(placed)
-        return pages.bounded(logistic(prior + self._shifts.of(placed, prior)))
+        relevance = pages.bounded(logistic(prior + self._shifts.of(placed, prior)))
+        return (relevance * (1 - self._unlike.of(pages))).round(4) if self._unlike else relevance
 
     def prior(self, pages: Placed) -> Floats:
         """The log-odds of each page, before the marks move them."""
@@ -82,6 +85,20 @@ class Revision:
                 self._weights.queue.logits(self.centroid.inputs(placed)) - promised
             )
         return promised + self._shifts.of(placed, promised)
+
+    def _shifts_of(self, marks: Mapping[int, bool]) -> "Shifts":
+        """Unwanted pages alone would say that nothing is wanted, so as many finds stand in for wanted ones.
+
+        They are the finds that stand best after those marks, which may have turned a whole subject down.
+        """
+        site, scales = self.site, self._weights.linear["marks"]
+        priors = self.prior(site.sample)
+        shifts = Shifts(site, marks, priors, scales)
+        if not marks or any(marks.values()):
+            return shifts
+        order = np.argsort(-priors - shifts.of(site.sample, priors), kind="stable").tolist()
+        finds = [row for row in order if priors[row] > 0 and row not in marks]
+        return Shifts(site, {**marks, **dict.fromkeys(finds[: len(marks)], True)}, priors, scales)
 
     def _grow(self) -> Centroid | None:
         """Each round starts from the same anchors, and there are only a few, so the topic cannot drift."""
@@ -121,6 +138,24 @@ def _kind_of_site(centroid: Centroid, weights: Weights) -> tuple[float, float]:
         for name in ("whole site", "varied site")
     )
     return min(max((is_whole - _MAY_BE_WHOLE) / (_IS_WHOLE - _MAY_BE_WHOLE), 0), 1), is_varied
+
+
+class _Nearness:
+    """Each page's cosine, by its stems, with the nearest of some others."""
+
+    def __init__(self, others: Sketches) -> None:
+        self._owners, keys, values = others.bags["stems"]
+        self._keys, self._columns = np.unique(keys, return_inverse=True)
+        self._values = values / np.sqrt(np.bincount(self._owners, values * values))[self._owners]
+
+    def of(self, pages: Sketches) -> Floats:
+        (owners, keys, values), nearness = pages.bags["stems"], np.zeros(pages.size)
+        for page in np.unique(owners).tolist():
+            own, vector = owners == page, np.zeros(len(self._keys))
+            _, here, there = np.intersect1d(keys[own], self._keys, return_indices=True)
+            vector[there] = values[own][here] / np.linalg.norm(values[own])
+            nearness[page] = np.bincount(self._owners, self._values * vector[self._columns]).max()
+        return nearness.clip(0, 1)
 
 
 class Shifts:

@@ -110,7 +110,7 @@ class Judge:
             relevance = self._topic.relevance(page, features, verdict, summaries)
             extras = {"relevance": relevance, "on_topic": relevance >= self._extras.line}
         extras.update(self._contents_of(page) if contents is None else contents)
-        printed = vars(verdict) | {"url": row.url, "scores": {}, "wanted_links": ()}
+        printed: dict[str, Any] = vars(verdict) | {"url": row.url, "scores": {}, "wanted_links": ()}
         return FullVerdict(**printed, extras=extras, cells=row.cells)
 
     def _answer(self, row: Row, page: Page) -> FullVerdict | ThinPage:

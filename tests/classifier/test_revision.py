@@ -45,6 +45,20 @@ def test_with_few_pages_the_stated_topic_decides(topic, sketches):
     assert revision.relevance(pages) == pytest.approx(pages.stated_relevance, abs=1e-3)
 
 
+@pytest.mark.parametrize("way", ["marks", "unlike", "unlike with no site"])
+def test_unwanted_pages_alone_do_not_turn_every_page_down(way):
+    places = {path: place for place, path in enumerate(PAGES)}
+    wanted, unwanted = chapter("Replication"), chapter("Authentication")[:6]
+    unlike = [] if way == "marks" else [PAGES[path] for path in unwanted]
+    topic = build_topic(open_model(), about="replication, standby servers, passwords", unlike=unlike)
+    sketches = [sketch(topic, page) for page in PAGES.values()]
+    marks = {places[path]: False for path in unwanted if way == "marks"}
+    sample = Sample([] if way == "unlike with no site" else sketches, (), marks)
+    relevance = dict(zip(PAGES, Revision(topic, sample).relevance(unpack(sketches)), strict=True))
+    assert max(map(relevance.get, chapter("Authentication"))) < 0.5
+    assert sum(relevance[path] >= 0.5 for path in wanted) >= 9
+
+
 def test_the_pages_to_ask_about_are_near_the_line_and_differ(sketches):
     relevances = [0.99] * len(sketches)
     relevances[5], relevances[50] = 0.45, 0.6

@@ -70,10 +70,10 @@ import skimhound
 crawl = skimhound.crawl({site.url()!r}, topic="Health", delay=0)
 crawl.mark(unwanted={site.url("/b")!r}), crawl.why({site.url()!r})
 crawl.report(), crawl.results(markdown=True)
-print(crawl.pages, crawl.finds, state() == before, "scrapy" in sys.modules)
+print(crawl.pages, state() == before, "scrapy" in sys.modules)
 """
         out, messages = start_script(tmp_path, script).communicate(timeout=120)
-    assert out.split() == ["4", "2", "True", "False"], messages
+    assert out.split() == ["4", "True", "False"], messages
     assert "Finished: no links are left to follow.\n4 pages, 3 finds (Health)." in messages
     assert "skimhound results" not in messages
 

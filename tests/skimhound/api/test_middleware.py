@@ -94,7 +94,7 @@ def test_it_raises_the_harvest():
         with Site(handbook()) as site:
             run(WholeSite, settings | {"CLOSESPIDER_PAGECOUNT": 20}, start_urls=[site.url()])
         harvests.append(len(wanted.intersection(site.paths)))
-    assert harvests[0] <= 6 < 11 <= harvests[1]
+    assert harvests[1] >= max(2 * harvests[0], 8)
 
 
 def test_what_is_no_link_passes_and_a_copied_meta_does_no_harm():

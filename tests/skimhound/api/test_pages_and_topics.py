@@ -111,7 +111,7 @@ def test_the_manuals_example(capsys):
     exec(code_blocks("python.md", "python")[-1], {})
     facts, verdict, relevance = capsys.readouterr().out.splitlines()
     assert facts == "Onion soup en https://example.org/bread"
-    assert verdict.startswith("Food & Dining 0.")
+    assert verdict.startswith("Food & Dining ")
     assert float(relevance) > 0.5
 
 

@@ -55,7 +55,7 @@ def test_pandas_takes_the_results(stored):
     ("filters", "count"),
     [
         ({"finds": True}, 2),
-        ({"category": "sports"}, 1),
+        ({"category": "sports & fitness"}, 1),
         ({"search": "striker"}, 1),
         ({"language": "English", "min_relevance": 0.5}, 2),
         ({"kind": "product"}, 0),

@@ -17,14 +17,14 @@ RISOTTO, STOCK, SOUP, PENSION = (
     [
         (["--about", "cooking"], {"about": "cooking"}),
         (["--topic", "food & dining"], {"categories": "Food & Dining"}),
-        (["--like", RISOTTO, "--unlike", SOUP], {"like": RISOTTO, "unlike": SOUP}),
+        (["--like", RISOTTO, "--unlike", PENSION], {"like": RISOTTO, "unlike": PENSION}),
     ],
 )
 def test_it_is_the_relevance_that_python_gives(options, statement):
     verdicts = json_lines(run("classify", STOCK, PENSION, "--json", *options).stdout)
     topic = skimhound.Topic(**statement)
     expected = [topic.relevance(page.read_bytes()) for page in (STOCK, PENSION)]
-    assert [verdict["relevance"] for verdict in verdicts] == pytest.approx(expected, abs=0.02)
+    assert [verdict["relevance"] for verdict in verdicts] == expected
     assert [verdict["on_topic"] for verdict in verdicts] == [True, False]
 
 

@@ -159,7 +159,7 @@ def test_an_output_that_would_do_harm_is_refused():
         f"results --format csv -o {DB}": "is a store",
         f"results --format csv -o {DB}-wal": "is a store",
         f"train pages.jsonl -o {DB}": "is a store",
-        "results -o finds.xlsx": "--format",
+        "results -o finds.docx": "--format",
         "results -o missing/finds.csv": "no folder",
         "results --text -o finds.html": "JSON Lines or CSV",
     }.items():

@@ -77,9 +77,9 @@ def test_a_workbook_keeps_its_rows_columns_and_types(site):
     header, *written = values(sheet)
     assert header == ["ID", "Company", "Site", "Founded", "input_Category", "Zip", "input_7", *OURS]
     assert [row[:7] for row in written] == [[*row, None][:7] for row in rows[1:]]
-    assert [row[header.index("category")] for row in written] == ["Health", None, None, "Sports"]
+    assert [row[header.index("category")] for row in written] == ["Health", None, None, "Sports & Fitness"]
     assert "HTTP 404" in written[2][header.index("reason")]
-    assert isinstance(written[0][header.index("score")], float)
+    assert isinstance(written[0][header.index("score")], int | float)
     assert (sheet["F2"].number_format, sheet["C5"].hyperlink.target) == ("00000", site.url("/club"))
 
     run("classify", "sites.xlsx", "-o", "out.csv", "--delay", "0")
