@@ -15,7 +15,7 @@ from classifier.page import Page, Summary
 from classifier.topic.links import deciding_words
 from classifier.topic.profile import Profile, profile_of
 from classifier.topic.similarity import Similarity, similarity_to_lessons
-from classifier.urls import normalize_url
+from classifier.urls import names_a_view, normalize_url
 from classifier.verdict import Alternative, Verdict
 from classifier.weighting.vectorizer import Features
 
@@ -53,7 +53,7 @@ class TaughtModel(Model):
         verdict, weighting = replace(verdict, model=self.name), self.vectorizer.weighting
         if taught := next(filter(None, map(self.taught_pages.get, page_keys(page))), None):
             profile = profile_of(page, features, weighting)
-            return replace(_overruled(verdict, taught, 1.0, profile, page), wanted_links=())
+            return replace(_overruled(verdict, taught, 1.0, profile, page), wanted_links=(), lesson="same")
         if wall_reason(page):
             return verdict
         profile = profile_of(said, features if said is page else self.features(said), weighting)
@@ -100,8 +100,8 @@ def teach(base: Model, lessons: Sequence[tuple[Page, str]], name: str) -> Model:
 
 
 def page_keys(page: Page) -> list[str]:
-    """A page is the same if its address is, or its words are."""
-    address = normalize_url(page.url)
+    """A page is the same if its address is, or its words are. An app's views all have one address."""
+    address = None if names_a_view(page.url) else normalize_url(page.url)
     words = f"{page.title}\n{page.description}\n{page.text[:LESSON_CHARACTERS]}"
     # Many empty pages share a title, such as "Home".
     return [words] if not address else [address, words] if page.text else [address]
@@ -125,6 +125,7 @@ def _overruled(verdict: Verdict, category: str, score: float, profile: Profile, 
         terms=tuple(deciding_words(profile, f"{page.title} {page.description} {page.text}")),
         reason=None,
         scores=scores,
+        lesson="similar",
     )
 
 

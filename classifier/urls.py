@@ -231,3 +231,8 @@ def _escape(match: re.Match[str]) -> str:
         return quote(found)
     character = chr(int(found[1:], 16))
     return character if _UNRESERVED.match(character) else found.upper()
+
+
+def names_a_view(url: str) -> bool:
+    """Whether its fragment is an app's route, so that other pages have the same address without it."""
+    return url.partition("#")[2].startswith(("/", "!"))

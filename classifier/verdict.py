@@ -12,6 +12,11 @@ MAX_PROBES = 5
 """How many linked pages are fetched, at most, to classify one thin page."""
 
 
+def relevance_text(relevance: float) -> str:
+    """Rounded down, so that a page under a line never seems to reach it."""
+    return f"{int(relevance * 100 + 1e-6) / 100:.2f}"
+
+
 class Alternative(NamedTuple):
     category: str
     score: float
@@ -41,6 +46,8 @@ class Verdict:
     author: str | None = None
     language: str | None = None
     """Of the page's text, as an ISO 639-1 code."""
+    lesson: Literal["same", "similar"] | None = field(default=None, repr=False, kw_only=True)
+    """Internal: the category is that of a lesson, on this very page or on pages like it."""
 
     @property
     def best_guess(self) -> str | None:

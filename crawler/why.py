@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, assert_never
 
 from classifier.errors import InputError, SkimhoundError
-from classifier.formats.reading import may_be_document
+from classifier.formats.reading import may_be_document, may_be_feed
 from classifier.languages.names import NAMES
 from classifier.topic import Topic, restore_topic
 from classifier.urls import host_of, looks_like_pdf, user_url
+from classifier.verdict import relevance_text
 from classifier.weighting.terms import url_words
 from crawler.marks import deciding_words
 from crawler.options import CrawlOptions, Plan
@@ -92,7 +93,7 @@ def _seen(crawl: CrawlRecord, plan: Plan, topic: Topic | None, trail: Trail, not
         notes.append("It has little text, so the pages that it links to decided its category.")
     if step.reason:
         notes.append(f"It has no category. {step.reason}")
-    if step.redirect_url and step.state != "held":
+    if step.redirect_url and step.state != "held" and not step.same_as_id:
         notes.append(f"It redirects to {step.redirect_url}.")
     if step.sitemap and not step.is_from_sitemap:
         notes.append(f"The sitemap {step.sitemap} lists it too.")
@@ -155,11 +156,14 @@ def _in_other_language(step: Step, plan: Plan) -> Reason:
 
 
 def _path(trail: Trail) -> list[dict[str, Any]]:
+    """`via` says what each step is: a `seed`, a `link`, a site's `sitemap`, or an `entry` of a list."""
     path: list[dict[str, Any]] = []
-    for step in trail.steps:
+    for before, step in zip((None, *trail.steps), trail.steps, strict=False):
+        via = "seed" if before is None else "entry" if _is_list_of_urls(before) else "link"
         if step.is_from_sitemap:
-            path.append({"url": step.sitemap, "anchor": "", "relevance": None})
-        path.append({"url": step.url, "anchor": step.anchor, "relevance": step.relevance})
+            path.append({"url": step.sitemap, "anchor": "", "relevance": None, "via": "sitemap"})
+            via = "entry"
+        path.append({"url": step.url, "anchor": step.anchor, "relevance": step.relevance, "via": via})
     return path
 
 
@@ -180,7 +184,7 @@ def _state(step: Step) -> str:
 def _fetch_reason(trail: Trail, plan: Plan, seeds: tuple[str, ...]) -> Reason:
     step = trail.steps[-1]
     if step.state in ("done", "waiting"):
-        text = f"{_why_requested(step)} {_outcome(step, plan)}"
+        text = f"{_why_requested(trail)} {_outcome(step, plan)}"
         if _is_in_other_language(step, plan):
             return Reason(text, _in_other_language(step, plan).remedy)
         if (
@@ -343,12 +347,13 @@ def _not_expanded(step: Step, plan: Plan) -> Reason:
     text = (
         "is marked unwanted"
         if step.mark == "unwanted"
-        else f"is off topic (relevance {step.relevance or 0:.2f})"
+        else f"is off topic (relevance {relevance_text(step.relevance or 0)})"
     )
     return Reason(text, ("--tunnel", str(tunnel)))
 
 
-def _why_requested(step: Step) -> str:
+def _why_requested(trail: Trail) -> str:
+    *before, step = trail.steps
     if step.is_seed:
         return "It is a seed."
     if step.is_probe:
@@ -357,7 +362,18 @@ def _why_requested(step: Step) -> str:
         return f"The sitemap {step.sitemap} lists it."
     if step.detour == DOWNLOAD:
         return "A page offers it as its download."
-    return "A page whose links were followed links to it."
+    if before and _is_list_of_urls(before[-1]):
+        return f"{before[-1].url} lists it."
+    if before and (before[-1].is_seed or before[-1].on_topic):
+        return (
+            f"The crawl found a link to it on {'a seed' if before[-1].is_seed else 'a page about the topic'}."
+        )
+    return "The crawl found a link to it on a page that it passed through."
+
+
+def _is_list_of_urls(step: Step) -> bool:
+    """A feed, or a sitemap that was read as a page."""
+    return may_be_feed(step.content_type) and bool(step.is_listing)
 
 
 def _outcome(step: Step, plan: Plan) -> str:
@@ -365,6 +381,8 @@ def _outcome(step: Step, plan: Plan) -> str:
         return f"You marked it {step.mark}, so it is {'a' if step.mark == 'wanted' else 'no'} find."
     if step.error:
         return f"The request failed: {step.error.rstrip('.')}."
+    if step.same_as_id and step.duplicate_of:
+        return f"It only redirects to {step.duplicate_of}, which is listed by itself, so it is no find."
     if step.skipped_for:
         return step.skipped_for
     if step.state == "waiting":

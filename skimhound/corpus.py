@@ -18,19 +18,6 @@ FOLDER = "folder"
 """The format of `-o FOLDER/`."""
 
 _ENDINGS = {"text": ".txt", "markdown": ".md"}
-_FRONT_MATTER = {
-    "title": "title",
-    "published_at": "date",
-    "author": "author",
-    "kind": "kind",
-    "language": "language",
-    "category": "category",
-    "label": "category",
-    "score": "score",
-    "relevance": "relevance",
-    "fetched_at": "fetched_at",
-    "vanished_at": "vanished_at",
-}
 
 
 def content_options(whose: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -80,12 +67,11 @@ def choose_destination(
 
 
 def write_folder(records: Iterable[Record], path: str, content: str) -> None:
-    from storage.files.page_folder import PageFolder
+    from storage.files.page_folder import PageFolder, front_matter
 
     folder = PageFolder(path, _ENDINGS[content])
     for record in records:
-        facts = {key: record[name] for name, key in _FRONT_MATTER.items() if name in record}
-        folder.add(record["url"], facts, record[content])
+        folder.add(record["url"], front_matter(record), record[content])
     say(f'Wrote {counted(folder.written, "file")} to "{path}".')
     if folder.kept:
         say(

@@ -6,7 +6,7 @@ from classifier.languages.names import NAMES
 from classifier.urls import origin_of
 from crawler.summary import CrawlSummary, refresh_news, seed_problem
 from skimhound.output import counted
-from skimhound.shell import command_for_crawl
+from skimhound.shell import command_for_crawl, command_for_store
 from skimhound.terminal import say
 from storage.crawl.refreshes import RefreshReport
 from storage.crawl.sitemaps import SitemapReport
@@ -58,6 +58,7 @@ def print_summary(summary: CrawlSummary, *, with_commands: bool = True) -> None:
         _print_steps_after_refresh(summary, summary.refresh)
     else:
         say(f"See the results: {_command('results', summary)}")
+        say(f"Or in your browser: {command_for_store('serve', summary.db, '--open')}")
         _print_doubts(summary)
         _print_next_step(summary)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from rich.cells import cell_len, set_cell_size
 
+from classifier.verdict import relevance_text
 from skimhound.terminal import say
 from storage.files.exports import (
     BYTE_ORDER_MARK,
@@ -89,6 +90,10 @@ def write_table(header: Sequence[str], rows: Iterable[Sequence[Any]], widths: Se
 def shortened(text: str | None, width: int = TITLE_WIDTH) -> str:
     line = printable(text or "")
     return line if cell_len(line) <= width else set_cell_size(line, width - 1).rstrip() + "…"
+
+
+def relevance_cell(relevance: float | None) -> str | None:
+    return None if relevance is None else relevance_text(relevance)
 
 
 def counted(number: int, noun: str) -> str:

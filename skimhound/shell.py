@@ -39,7 +39,14 @@ def _matches(source: str) -> list[str]:
 
 def command_for_crawl(command: str, name: str, db: str, *arguments: str, system: str = sys.platform) -> str:
     """For the user to run next."""
-    words = ["skimhound", command, "--name", name, *db_arguments(db), *arguments]
+    return _line(["skimhound", command, "--name", name, *db_arguments(db), *arguments], system)
+
+
+def command_for_store(command: str, db: str, *arguments: str) -> str:
+    return _line(["skimhound", command, *db_arguments(db), *arguments], sys.platform)
+
+
+def _line(words: list[str], system: str) -> str:
     return " ".join(map(_quoted_for_windows, words)) if system == "win32" else shlex.join(words)
 
 

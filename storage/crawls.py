@@ -23,6 +23,7 @@ class CrawlRecord:
     options: dict[str, Any]
     topic: dict[str, Any] | None
     topic_description: str
+    updated_at: str
 
 
 def find_crawl(session: Session, name: str) -> CrawlRecord | None:
@@ -30,7 +31,7 @@ def find_crawl(session: Session, name: str) -> CrawlRecord | None:
     if row is None:
         return None
     seeds, options, topic = map(json.loads, (row.seeds, row.options, row.topic or "null"))
-    return CrawlRecord(row.id, name, tuple(seeds), options, topic, row.topic_description)
+    return CrawlRecord(row.id, name, tuple(seeds), options, topic, row.topic_description, row.updated_at)
 
 
 def named_crawl(session: Session, name: str) -> CrawlRecord:

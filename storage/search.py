@@ -73,7 +73,8 @@ def drop_outdated_texts(session: Session) -> None:
         current = select(indexed.c.page_id).where(indexed.c.page_id.is_not(None))
         session.execute(insert(unindexed).from_select(["page_id"], current))
         session.execute(delete(indexed))
-        session.execute(session.dialect.full_text.CLEAR_TEXTS)
+        for statement in session.dialect.full_text.CLEAR_TEXTS:
+            session.execute(statement)
 
 
 class Indexer:
@@ -139,7 +140,8 @@ def _index(session: Session, page_ids: list[int]) -> None:
         rows.append({"id": text_id, **full_text.text_parameters(_searchable(title), _searchable(text))})
     if rows:
         session.execute(insert(indexed), entries)
-        session.execute(full_text.ADD_TEXT, rows)
+        for statement in full_text.ADD_TEXT:
+            session.execute(statement, rows)
 
 
 def _searchable(text: str) -> str:

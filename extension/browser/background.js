@@ -2,13 +2,13 @@
 // Each message names an action, and gets a result or a failure.
 
 import { described } from "./failure.js";
-import { hideBadges, showBadges, watchTabs } from "./features/badge.js";
+import { hideBadges, showBadges, updateSoon, watchTabs } from "./features/badge.js";
 import { classifyTab } from "./features/classify.js";
-import { crawlFromGroup, crawlFromTab, crawlProgress, openResults, stopCrawl } from "./features/find-more.js";
+import { crawlFromGroup, crawlFromTab, crawlProgress, hideCrawl, openResults, stopCrawl } from "./features/find-more.js";
 import { groupTabs, undoGrouping } from "./features/group-tabs.js";
-import { markPage } from "./features/mark.js";
+import { markPage, sightingsOf } from "./features/mark.js";
 import { awaitApproval, startPairing } from "./features/pair.js";
-import { forgetAllLessons, forgetLesson, listLessons, teach } from "./features/teach.js";
+import { forgetLessons, listLessons, teach, undoLessonChange } from "./features/teach.js";
 import { dropWish, leaveWish, takeAllowedWish } from "./permissions.js";
 
 const ACTIONS = {
@@ -19,11 +19,13 @@ const ACTIONS = {
   undoGrouping,
   teach,
   listLessons,
-  forgetLesson,
-  forgetAllLessons,
+  forgetLessons,
+  undoLessonChange,
   markPage,
+  sightingsOf,
   crawlFromTab,
   crawlProgress,
+  hideCrawl,
   stopCrawl,
   openResults,
   wish: (wish) => leaveWish(wish).then(grantWish),
@@ -37,6 +39,7 @@ async function grantWish() {
 }
 
 chrome.runtime.onMessage.addListener(({ action, options }, sender, reply) => {
+  if (action === "tabChanged" && sender.tab) updateSoon(sender.tab.id, 0);
   const fromOwnPage = sender.url?.startsWith(chrome.runtime.getURL(""));
   if (!fromOwnPage || !Object.hasOwn(ACTIONS, action)) return false;
   ACTIONS[action](options).then(

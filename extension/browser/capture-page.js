@@ -65,6 +65,9 @@ export function capturePage() {
   }
 
   const url = new URL(location.href);
+  // The fragment may hold secrets, so all that is told is whether it names a view of an app, and no place on the page.
+  const place = url.hash.slice(1);
+  const isView = /^[/!]/.test(place) || !(["", "top"].includes(place) || Document.prototype.querySelector.call(document, ":target"));
   url.hash = url.username = url.password = "";
-  return { url: url.href, html: html.slice(0, MAX_CHARACTERS), contentType: document.contentType };
+  return { url: url.href, html: html.slice(0, MAX_CHARACTERS), isView, contentType: document.contentType };
 }

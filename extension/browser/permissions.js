@@ -15,6 +15,12 @@ export const NEEDS = {
   groupTabs: { origins: ALL_SITES, permissions: ["tabGroups"] },
 };
 
+/** The permission for one site alone. */
+export function siteOf(url) {
+  const { protocol, hostname } = new URL(url);
+  return { origins: [`${protocol}//${hostname}/*`] };
+}
+
 export function leaveWish({ action, options }) {
   return writeNote("wish", { action, options, until: Date.now() + WISH_LIFE_MS });
 }

@@ -1,6 +1,6 @@
 // What the extension keeps. Settings last, and carry a version; notes go when the browser closes.
 
-const DEFAULTS = { version: 1, pairing: null, badge: false, maxPages: 100, scope: "site", crawl: null };
+const DEFAULTS = { version: 1, pairing: null, badge: false, maxPages: 100, scope: "site", crawl: null, earlierCrawls: [] };
 
 export async function readSettings() {
   const { settings } = await chrome.storage.local.get("settings");

@@ -1,31 +1,52 @@
 // Calls to the server. The token travels only in a header.
 
-let token = kept((storage) => storage.getItem("token"));
+// The token stays with the tab, since another program may have this port one day. Other tabs get a key for it,
+// which is worth nothing once the server has ended.
+let token = kept(() => sessionStorage.getItem("token"));
+let key = null;
+let hasLeftKey = false;
 
-/** The tab's own storage lets a reload work. A browser may forbid it. */
+/** A browser may forbid storage. */
 function kept(use) {
   try {
-    return use(sessionStorage);
+    return use();
   } catch {
     return null;
   }
 }
 
-/** Takes the token out of the address bar, and gives the name of the crawl that the address asks for. */
-export function readAddress() {
-  const fields = new URLSearchParams(location.hash.slice(1));
-  if (fields.has("token")) {
-    // A token has no spaces, so each was a plus sign.
-    token = fields.get("token").replaceAll(" ", "+");
-    kept((storage) => storage.setItem("token", token));
-    writeAddress(fields.get("crawl"));
-  }
-  return fields.get("crawl");
+function keepToken(value) {
+  token = value;
+  kept(() => sessionStorage.setItem("token", value));
 }
 
-export const addressOf = (crawl) => `#${new URLSearchParams({ crawl })}`;
-export const writeAddress = (crawl) => history.replaceState(null, "", crawl ? addressOf(crawl) : "./");
-export const hasToken = () => Boolean(token);
+export function acceptSecrets(given) {
+  key = given.key ?? null;
+  // A token has no spaces, so each was a plus sign.
+  if (given.token !== undefined) keepToken(given.token.replaceAll(" ", "+"));
+}
+
+/** Gets the token if a key gives it. Says what is missing otherwise. */
+export async function signIn() {
+  const keys = [key, !token && kept(() => localStorage.getItem("key"))].filter(Boolean);
+  for (const tried of keys) {
+    const answer = await call("/v1/keys/trade", { method: "POST", body: { key: tried } }).catch((error) => {
+      if (error.status !== 401 && error.status !== 400) throw error;
+    });
+    if (!answer) continue;
+    keepToken(answer.token);
+    break;
+  }
+  if (!token) return key ? "old-key" : "no-token";
+  key = null;
+  if (!hasLeftKey) {
+    const answer = await call("/v1/keys", { method: "POST", body: {} });
+    kept(() => localStorage.setItem("key", answer.key));
+    hasLeftKey = true;
+  }
+  return null;
+}
+
 export const crawlPath = (name, rest = "") => `/v1/crawls/${encodeURIComponent(name)}${rest}`;
 
 export class ApiError extends Error {
@@ -37,14 +58,15 @@ export class ApiError extends Error {
 }
 
 export async function send(path, { method = "GET", query, body } = {}) {
-  if (!/^[!-~]+$/.test(token)) throw new ApiError(401, "The token is wrong.");
+  if (!/^[!-~]*$/.test(token ?? "")) throw new ApiError(401, "The token is wrong.");
   const reply = await fetch(query ? `${path}?${new URLSearchParams(query)}` : path, {
     method,
-    headers: { Authorization: `Bearer ${token}`, ...(body && { "Content-Type": "application/json" }) },
+    headers: { ...(token && { Authorization: `Bearer ${token}` }), ...(body && { "Content-Type": "application/json" }) },
     body: body && JSON.stringify(body),
     // Under no-referrer a browser may send "Origin: null", which the server refuses.
     referrerPolicy: "same-origin",
   }).catch(() => {
+    hasLeftKey = false; // The server's next run has another.
     throw new ApiError(0, "The server does not answer.");
   });
   if (reply.ok) return reply;

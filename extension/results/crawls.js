@@ -1,7 +1,7 @@
 // The list of crawls, and the heading of the chosen one.
 
-import { addressOf } from "./api.js";
-import { $, counted, element, moment, redraw, setText, shortUrl } from "./view.js";
+import { addressOf } from "./address.js";
+import { $, counted, element, moment, notify, redraw, setText, shortUrl } from "./view.js";
 
 const STOP_REASONS = {
   finished: "Finished",
@@ -14,12 +14,20 @@ const STOP_REASONS = {
   killed: "Cut short",
 };
 
-const stateOf = (crawl) => (crawl.state === "running" ? "Running" : (STOP_REASONS[crawl.stop_reason] ?? "Stopped"));
+/** Also while this server is starting or ending a run of it. */
+export const isAtWork = (crawl) => crawl.state === "running" || crawl.can_stop;
+const stateOf = (crawl) => (isAtWork(crawl) ? "Running" : (STOP_REASONS[crawl.stop_reason] ?? "Stopped"));
 
 export function showCrawls(crawls, chosen) {
   $("crawls-nav").hidden = !crawls.length;
   redraw($("crawls"), [crawls, chosen], () => crawls.map((crawl) => entry(crawl, crawl.name === chosen)));
 }
+
+export function showStores(stores) {
+  notify("store", `Store: ${stores.join(" and ")}`);
+}
+
+const hostOf = (url) => shortUrl(url).split("/")[0];
 
 function entry(crawl, isChosen) {
   return element(
@@ -27,29 +35,32 @@ function entry(crawl, isChosen) {
     {},
     element(
       "a",
-      { href: addressOf(crawl.name), "aria-current": isChosen && "page", "data-key": crawl.name, title: crawl.name },
-      element("strong", { dir: "auto" }, crawl.name),
-      crawl.state === "running" && element("span", { class: "dot", role: "img", "aria-label": "Running" }),
+      { href: addressOf({ crawl: crawl.name }), "aria-current": isChosen && "page", "data-key": crawl.name, title: `${crawl.label} (${crawl.name})` },
+      element("strong", { dir: "auto" }, crawl.label),
+      isAtWork(crawl) && element("span", { class: "dot", role: "img", "aria-label": "Running" }),
+      element("small", {}, hostOf(crawl.seeds[0])),
       element("small", {}, `${counted(crawl.finds, "find")} in ${counted(crawl.pages, "page")}`),
     ),
   );
 }
 
 export function showCrawl(crawl, isStopping) {
-  const isRunning = crawl.state === "running";
+  const isRunning = isAtWork(crawl);
   const [seed = "", ...others] = crawl.seeds;
   const seeds = shortUrl(seed) + (others.length ? ` and ${counted(others.length, "more seed")}` : "");
-  document.title = `${crawl.name} · Skimhound`;
-  setText("name", crawl.name);
+  document.title = `${crawl.label} · Skimhound`;
+  setText("name", crawl.label);
+  setText("crawl-name", crawl.name);
   setText("state", isStopping ? "Stopping…" : stateOf(crawl));
-  setText("about", `Topic: ${crawl.topic.replace(/^about /, "")}  ·  From ${seeds}  ·  ${moment(crawl.updated_at)}`);
+  setText("about", `From ${seeds}  ·  ${moment(crawl.updated_at)}`);
   $("state").classList.toggle("live", isRunning);
-  $("stop").hidden = !isRunning || isStopping;
-  $("delete").hidden = isRunning;
+  $("stop").hidden = !crawl.can_stop || isStopping;
+  $("elsewhere").hidden = !isRunning || crawl.can_stop;
+  for (const id of ["open-go-on", "refresh", "delete"]) $(id).hidden = isRunning;
 }
 
 export function confirmDeletion(crawl, onConfirmed) {
-  setText("confirm-text", `“${crawl.name}” and its ${counted(crawl.pages, "page")} will be gone for good.`);
+  setText("confirm-text", `The crawl ${crawl.name} and its ${counted(crawl.pages, "page")} will be gone for good.`);
   $("confirm-yes").onclick = () => {
     $("confirm").close();
     onConfirmed();

@@ -1,15 +1,20 @@
 // A crawl's figures, categories and sites.
 
+import { call, crawlPath } from "./api.js";
 import { showCurve } from "./curve.js";
-import { chosen, offer, onFiltersChanged, toggle } from "./filters.js";
-import { $, bar, counted, element, languageName, number, percent, redraw, setText } from "./view.js";
+import { chosen, countOffered, offer, onFiltersChanged, toggle } from "./filters.js";
+import { $, bar, counted, element, number, percent, redraw, setText } from "./view.js";
 
 let shown = { categories: [], sites: [] };
 
-export function showOverview(crawl, overview) {
-  const { pages, finds, failed, vanished_finds: vanished } = (shown = overview);
+export async function showOverview(crawl, overview) {
+  const { pages, finds, failed, seed_finds: seeds, vanished_finds: vanished } = (shown = overview);
   setText("finds", number(finds));
-  setText("not-counted", vanished ? `and ${number(vanished)} more that vanished` : "not counting listings and copies");
+  const notes = [
+    seeds && `${number(seeds)} of them ${seeds === 1 ? "is a seed" : "are seeds"}`,
+    vanished && `${number(vanished)} more vanished`,
+  ];
+  setText("not-counted", notes.filter(Boolean).join(", and ") || "not counting listings and copies");
   setText("page-count", number(pages));
   setText("budget-text", crawl.max_pages ? `of ${number(crawl.max_pages)}` : "");
   $("budget").value = crawl.max_pages ? pages / crawl.max_pages : 0;
@@ -17,10 +22,15 @@ export function showOverview(crawl, overview) {
   setText("host-count", number(overview.hosts));
   setText("failed", failed ? `${counted(failed, "request")} failed` : "no request failed");
   offer("category", overview.categories);
-  offer("language", overview.languages, languageName);
+  offer("language", overview.languages);
   offer("site", overview.sites);
   showCurve(overview.curve);
   showAllShares();
+  // The overview has only the top sites.
+  if (overview.hosts > countOffered("site")) {
+    const { sites } = await call(crawlPath(crawl.name, "/sites"));
+    if (shown === overview) offer("site", sites.toSorted((a, b) => a.name.localeCompare(b.name)));
+  }
 }
 
 function showAllShares() {

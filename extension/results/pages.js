@@ -1,13 +1,15 @@
 // The list of pages, and its export.
 
+import { writeAddress } from "./address.js";
 import { call, crawlPath, send } from "./api.js";
-import { currentFilters, isFiltered, onFiltersChanged } from "./filters.js";
+import { showText } from "./drawer.js";
+import { currentFilters, filterFields, isFiltered, onFiltersChanged, setFilters } from "./filters.js";
 import { deedOf, effectOf, onPress, setMark } from "./marks.js";
-import { $, bar, counted, element, languageName, link, notify, number, percent, redraw, setText, shortUrl } from "./view.js";
+import { $, bar, counted, element, languageName, link, notify, number, redraw, relevancePercent, setText, shortUrl } from "./view.js";
 import { showWhy } from "./why.js";
 
 const LIMIT = 25;
-const INDEXING_MS = 2000;
+const INDEXING_MS = 500;
 // A running crawl is always a few pages ahead of the index, and a notice would flicker.
 const NOTABLE_BACKLOG = 50;
 const EFFECT_MS = 8000;
@@ -20,6 +22,7 @@ let languages = [];
 let offset = 0;
 let round = 0;
 let hasFailed = false;
+let onFailure;
 let timer;
 let effectTimer;
 /** The page that was marked last, as {page, place}. It keeps its place, so that it can be pressed again. */
@@ -27,9 +30,15 @@ let held = null;
 
 export const isWaitingForPages = () => hasFailed;
 
-export function usePagesOf(name) {
+export function onPagesFailed(listener) {
+  onFailure = listener;
+}
+
+/** With the filters and the page that the address has. */
+export function usePagesOf(name, { page, ...filters }) {
   crawl = name;
-  offset = 0;
+  offset = /^[1-9]\d{0,6}$/.test(page) ? (page - 1) * LIMIT : 0;
+  setFilters(filters);
   release();
 }
 
@@ -53,21 +62,25 @@ export async function loadPages() {
   $("pages").ariaBusy = "false";
   if (total && !pages.length) {
     offset = 0;
+    writeAddress(whereabouts());
     return loadPages();
   }
   const listed = error ? [] : withHeld(pages);
   redraw($("pages"), [crawl, languages, listed, query.search], () => listed.map((page, place) => row(page, place, query.search)));
-  const none = isFiltered() ? "No page matches." : "No pages yet.";
+  const none = unindexed ? "Searching…" : isFiltered() ? "No page matches." : "No pages yet.";
   notify("no-pages", error?.message ?? (listed.length ? "" : none));
   const waiting = `Building the search index: ${counted(unindexed, "page")} to go. More matches may follow.`;
   notify("indexing", unindexed >= NOTABLE_BACKLOG ? waiting : "");
   if (unindexed) timer = setTimeout(loadPages, INDEXING_MS);
-  setText("total", isFiltered() ? `${number(total)} matching` : `${number(total)}, finds first`);
+  const count = isFiltered() ? `${number(total)} matching${unindexed ? " so far" : ""}` : `${number(total)}, finds first`;
+  setText("total", error || (unindexed && !total) ? "" : count);
   setText("range", `${number(offset + 1)}–${number(offset + pages.length)} of ${number(total)}`);
   $("paging").hidden = total <= LIMIT;
   $("previous").disabled = offset === 0;
   $("next").disabled = offset + LIMIT >= total;
 }
+
+const whereabouts = () => ({ crawl, ...filterFields(), page: offset && offset / LIMIT + 1 });
 
 function withHeld(pages) {
   if (!held) return pages;
@@ -97,8 +110,12 @@ function marked(text, search = "") {
 
 function row(page, place, search) {
   const title = page.title || shortUrl(page.url);
-  const why = element("button", { "aria-label": `Why: ${title}`, "data-key": `why ${page.url}` }, "Why?");
-  why.addEventListener("click", () => showWhy(crawl, page, why.dataset.key));
+  const opener = (name, label, show) => {
+    const button = element("button", { "aria-label": `${name}: ${title}`, "data-key": `${name} ${page.url}` }, label);
+    button.addEventListener("click", () => show(crawl, page, button.dataset.key));
+    return button;
+  };
+  const ofRead = page.model === null ? [] : [...markButtons(page, place, title), opener("Text", "Text", showText)];
   return element(
     "li",
     { class: page.is_find && !page.vanished_at ? "find" : "other" },
@@ -126,7 +143,7 @@ function row(page, place, search) {
       ),
     ),
     element("p", { class: "relevance", title: "Relevance to the topic" }, ...relevance(page)),
-    element("div", { class: "actions" }, ...(page.model === null ? [] : markButtons(page, place, title)), why),
+    element("div", { class: "actions" }, ...ofRead, opener("Why", "Why?", showWhy)),
   );
 }
 
@@ -156,7 +173,8 @@ async function give(mark, page, place, button) {
     own.page = { ...page, ...pages.find((found) => found.crawl === page.crawl) };
     await loadPages();
   } catch (error) {
-    notify("problem", error.message);
+    notify("problem", `The page was not marked. ${error.message}`);
+    onFailure();
   }
   pending.delete(page.url);
   button.ariaBusy = false;
@@ -164,21 +182,24 @@ async function give(mark, page, place, button) {
 
 function relevance(page) {
   if (page.relevance === null) return [];
-  return [element("span", { class: "unseen" }, "Relevance "), percent(page.relevance), bar(page.relevance)];
+  return [element("span", { class: "unseen" }, "Relevance "), relevancePercent(page.relevance), bar(page.relevance)];
 }
 
-async function turnTo(start) {
+async function turnTo(start, run = null) {
   offset = start;
   release();
+  notify("problem", "");
+  writeAddress(whereabouts(), { isStep: true, run });
   $("pages").ariaBusy = "true";
   await loadPages();
+  if (hasFailed) onFailure();
   setText("announcement", $("no-pages").textContent || `Showing ${$("range").textContent}.`);
 }
 
 async function download(button) {
   if (button.ariaBusy === "true") return;
   const { textContent: label, dataset: { export: format } } = button;
-  const name = `${crawl}.${format}`;
+  const name = `${crawl}.${format === "markdown" ? "zip" : format}`;
   button.ariaBusy = "true";
   button.textContent = "Exporting…";
   notify("problem", "");
@@ -190,12 +211,13 @@ async function download(button) {
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   } catch (error) {
     notify("problem", `The export failed. ${error.message}`);
+    onFailure();
   }
   button.ariaBusy = "false";
   button.textContent = label;
 }
 
-onFiltersChanged(() => turnTo(0));
+onFiltersChanged((run) => turnTo(0, run));
 for (const [id, step] of [["previous", -LIMIT], ["next", LIMIT]]) {
   $(id).addEventListener("click", async () => {
     await turnTo(Math.max(offset + step, 0));

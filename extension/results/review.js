@@ -2,7 +2,7 @@
 
 import { call, crawlPath } from "./api.js";
 import { deedOf, effectOf, onPress, setMark, skipInAudit, takeBack } from "./marks.js";
-import { $, counted, element, link, notify, percent, setText, shortUrl } from "./view.js";
+import { $, counted, element, link, notify, relevancePercent, setText, shortUrl } from "./view.js";
 import { words } from "./why.js";
 
 const PURPOSES = {
@@ -77,7 +77,7 @@ function report(review, deed, question, change) {
 
 function showQuestion(question) {
   const { url, excerpt, relevance, is_find: isFind } = question;
-  const standing = `${isFind ? "A find" : "Not a find"} for now${relevance === null ? "" : `, at ${percent(relevance)} relevance`}.`;
+  const standing = `${isFind ? "A find" : "Not a find"} for now${relevance === null ? "" : `, at ${relevancePercent(relevance)} relevance`}.`;
   const verdict = open.isAudit ? [] : [element("p", { class: "so-far" }, standing), words(question.words)];
   showInQuestion(
     element("h3", {}, link(url, titleOf(question))),

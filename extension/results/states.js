@@ -2,16 +2,18 @@
 
 import { $, notify, setText } from "./view.js";
 
-const REOPEN = "Open it from the Skimhound button in your browser, or add #token= and your token to its address.";
+const REOPEN = "Open the link that the server printed, or use “All crawls” in the extension, or run:";
+const OPEN = "skimhound serve --open";
 
 const PLAIN = {
-  "no-token": ["This page needs your token", REOPEN],
-  "wrong-token": ["The server does not know this token", `It may have changed since this page was opened. ${REOPEN}`],
+  "no-token": ["This page needs its link", REOPEN, OPEN],
+  "old-key": ["This link is no longer valid", `It is used up, or the server has been restarted. ${REOPEN}`, OPEN],
+  "wrong-token": ["The server does not know this token", `It may have changed since this page was opened. ${REOPEN}`, OPEN],
   offline: ["Skimhound is not running", "Start the server, and this page will find it.", "skimhound serve"],
   error: ["The results cannot be read", ""],
   empty: [
     "No crawls yet",
-    "On a page that you like, click the Skimhound button and choose “Find more like this”. The finds show up here.",
+    "Start one here, in a terminal, or with “Find more like this” in the extension.",
   ],
   missing: ["There is no such crawl", "It may have been deleted, or be in another store."],
   starting: ["The crawl is starting", "Its first pages will show up here in a moment."],
@@ -21,6 +23,7 @@ const PLAIN = {
 export function showState(state) {
   document.body.dataset.state = state;
   $("crawl").hidden = $("skip").hidden = state !== "crawl";
+  if (state === "crawl") $("open-new").hidden = false;
   $("plain").hidden = state === "crawl";
 }
 
@@ -30,7 +33,9 @@ export function showPlain(state, detail) {
   setText("plain-text", text || detail || "");
   notify("plain-command", command);
   notify("offline", "");
-  if (state.endsWith("token")) $("crawls-nav").hidden = true;
+  if (command === OPEN) $("crawls-nav").hidden = $("store").hidden = true;
+  $("open-new").hidden = Boolean(command);
+  $("plain-new").hidden = !["empty", "failed"].includes(state);
   document.title = "Skimhound";
   showState(state);
 }

@@ -58,9 +58,11 @@ export function bar(...shares) {
 
 const LANGUAGES = new Intl.DisplayNames("en", { type: "language" });
 
-export const languageName = (code) => LANGUAGES.of(code);
+export const languageName = (code) => (/^[a-z]{2,3}$/.test(code) ? LANGUAGES.of(code) : code);
 export const number = (value) => value.toLocaleString("en");
 export const percent = (share) => `${Math.round(100 * share)}%`;
+/** Rounded down, so that a page under a line never seems to reach it. */
+export const relevancePercent = (relevance) => `${Math.floor(100 * relevance + 1e-6)}%`;
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const shortUrl = (url) => url.replace(/^https?:\/\//, "").replace(/\/$/, "");
 export const moment = (iso) => new Date(iso).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });

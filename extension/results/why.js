@@ -1,36 +1,28 @@
 // Why a page was taken: the path from a seed, and the words that decided.
 
-import { call, crawlPath } from "./api.js";
-import { $, element, keyed, link, moment, percent, shortUrl } from "./view.js";
+import { showInDrawer } from "./drawer.js";
+import { element, link, moment, percent, relevancePercent, shortUrl } from "./view.js";
 
-let opener = null;
+const WAYS = { seed: "Seed", sitemap: "The site’s sitemap", entry: "Listed there", link: "A link with no text" };
 
-/** `key` names the button that gets the focus back, since a live update may replace it meanwhile. */
-export async function showWhy(crawl, page, key) {
-  opener = key;
-  const heading = [
-    element("h3", {}, link(page.final_url, page.title || shortUrl(page.url))),
-    element("p", { class: "url" }, page.url),
-    element("p", { class: "byline", dir: "auto" }, [page.published_at, page.author].filter(Boolean).join(" · ")),
-  ];
-  $("why-body").replaceChildren(...heading, element("p", { class: "answer" }, "Following the trail…"));
-  $("why").showModal();
-  const parts = await call(crawlPath(crawl, "/why"), { query: { url: page.url } }).then(
-    (answer) => explanation(page, answer),
-    (error) => [element("p", { class: "notice" }, error.message)],
-  );
-  if (opener === key) $("why-body").replaceChildren(...heading, ...parts.filter(Boolean));
+export function showWhy(crawl, page, key) {
+  showInDrawer({ title: "Why this page was taken", crawl, route: "why", page, key }, (answer) => explanation(page, answer));
+}
+
+function promise({ anchor, rank }) {
+  const how = rank >= 0.6 ? "promising" : rank >= 0.25 ? "fairly promising" : "like a long shot";
+  const subject = anchor ? `The link “${anchor}”` : "Its address";
+  return `${subject} looked ${how} (${Math.round(100 * rank)} of 100). The most promising links are fetched first.`;
 }
 
 function explanation(page, answer) {
-  const { anchor, rank, relevance, category } = answer;
-  const linkText = rank !== null && `${anchor ? `“${anchor}”, with` : "It has no text, and"} rank ${rank.toFixed(2)}.`;
+  const { rank, relevance, category } = answer;
   return [
     element("p", { class: "answer" }, answer.reason),
     answer.path.length > 1 && part("The trail", element("ol", { class: "trail" }, ...answer.path.map(step))),
-    linkText && part("The link", sentence(linkText), words(answer.link_words)),
+    rank !== null && part("The link", sentence(promise(answer)), words(answer.link_words)),
     relevance !== null &&
-      part("The page", sentence(`${percent(relevance)} relevant to the topic.`), words(answer.page_words)),
+      part("The page", sentence(`${relevancePercent(relevance)} relevant to the topic.`), words(answer.page_words)),
     category && part("Its category", sentence(category + sureness(page)), words(answer.category_words)),
     answer.links_reason && part("Its links", sentence(answer.links_reason)),
     part("Notes", ...answer.notes.map(sentence), sentence(`Last fetched ${moment(page.fetched_at)}.`)),
@@ -46,19 +38,13 @@ export function words(list) {
   return items.length > 0 && element("ul", { class: "words", "aria-label": "Deciding words" }, ...items);
 }
 
-function step({ url, anchor, relevance }, index) {
-  const how = index === 0 ? "Seed" : anchor ? `“${anchor}”` : "A link with no text";
+function step({ url, anchor, relevance, via }) {
+  const how = anchor && via !== "seed" ? `“${anchor}”` : WAYS[via];
   return element(
     "li",
     {},
     element("strong", { dir: "auto" }, how),
-    element("span", {}, relevance !== null && `${percent(relevance)} relevant`),
+    element("span", {}, relevance !== null && `${relevancePercent(relevance)} relevant`),
     link(url, shortUrl(url), { class: "url" }),
   );
 }
-
-$("why-close").addEventListener("click", () => $("why").close());
-$("why").addEventListener("click", ({ clientX, target }) => {
-  if (target === $("why") && clientX < target.getBoundingClientRect().left) target.close();
-});
-$("why").addEventListener("close", () => keyed($("pages"), opener)?.focus());

@@ -18,12 +18,14 @@ from extension.server.crawls.supervisor import Supervisor
 from extension.server.guard import guard
 from extension.server.marks import routes as marking
 from extension.server.marks.reviewer import Reviewer
+from extension.server.pairing import keys
 from extension.server.pairing import routes as pairing
 from extension.server.pairing.pairings import Pairings
 from extension.server.pairing.prompt import Prompt
 from extension.server.replies import json_errors
 from extension.server.results import add_results_routes
-from extension.server.routes import STORE, TABS, health, routes
+from extension.server.routes import TABS, health, routes
+from extension.server.stores import STORES, PerStore, Stores
 from extension.server.tabs import TabClassifier
 from storage.store import Store
 
@@ -36,10 +38,18 @@ _READ_BYTES = 1 << 16
 
 
 def make_app(
-    model: Model, model_source: str, store: Store, token: str, say: Callable[[str], None]
+    model: Model,
+    model_source: str,
+    store: Store,
+    token: str,
+    say: Callable[[str], None],
+    awaited_db: str | None = None,
 ) -> web.Application:
-    """`model_source` is "taught", or the file that `model` came from."""
-    open_handlers = {health, pairing.ask_to_pair, pairing.collect_pairing}
+    """`model_source` is "taught", or the file that `model` came from.
+
+    A store that comes to be at `awaited_db` is shown too.
+    """
+    open_handlers = {health, pairing.ask_to_pair, pairing.collect_pairing, keys.trade_key}
     app = web.Application(
         middlewares=[json_errors, guard(token, open_handlers), body_quota()],
         handler_args={
@@ -48,14 +58,17 @@ def make_app(
             "logger": _silent_logger(),
         },
     )
-    app[STORE] = store
-    app[TABS] = TabClassifier(model, store)
+    app[STORES] = stores = Stores(store, awaited_db)
+    app[TABS] = TabClassifier(model, stores)
     app[teaching.TEACHER] = teaching.Teacher(app[TABS], can_teach=model_source == "taught")
-    app[crawling.CRAWLS] = Supervisor(store, model_source)
-    app[marking.REVIEWER] = Reviewer(store)
+    app[crawling.CRAWLS] = Supervisor(stores, model_source)
+    app[marking.REVIEWERS] = PerStore(stores, Reviewer)
+    app[keys.KEYS] = keys.Keys(token)
     app[pairing.PAIRINGS] = Pairings(token)
-    app.add_routes([*routes, *pairing.routes, *teaching.routes, *crawling.routes, *marking.routes])
-    add_results_routes(app, store)
+    app.add_routes(
+        [*routes, *pairing.routes, *keys.routes, *teaching.routes, *crawling.routes, *marking.routes]
+    )
+    add_results_routes(app)
     app.cleanup_ctx.append(Prompt(app[pairing.PAIRINGS], say).attend)
     app.on_cleanup.append(_stop_workers)
     return app
@@ -81,7 +94,9 @@ def run(app: web.Application, listener: socket.socket) -> None:
 async def _stop_workers(app: web.Application) -> None:
     await app[crawling.CRAWLS].close()
     await app[TABS].close()
-    await app[marking.REVIEWER].close()
+    for reviewer in app[marking.REVIEWERS].made.values():
+        await reviewer.close()
+    app[STORES].close()
 
 
 def _silent_logger() -> logging.Logger:

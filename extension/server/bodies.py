@@ -1,15 +1,17 @@
 """Reading and checking the JSON body of a request."""
 
 import asyncio
+import base64
 import gc
 import json
 import re
 from collections.abc import Coroutine
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from aiohttp import StreamReader, web
 from aiohttp.typedefs import Handler, Middleware
 
+from classifier.urls import names_a_view
 from extension.server.quota import Quota, Share
 from extension.server.replies import ApiError
 
@@ -61,6 +63,25 @@ def field(body: dict[str, Any], name: str, kind: type[_T], default: _T | None = 
     if type(value) is not kind:  # For isinstance, true is a whole number.
         raise ApiError(400, f'"{name}" must be {_TYPE_NAMES[kind]}.')
     return value
+
+
+class Tab(NamedTuple):
+    url: str
+    content: str | bytes
+    """Its HTML, or its PDF."""
+    is_view: bool
+    """It is one of an app's views, which only the fragment of their address tells apart."""
+
+
+def read_tab(body: dict[str, Any]) -> Tab:
+    url = field(body, "url", str, "")
+    is_view = field(body, "is_view", bool, False) or names_a_view(url)
+    if "pdf" not in body:
+        return Tab(url, field(body, "html", str), is_view)
+    try:
+        return Tab(url, base64.b64decode(field(body, "pdf", str), validate=True), False)
+    except ValueError:
+        raise ApiError(400, '"pdf" must be a file in Base64.') from None
 
 
 def without_secrets(url: str) -> str:

@@ -12,7 +12,7 @@ from extension.server.replies import ApiError
 # Any port will do, so that a forwarded one works: DNS rebinding shows in the name.
 _OWN_HOST = re.compile(r"(?:127\.0\.0\.1|localhost)(?::[0-9]{1,5})?", re.IGNORECASE)
 _EXTENSION_ORIGIN = re.compile(r"(?:chrome|moz)-extension://[0-9a-z-]{1,64}")
-_RESULTS_PAGE = re.compile(r"/results(?:/.*)?")
+_RESULTS_PAGE = re.compile(r"/|/results(?:/.*)?")
 
 
 def guard(token: str, open_handlers: Collection[Handler]) -> Middleware:

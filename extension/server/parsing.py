@@ -6,12 +6,12 @@ They are shared out so that large pages and slow ones hold up only their own kin
 import asyncio
 from contextlib import nullcontext, suppress
 from dataclasses import replace
-from functools import partial
-from typing import NamedTuple, NoReturn
+from typing import NoReturn
 
 from selectolax.lexbor import LexborHTMLParser
 
 from classifier.errors import HelperDiedError, PageRefusedError
+from classifier.formats.pdf import parse_pdf
 from classifier.html import trial
 from classifier.html.limits import encode_within_limits
 from classifier.html.parsing import parse_html
@@ -41,12 +41,6 @@ class LinksNeededError(Exception):
     """From `page.links`, where they were left out. Parse the page again, and ask for them."""
 
 
-class Parsed(NamedTuple):
-    page: Page
-    html: str
-    """Without form values. It is given only for a page that is to be kept."""
-
-
 class ParserPool:
     def __init__(self) -> None:
         self._small_lane = asyncio.Semaphore(3)
@@ -60,16 +54,20 @@ class ParserPool:
     async def parse(
         self,
         url: str,
-        html: str,
+        html: str | bytes,
         *,
         to_keep: bool = False,
         needs_links: bool = True,
         seconds: tuple[float, float] = (0.5, 20.0),
-    ) -> Parsed:
+    ) -> Page:
         """A page's size does not tell its cost, so one that proves slow is moved to a lane of its own.
 
-        `seconds` are for the first try and for the second. A large page gets more.
+        `seconds` are for the first try and for the second. A large page gets more. Bytes are a PDF.
+        A page that is `to_keep` loses whatever was typed into it.
         """
+        if isinstance(html, bytes):  # It is read in a process of its own, under its own limits.
+            async with self._slow_lane:
+                return (await asyncio.to_thread(parse_pdf, html, url, url)).detached()
         # JavaScript strings, and so JSON, can hold half of a surrogate pair.
         job = url.encode(errors="replace").decode(), html.encode(errors="replace"), to_keep, needs_links
         first_lane, helpers = self._small_lane, self._small_helpers
@@ -108,18 +106,18 @@ def without_form_values(html: str) -> str:
     return tree.html or ""
 
 
-def _parse(url: str, content: bytes, to_keep: bool, needs_links: bool) -> Parsed:
+def _parse(url: str, content: bytes, to_keep: bool, needs_links: bool) -> Page:
     if len(content) > _HUGE_TAB_BYTES:
         return_large_blocks()
         trial.helpers.close()  # So the trial's process ends before the parse itself begins.
     html = without_form_values(content.decode()) if to_keep else content.decode()
     # The parse tree cannot leave this process, and no verdict or lesson needs the structure.
-    page, kept = replace(parse_html(html, url), find_structure=str), html if to_keep else ""
+    page = replace(parse_html(html, url), find_structure=str)
     if not needs_links and len(page.text) >= _SHORT_TEXT_CHARACTERS:
-        return Parsed(replace(page, find_links=_ask_for_links), kept)
+        return replace(page, find_links=_ask_for_links)
     if sum(len(link.url) for link in page.links) > _MAX_LINK_CHARACTERS:
         raise PageRefusedError(_TOO_TANGLED)
-    return Parsed(replace(page, find_links=partial(tuple, page.links)), kept)
+    return page.with_links(page.links)
 
 
 def _ask_for_links() -> NoReturn:

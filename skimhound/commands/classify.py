@@ -11,7 +11,14 @@ from skimhound.commands.batch_options import delay_option, list_options, sources
 from skimhound.commands.options import model_option, topic_options
 from skimhound.corpus import FOLDER, choose_destination, content_options, write_folder
 from skimhound.destination import export_format_option, output_option, printing_to
-from skimhound.output import TITLE_WIDTH, shortened, write_bookmarks, write_json_lines, write_table
+from skimhound.output import (
+    TITLE_WIDTH,
+    relevance_cell,
+    shortened,
+    write_bookmarks,
+    write_json_lines,
+    write_table,
+)
 from skimhound.terminal import say
 from storage.files.layout import Layout
 
@@ -159,7 +166,7 @@ def _flat(verdict: Verdict) -> dict[str, Any]:
 def _write_table(verdicts: Iterable["FullVerdict"], categories: Iterable[str], *, has_topic: bool) -> None:
     rows = (
         (
-            verdict.extras.get("relevance"),
+            relevance_cell(verdict.extras.get("relevance")),
             "yes" if verdict.extras.get("on_topic") else "no",
             verdict.category or _CANNOT_TELL,
             verdict.score,

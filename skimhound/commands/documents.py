@@ -6,7 +6,7 @@ from skimhound.commands.batch_options import format_option
 from skimhound.commands.options import db_option
 from skimhound.commands.reading import announced_crawl, limit_option, name_option, write_rows
 from skimhound.moments import parse_moment
-from skimhound.output import shortened, write_table
+from skimhound.output import relevance_cell, shortened, write_table
 from storage.files.exports import Record
 
 
@@ -37,7 +37,7 @@ def documents(db: str, name: str | None, since: str | None, limit: int | None, o
 def _write_table(rows: Iterable[Record]) -> None:
     lines = (
         (
-            row["relevance"],
+            relevance_cell(row["relevance"]),
             float(row["rank"]),
             _kind(row),
             row["first_seen_at"][: len("2025-03-01")],

@@ -12,7 +12,7 @@ from skimhound.commands.reading import announce, limit_option, name_option, writ
 from skimhound.corpus import FOLDER, choose_destination, content_options, write_folder
 from skimhound.destination import export_format_option, output_option, printing_to
 from skimhound.moments import parse_moment
-from skimhound.output import shortened, write_bookmarks, write_table
+from skimhound.output import relevance_cell, shortened, write_bookmarks, write_table
 from skimhound.shell import command_for_crawl, typed_text
 from skimhound.terminal import say
 
@@ -142,7 +142,7 @@ def write_results_table(rows: Iterable[Mapping[Any, Any]], origin: str = "") -> 
     """URLs that start with `origin` are shown without it."""
     lines = (
         (
-            row["relevance"],
+            relevance_cell(row["relevance"]),
             _standing(row),
             row["category"] or _why_no_category(row),
             row["kind"],

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 import click
 
 from classifier.errors import InputError
+from classifier.verdict import relevance_text
 from skimhound.commands.batch_options import format_option
 from skimhound.commands.mark import changes_of, tell_how_to_go_on
 from skimhound.commands.options import db_option
@@ -175,7 +176,8 @@ def _show(question: "Question | None", number: int, *, with_standing: bool) -> N
     if question.words:
         say(f"Deciding words: {', '.join(question.words)}")
     if with_standing and question.relevance is not None:
-        say(f"So far {'a find' if question.is_find else 'no find'}, with relevance {question.relevance:.2f}.")
+        standing = "a find" if question.is_find else "no find"
+        say(f"So far {standing}, with relevance {relevance_text(question.relevance)}.")
     say(PROMPT)
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from classifier.verdict import relevance_text
 from skimhound.commands.batch_options import format_option
 from skimhound.commands.options import db_option
 from skimhound.commands.reading import announced_crawl, name_option
@@ -22,6 +23,7 @@ _LINK_FATES = {
     "deferred": "to be tried again",
     "queued": "queued",
 }
+_WAYS = {"sitemap": "its sitemap ", "entry": "its entry "}
 
 
 @click.command()
@@ -55,17 +57,18 @@ def _lines(answer: "Explanation", db: str) -> Iterator[tuple[str, str]]:
     verb = {"fetched": "Fetched", "waiting": "Fetched", "failed": "Failed"}.get(answer.state, "Not fetched")
     yield "Answer", f"{verb}. {answer.reason}"
     for number, step in enumerate(answer.path):
-        link = f'"{step["anchor"]}" ' if step["anchor"] else ""
-        relevance = "" if step["relevance"] is None else f" (relevance {step['relevance']:.2f})"
+        link = f'"{step["anchor"]}" ' if step["anchor"] else _WAYS.get(step["via"], "")
+        relevance = "" if step["relevance"] is None else f" (relevance {relevance_text(step['relevance'])})"
         yield ("", f"-> {link}{step['url']}{relevance}") if number else ("Path", step["url"] + relevance)
     if answer.rank is not None:
         anchor = f', anchor "{answer.anchor}"' if answer.anchor else ""
-        yield "Link", f"rank {answer.rank:.2f}{anchor}{_decided_by(answer.link_words)}"
+        rank = f"rank {answer.rank:.2f} of 1 (the most promising go first)"
+        yield "Link", f"{rank}{anchor}{_decided_by(answer.link_words)}"
     if answer.title:
         yield "Title", answer.title
     if answer.relevance is not None:
         words = _decided_by(answer.page_words, "deciding" if answer.on_topic else "its nearest")
-        yield "Page", f"relevance {answer.relevance:.2f}{words}"
+        yield "Page", f"relevance {relevance_text(answer.relevance)}{words}"
     if answer.category:
         yield "Category", answer.category + _decided_by(answer.category_words)
     if answer.links_reason:

@@ -113,8 +113,10 @@ def _mistakes(mistakes: Sequence[Mistake]) -> str:
     if not mistakes:
         return "<p>No guess was wrong.</p>"
     rows = (
-        f"<td>{_page(mistake)}</td><td>{_text(mistake.label)}</td><td>{_text(mistake.category)}</td>"
-        f"<td>{mistake.score:.2f}</td><td>{_text(', '.join(mistake.terms))}</td>"
+        f'<td>{_page(mistake)}</td><td data-name="Label">{_text(mistake.label)}</td>'
+        f'<td data-name="Best guess">{_text(mistake.category)}</td>'
+        f'<td data-name="Score">{mistake.score:.2f}</td>'
+        f'<td data-name="Words">{_text(", ".join(mistake.terms))}</td>'
         for mistake in mistakes
     )
     table = _table("mistakes", ("Page", "Label", "Best guess", "Score", "Words that decided"), rows)

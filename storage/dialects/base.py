@@ -25,8 +25,8 @@ class Phrase(NamedTuple):
 class FullText(Protocol):
     """The index has a text for each row of `_indexed`. Triggers put new and changed pages in `_unindexed`."""
 
-    ADD_TEXT: TextClause
-    CLEAR_TEXTS: TextClause
+    ADD_TEXT: tuple[TextClause, ...]
+    CLEAR_TEXTS: tuple[TextClause, ...]
 
     def text_parameters(self, title: str, text: str) -> Mapping[str, str]:
         """For `ADD_TEXT`, which also takes `id`."""

@@ -6,7 +6,8 @@ A tsvector forgets positions in a long text, so phrases are checked against the 
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from itertools import chain
 from typing import Any
 
 import Stemmer
@@ -49,20 +50,23 @@ _SEARCH = table("_search", column("id"), column("vector"), column("stems"))
 
 
 class PostgreSQLFullText:
-    ADD_TEXT = text("INSERT INTO _search (id, vector, stems) VALUES (:id, :vector, :stems)")
-    CLEAR_TEXTS = text("DELETE FROM _search")
+    ADD_TEXT: tuple[TextClause, ...] = (
+        text("INSERT INTO _search (id, vector, stems) VALUES (:id, :vector, :stems)"),
+    )
+    CLEAR_TEXTS: tuple[TextClause, ...] = (text("DELETE FROM _search"),)
 
     def text_parameters(self, title: str, text: str) -> Mapping[str, str]:
-        heading, body = _stems(title), _stems(text)
-        return {"vector": _vector(heading, body), "stems": f" {' '.join(heading)} | {' '.join(body)} "}
+        parts = [make(part) for make in (_stems, _spellings) for part in (title, text)]
+        entries = chain(_entries(*parts[:2]), _entries(*parts[2:]))
+        return {"vector": _vector(entries), "stems": f" {' | '.join(map(' '.join, parts))} "}
 
     def matches(self, phrases: Collection[Phrase]) -> tuple[FromClause, ColumnElement[Any]]:
         terms, patterns = [], []
         for words, is_prefix in phrases:
-            if stems := _stems(" ".join(words)):
-                terms += [f"'{stem}'" for stem in stems[:-1]] + [f"'{stems[-1]}'{':*' * is_prefix}"]
-            if len(stems) > 1:
-                patterns.append(f'"% {" ".join(stems)}{"" if is_prefix else " "}%"')
+            if keys := (_spellings if is_prefix else _stems)(" ".join(words)):
+                terms += [f"'{key}'" for key in keys[:-1]] + [f"'{keys[-1]}'{':*' * is_prefix}"]
+            if len(keys) > 1:
+                patterns.append(f'"% {" ".join(keys)}{"" if is_prefix else " "}%"')
         is_match = and_(
             indexed.c.id == _SEARCH.c.id,
             _SEARCH.c.vector.bool_op("@@")(_parsed("all_words", " & ".join(terms), "tsquery")),
@@ -104,15 +108,24 @@ def _stems(text: str) -> list[str]:
     return [stems.get(word, word) for word in words]
 
 
-def _vector(heading: list[str], body: list[str]) -> str:
+def _spellings(text: str) -> list[str]:
+    """For prefixes, as a word's start need not be its stem's. A sign keeps them apart from the stems."""
+    return [f"={word[:_MAX_WORD_LENGTH]}" for word in text.translate(_FOLDING).split()]
+
+
+def _entries(heading: list[str], body: list[str]) -> Iterable[tuple[str, list[str]]]:
     positions: defaultdict[str, list[str]] = defaultdict(list)
-    for place, stem in enumerate(heading + body):
-        if len(found := positions[stem]) < _MAX_POSITIONS:
+    for place, key in enumerate(heading + body):
+        if len(found := positions[key]) < _MAX_POSITIONS:
             found.append(f"{place % _LAST_POSITION + 1}{'A' if place < len(heading) else ''}")
-    entries, size = [], 0
-    for stem, found in positions.items():
-        size += len(stem.encode()) + 2 * len(found) + 3
+    return positions.items()
+
+
+def _vector(entries: Iterable[tuple[str, list[str]]]) -> str:
+    written, size = [], 0
+    for key, positions in entries:
+        size += len(key.encode()) + 2 * len(positions) + 3
         if size > _MAX_VECTOR_BYTES:
             break
-        entries.append(f"'{stem}':{','.join(found)}")
-    return " ".join(entries)
+        written.append(f"'{key}':{','.join(positions)}")
+    return " ".join(written)

@@ -21,6 +21,7 @@ from sqlalchemy import (
     create_engine,
     event,
     literal_column,
+    select,
     table,
     text,
 )
@@ -51,24 +52,41 @@ SEARCH_SCHEMA = (
     f"""CREATE TRIGGER _page_deleted AFTER DELETE ON _pages
         BEGIN {_OUTDATE_TEXT}; DELETE FROM _unindexed WHERE page_id = old.id; END""",
 )
+# A word's start need not be its stem's: "immunit" is no prefix of "immun".
+PREFIX_SCHEMA = """CREATE VIRTUAL TABLE _prefixes USING fts5(title, text, content = '',
+    tokenize = "unicode61 remove_diacritics 2 categories 'L* N* M*'")"""
 
-
-_SEARCH = table("_search", column("rowid"))
+_INDEXES = {False: table("_search", column("rowid")), True: table("_prefixes", column("rowid"))}
+"""By whether a phrase is a prefix."""
 
 
 class SQLiteFullText:
     """By FTS5."""
 
-    ADD_TEXT = text("INSERT INTO _search (rowid, title, text) VALUES (:id, :title, :text)")
-    CLEAR_TEXTS = text("INSERT INTO _search (_search) VALUES ('delete-all')")
+    ADD_TEXT = tuple(
+        text(f"INSERT INTO {index.name} (rowid, title, text) VALUES (:id, :title, :text)")
+        for index in _INDEXES.values()
+    )
+    CLEAR_TEXTS = tuple(
+        text(f"INSERT INTO {index.name} ({index.name}) VALUES ('delete-all')") for index in _INDEXES.values()
+    )
 
     def text_parameters(self, title: str, text: str) -> Mapping[str, str]:
         return {"title": title, "text": text}
 
     def matches(self, phrases: Collection[Phrase]) -> tuple[FromClause, ColumnElement[Any]]:
-        search = " ".join(f'"{" ".join(words)}"{"*" * is_prefix}' for words, is_prefix in phrases)
-        is_match = (indexed.c.id == _SEARCH.c.rowid) & literal_column("_search").match(search)
-        return OrderedJoin(_SEARCH, indexed, is_match), literal_column("bm25(_search, 5, 1)")
+        """Whole words give the order, if there are any."""
+        searches = []
+        for is_prefix, index in _INDEXES.items():
+            if chosen := [each.words for each in phrases if each.is_prefix == is_prefix]:
+                search = " ".join(f'"{" ".join(words)}"{"*" * is_prefix}' for words in chosen)
+                searches.append((index, literal_column(index.name).match(search)))
+        (first, is_match), *others = searches
+        for index, is_found in others:
+            # Without the sum, SQLite would run this search anew for each page.
+            is_match &= (indexed.c.id + literal_column("0")).in_(select(index.c.rowid).where(is_found))
+        joined = OrderedJoin(first, indexed, (indexed.c.id == first.c.rowid) & is_match)
+        return joined, literal_column(f"bm25({first.name}, 5, 1)")
 
 
 class SQLite(Dialect):

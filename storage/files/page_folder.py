@@ -8,6 +8,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
 
 from classifier.errors import InputError, SkimhoundError
@@ -15,6 +16,19 @@ from storage.files.drafts import clear_drafts, draft_in
 
 Facts = Mapping[str, str | float | None]
 
+_FRONT_MATTER = {
+    "title": "title",
+    "published_at": "date",
+    "author": "author",
+    "kind": "kind",
+    "language": "language",
+    "category": "category",
+    "label": "category",
+    "score": "score",
+    "relevance": "relevance",
+    "fetched_at": "fetched_at",
+    "vanished_at": "vanished_at",
+}
 _NAME_START, _NAME_END = 30, 50
 _SCHEME_OR_ENDING = re.compile(r"^https?://(?:www\.)?|\.(?:x?html?|php|aspx?)$")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -46,6 +60,15 @@ def file_stem(url: str) -> str:
     return f"{words}-{_digest(url.encode(errors='surrogatepass'))}"
 
 
+def front_matter(record: Mapping[str, Any]) -> Facts:
+    """Of a verdict, or of a row of results."""
+    return {key: record[name] for name, key in _FRONT_MATTER.items() if name in record}
+
+
+def page_file(url: str, facts: Facts, body: str) -> bytes:
+    return _content({"url": url or None, **facts}, _CONTROLS.sub(" ", body.replace("\r\n", "\n")))
+
+
 class PageFolder:
     """It replaces only the files of an earlier export that nobody has edited, and deletes none."""
 
@@ -62,7 +85,6 @@ class PageFolder:
         clear_drafts(self._folder)
 
     def add(self, url: str, facts: Facts, body: str) -> None:
-        body = _CONTROLS.sub(" ", body.replace("\r\n", "\n"))
         stem = file_stem(url) if url else f"page-{_digest(body.encode(errors='replace'))}"
         self._stems[stem] += 1
         repeat = f"_{self._stems[stem]}" if self._stems[stem] > 1 else ""
@@ -71,7 +93,7 @@ class PageFolder:
             if os.path.lexists(path) and not _is_untouched_export(path):
                 self.kept.append(path)
                 return
-            _replace(path, _content({"url": url or None, **facts}, body))
+            _replace(path, page_file(url, facts, body))
         except OSError as error:
             raise SkimhoundError(f'Cannot write "{path}": {error.strerror or error}.') from error
         self.written += 1

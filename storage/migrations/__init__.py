@@ -5,10 +5,10 @@ from pathlib import Path
 from sqlalchemy import Column, Connection, MetaData, PrimaryKeyConstraint, String, Table
 
 from storage import tables
-from storage.dialects.sqlite import SEARCH_SCHEMA
+from storage.dialects.sqlite import PREFIX_SCHEMA, SEARCH_SCHEMA
 from storage.views import VIEWS
 
-REVISIONS = ("0001", "0002", "0003", "0004", "0005", "0006", "0007")
+REVISIONS = ("0001", "0002", "0003", "0004", "0005", "0006", "0007", "0008")
 """Every file in `versions/`, oldest first. A change to a view needs a revision too, if only an empty one."""
 
 version = Table(
@@ -25,7 +25,7 @@ def create(connection: Connection) -> None:
         upgrade(connection)
         return
     tables.metadata.create_all(connection, checkfirst=False)
-    for statement in SEARCH_SCHEMA:
+    for statement in (*SEARCH_SCHEMA, PREFIX_SCHEMA):
         connection.exec_driver_sql(statement)
     version.create(connection)
     connection.execute(version.insert().values(version_num=REVISIONS[-1]))

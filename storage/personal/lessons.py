@@ -23,6 +23,9 @@ LESSON_FORMAT = 1
 MAX_CATEGORY_LENGTH = 80
 _ID = re.compile(r"[0-9]{20}-[0-9a-f]{8}")
 
+Deleted = dict[str, bytes]
+"""What the files of some lessons held, by their ids."""
+
 
 @dataclass(frozen=True)
 class Lesson:
@@ -80,13 +83,23 @@ def read_lessons() -> list[tuple[Lesson, Page]]:
     return lessons
 
 
-def delete_lesson(lesson_id: str) -> bool:
-    """Gives whether there was such a lesson."""
-    return bool(_ID.fullmatch(lesson_id)) and _delete(_folder() / f"{lesson_id}.json")
+def delete_lesson(lesson_id: str) -> Deleted:
+    return _delete([_folder() / f"{lesson_id}.json"] if _ID.fullmatch(lesson_id) else [])
 
 
-def delete_lessons() -> int:
-    return sum(map(_delete, _files()))
+def delete_lessons(category: str | None = None) -> Deleted:
+    """All of them, or those of one category."""
+    if category is None:
+        return _delete(_files())
+    chosen = (lesson for lesson in list_lessons() if lesson.category.casefold() == category.casefold())
+    return _delete([_folder() / f"{lesson.id}.json" for lesson in chosen])
+
+
+def restore_lessons(deleted: Deleted) -> None:
+    """Each has its old id, and so its old place among the others."""
+    _folder().mkdir(mode=0o700, exist_ok=True)
+    for lesson_id, content in deleted.items():
+        write_atomically(_folder() / f"{lesson_id}.json", content)
 
 
 @cache
@@ -114,11 +127,15 @@ def _read(file: Path) -> tuple[Lesson, Page]:
         raise InputError(f"The lesson {file} is damaged. Delete that file to go on without it.") from error
 
 
-def _delete(file: Path) -> bool:
-    try:
-        file.unlink()
-    except FileNotFoundError:
-        return False
-    except OSError as error:
-        raise SkimhoundError(f"Cannot delete the lesson {file}: {error.strerror}.") from error
-    return True
+def _delete(files: list[Path]) -> Deleted:
+    deleted = {}
+    for file in files:
+        try:
+            content = file.read_bytes()
+            file.unlink()
+        except FileNotFoundError:
+            continue
+        except OSError as error:
+            raise SkimhoundError(f"Cannot delete the lesson {file}: {error.strerror}.") from error
+        deleted[file.stem] = content
+    return deleted

@@ -1,13 +1,16 @@
 """Crawls at a glance, and their hosts by what they gave and by who points to them."""
 
 import json
+import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import func, select
 
+from classifier.urls import host_of
 from storage.queries.results import list_crawls
 from storage.session import Session
-from storage.sql import AnySelect, constant
+from storage.sql import AnySelect, among, constant
 from storage.store import Store
 from storage.tables import (
     IS_LIVE_FIND,
@@ -25,6 +28,8 @@ from storage.tables import (
 
 _CURVE_POINTS = 200
 _TOP_SITES = 50
+_LABEL_CHARACTERS = 80
+_EXAMPLES = re.compile(r"(?:^|, |; also )(?:un)?like (?:the seeds|\d+ pages?)")
 
 _PAGES = func.count().label("pages")
 _FINDS = func.count().filter(IS_LIVE_FIND).label("finds")
@@ -48,30 +53,74 @@ def crawl_id_of(store: Store, name: str) -> int | None:
 
 
 def watched_crawls(store: Store) -> list[dict[str, Any]]:
-    """Rows of the `crawls` view with their budgets and the languages that they keep to."""
+    """Rows of the `crawls` view, with their labels and some of their options."""
+    listed, watched = list_crawls(store)[1], []
     with store.session() as session:
-        options = {row.name: row.options for row in session.execute(select(*crawls.c["name", "options"]))}
-    return [
-        crawl
-        | {
-            "seeds": json.loads(crawl["seeds"]),
-            "max_pages": json.loads(options[crawl["name"]]).get("max_pages"),
-            "languages": json.loads(options[crawl["name"]]).get("language", []),
-        }
-        for crawl in list_crawls(store)[1]
-        if crawl["name"] in options
-    ]
+        stored = {row.name: row for row in session.execute(select(*crawls.c["id", "name", "options"]))}
+        for crawl in (crawl for crawl in listed if crawl["name"] in stored):
+            row, seeds = stored[crawl["name"]], json.loads(crawl["seeds"])
+            options = json.loads(row.options)
+            more = {
+                "seeds": seeds,
+                "label": label_of(session, row.id, crawl["topic"], seeds),
+                "max_pages": options.get("max_pages"),
+                "scope": options.get("scope", "site"),
+                "languages": options.get("language", []),
+            }
+            watched.append(crawl | more)
+    return watched
+
+
+def label_of(session: Session, crawl_id: int, topic: str, seeds: Sequence[str]) -> str:
+    """What a person would call a crawl: its topic's words, or else the title of its first page."""
+    if words := _EXAMPLES.sub("", topic).removeprefix("about "):
+        return words[:1].upper() + words[1:]
+    titled = select(pages.c.title).join_from(fetches, pages, pages.c.id == fetches.c.id)
+    first = titled.where(fetches.c.crawl_id == crawl_id, pages.c.title != "").order_by(fetches.c.id).limit(1)
+    title = session.execute(first).scalar()
+    return f"Like “{title[:_LABEL_CHARACTERS]}”" if title else f"Like {host_of(seeds[0])}"
+
+
+def finds_beyond(
+    session: Session, crawl_id: int, spare_seeds: Sequence[str], limit: int
+) -> tuple[int, list[dict[str, Any]]]:
+    """The number of finds that are none of the user's own seeds, and the best of them."""
+    is_new = ~frontier.c.is_seed | among(frontier.c.url, "spare")
+    found = (
+        select(fetches.c.id, fetches.c.final_url, verdicts.c.relevance, func.count().over().label("total"))
+        .select_from(_WITH_URLS)
+        .where(fetches.c.crawl_id == crawl_id, IS_LIVE_FIND, is_new)
+        .order_by(verdicts.c.relevance.desc(), fetches.c.id)
+        .limit(limit)
+        .subquery()
+    )
+    titled = select(found, pages.c.title).join_from(found, pages, pages.c.id == found.c.id)
+    rows = session.execute(
+        titled.order_by(found.c.relevance.desc(), found.c.id), {"spare": spare_seeds}
+    ).all()
+    best = [{"url": row.final_url, "title": row.title, "relevance": row.relevance} for row in rows]
+    return rows[0].total if rows else 0, best
+
+
+def fetched_sites(store: Store, crawl_id: int) -> list[dict[str, Any]]:
+    with store.session() as session:
+        return [_share(row) for row in session.execute(_top_sites(crawl_id))]
 
 
 def overview(store: Store, crawl_id: int) -> dict[str, Any]:
     with store.session() as session:
         categories = session.execute(_categories(crawl_id)).all()
-        sites = session.execute(_top_sites(crawl_id)).all()
+        sites = session.execute(_top_sites(crawl_id).limit(_TOP_SITES)).all()
         languages = session.execute(_languages(crawl_id)).all()
         curve = _harvest_curve(session, crawl_id)
+        finds = (
+            select(func.count()).select_from(_WITH_URLS).where(fetches.c.crawl_id == crawl_id, IS_LIVE_FIND)
+        )
+        seed_finds = session.execute(finds.where(frontier.c.is_seed)).scalar_one()
     return {
         "pages": curve[-1][0],
         "finds": curve[-1][1],
+        "seed_finds": seed_finds,
         "vanished_finds": sum(row.vanished for row in categories),
         "failed": sum(row.failed for row in categories),
         "hosts": sites[0].hosts if sites else 0,
@@ -128,7 +177,6 @@ def _top_sites(crawl_id: int) -> AnySelect:
         select(hosts.c.name, totals.c.pages, totals.c.finds, func.count().over().label("hosts"))
         .join_from(totals, hosts, hosts.c.id == totals.c.host_id)
         .order_by(totals.c.finds.desc(), totals.c.pages.desc(), hosts.c.name)
-        .limit(_TOP_SITES)
     )
 
 

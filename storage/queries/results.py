@@ -39,6 +39,7 @@ from storage.tables import (
     hosts,
     id_of_crawl,
     indexed,
+    is_page,
     pages,
     verdicts,
 )
@@ -72,6 +73,7 @@ class Selection:
     """With it, `since` is about when they vanished."""
     limit: int | None = None
     offset: int = 0
+    url: str | None = None
 
 
 class Rows:
@@ -171,12 +173,20 @@ def list_pages(store: Store, selection: Selection) -> list[dict[str, Any]]:
 
 def read_pages(store: Store, selection: Selection, contents: Sequence[str] = ()) -> list[dict[str, Any]]:
     """Rows of the `results` view. Their `contents` are None where no page was read."""
-    with read_results(store, selection, *_content_columns(contents)) as rows:
-        found = [_typed(_with_markdown(row)) for row in rows]
-    if "text" not in contents:
-        for row in found:
-            row.pop("text", None)
-    return found
+    with stream_pages(store, selection, contents) as rows:
+        return list(rows)
+
+
+@contextmanager
+def stream_pages(
+    store: Store, selection: Selection, contents: Sequence[str], *, index_first: bool = True
+) -> Iterator[Iterator[dict[str, Any]]]:
+    def page(row: dict[str, Any]) -> dict[str, Any]:
+        row = _typed(_with_markdown(row))
+        return row if "text" in contents else {name: row[name] for name in row if name != "text"}
+
+    with read_results(store, selection, *_content_columns(contents), index_first=index_first) as rows:
+        yield map(page, rows)
 
 
 def _typed(row: dict[str, Any]) -> dict[str, Any]:
@@ -289,6 +299,9 @@ def _conditions(selection: Selection) -> Iterator[ColumnElement[bool]]:
     crawl_id = id_of_crawl(selection.crawl)
     since = selection.since and timestamp(selection.since)
     yield fetches.c.crawl_id == crawl_id
+    if selection.url is not None:
+        at_url = select(frontier.c.id).where(frontier.c.crawl_id == crawl_id, frontier.c.url == selection.url)
+        yield fetches.c.id.in_(at_url.where(is_page()).correlate(None))
     if selection.on_topic_only:
         yield verdicts.c.on_topic
     if selection.finds_only:

@@ -147,7 +147,9 @@ def crawls_that_fetched(session: Session, url: str) -> list[str]:
 
 
 def trace(session: Session, crawl_id: int, known_url: str) -> Trail:
-    last = _step(session, owner_id(session, crawl_id, known_url))
+    last = _step(session, _id_of(session, crawl_id, known_url))
+    if last.fetched_at is None:  # With a request of its own, it has its own row of results to explain.
+        last = _step(session, owner_id(session, crawl_id, known_url))
     steps = {last.id: last}
     parent_id = last.parent_id
     # Pages that a changed plan no longer wants can be each other's parents.

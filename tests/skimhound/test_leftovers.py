@@ -39,7 +39,7 @@ WORK = {
     "clusters": "from skimhound.batch.clustered import write_folder; write_folder('out', {'a': []})",
     "pages": "from storage.files.page_folder import PageFolder; PageFolder('out', '.md').add('', {}, 'A')",
     "token": "from extension.server.pairing.tokens import kept_token; kept_token()",
-    "extension": "from extension.server.pairing.browser_folder import *; prepare_browser_folder(1, 'a')",
+    "extension": "from extension.server.pairing.browser_folder import *; prepare_browser_folders(1, 'a')",
     "lesson": "from storage.personal.lessons import *; add_lesson(Page(text='Bees make honey.'), 'Bees')",
     "sent model": """
 from skimhound.batch.parallel.packed_model import PackedModel

@@ -37,7 +37,7 @@ def test_a_correction_holds_for_its_page_and_can_be_undone():
     assert category_of(Page(CLINIC.url + "#top", text="The text has changed.")) == "Games"
     assert category_of(Page(text=SPORT)) == "Sports & Fitness"
     assert delete_lesson(second.id) and category_of(CLINIC) == "Travel"
-    assert delete_lessons() == 1 and category_of(CLINIC) == "Health"
+    assert len(delete_lessons()) == 1 and category_of(CLINIC) == "Health"
     assert not delete_lesson(first.id) and not delete_lesson("../token")
 
 

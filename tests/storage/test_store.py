@@ -122,7 +122,12 @@ def test_look_ups_give_the_latest_and_a_deleted_crawl_leaves_nothing(db):
             delete_crawl(store, "first")
     tables = query(db, "SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'alembic_version'")
     # The full-text index keeps its settings, even when it is empty.
-    names = {table["name"] for table in tables} - {"_search_config", "_search_data"}
+    names = {table["name"] for table in tables} - {
+        "_search_config",
+        "_search_data",
+        "_prefixes_config",
+        "_prefixes_data",
+    }
     assert not any(query(db, f"SELECT * FROM {name}") for name in names)
 
 

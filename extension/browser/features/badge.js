@@ -2,11 +2,12 @@
 
 import { NEEDS } from "../permissions.js";
 import { changeSettings, readSettings } from "../settings.js";
-import { isWebUrl, mapTabs } from "../tabs.js";
+import { isAsleep, isWebUrl, mapTabs, readIfAwake, watchTab } from "../tabs.js";
 import { categoryOf } from "./classify.js";
 
-// A single-page app changes its address first, and draws afterwards.
-const SETTLE_MS = 600;
+// A load brings several events in a row.
+const SETTLE_MS = 150;
+const RETRY_MS = 3000;
 // A badge holds four letters. Categories that are not here go by their first four.
 const SHORT_NAMES = {
   "Crime & Law": "Law",
@@ -29,6 +30,8 @@ const SHORT_NAMES = {
 };
 
 const timers = new Map();
+/** By tab: a digest of what was last sent, with its category, so that a mere animation sends nothing. */
+const known = new Map();
 
 export async function showBadges() {
   await changeSettings({ badge: true });
@@ -43,25 +46,27 @@ export async function hideBadges() {
 
 /** Only the tabs in front: the others get their turn when they are shown. */
 export async function refreshBadges() {
+  known.clear();
   await mapTabs(await chrome.tabs.query({ active: true }), (tab) => updateBadge(tab.id));
 }
 
 export function watchTabs() {
-  chrome.tabs.onActivated.addListener(({ tabId }) => updateSoon(tabId, 0));
-  chrome.tabs.onUpdated.addListener((tabId, { status, url }, tab) => {
-    if (tab.status === "complete" && (status || url)) updateSoon(tabId, SETTLE_MS);
+  chrome.tabs.onActivated.addListener(({ tabId }) => {
+    known.delete(tabId); // The lessons may have changed.
+    updateSoon(tabId, 0);
   });
+  // Not only when a load is complete, which one with a dead image never is.
+  chrome.tabs.onUpdated.addListener((tabId, { status, url, title }) => (status || url || title) && updateSoon(tabId));
+  chrome.tabs.onRemoved.addListener((tabId) => known.delete(tabId));
   chrome.permissions.onRemoved.addListener(async () => {
     if (!(await chrome.permissions.contains(NEEDS.showBadges))) await hideBadges();
   });
 }
 
-function updateSoon(tabId, delay) {
-  clearTimeout(timers.get(tabId));
-  const update = () => {
-    timers.delete(tabId);
-    updateBadge(tabId);
-  };
+/** An update that is due already is not put off, so a page that keeps changing still gets its turn. */
+export function updateSoon(tabId, delay = SETTLE_MS) {
+  if (timers.has(tabId)) return;
+  const update = () => navigator.locks.request(`badge:${tabId}`, () => (timers.delete(tabId), updateBadge(tabId)));
   timers.set(tabId, setTimeout(update, delay));
 }
 
@@ -69,12 +74,25 @@ async function updateBadge(tabId) {
   if (!(await readSettings()).badge) return;
   try {
     const tab = await chrome.tabs.get(tabId);
-    const category = isWebUrl(tab.url) ? await categoryOf(tab) : null;
+    const category = isWebUrl(tab.url) ? await currentCategory(tab) : null;
     const [{ url }, { badge }] = await Promise.all([chrome.tabs.get(tabId), readSettings()]);
     if (badge && url === tab.url) await setBadge(tabId, category);
   } catch {
     await setBadge(tabId, null); // The popup says what is wrong.
+    // The tab keeps the time, as the browser may stop this script before the server is back.
+    if (!isAsleep(await chrome.tabs.get(tabId).catch(() => ({ discarded: true })))) watchTab(tabId, RETRY_MS);
   }
+}
+
+async function currentCategory(tab) {
+  if (!isAsleep(tab)) watchTab(tab.id);
+  const page = await readIfAwake(tab);
+  const bytes = new TextEncoder().encode(JSON.stringify([page, tab.title]));
+  const digest = String(new Uint32Array(await crypto.subtle.digest("SHA-256", bytes)));
+  if (known.get(tab.id)?.digest === digest) return known.get(tab.id).category;
+  const category = await categoryOf(tab, page);
+  known.set(tab.id, { digest, category });
+  return category;
 }
 
 function setBadge(tabId, category) {

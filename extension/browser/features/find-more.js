@@ -1,4 +1,5 @@
-// Starts a crawl for pages like a tab or its group. The server runs it, and the settings keep its name.
+// Starts a crawl for pages like a tab or its group. The server runs it, and the settings keep its name:
+// the latest in `crawl`, and in `earlierCrawls` those that were still running when another was started.
 //
 // The note `crawlStart` tells the popup how the start went: {state, failure}.
 
@@ -9,8 +10,9 @@ import { isWebUrl, mapTabs, readIfAwake, readTab } from "../tabs.js";
 
 // The server's limits. Pages that do not fit in the body go as addresses alone.
 const MAX_SEEDS = 100;
-const MAX_HTML_BYTES = 16_000_000;
+const MAX_CONTENT_BYTES = 20_000_000;
 
+export const isLive = ({ state }) => ["starting", "running", "stopping"].includes(state);
 const pathOf = (name) => `/v1/crawls/${encodeURIComponent(name)}`;
 
 export function crawlFromTab({ tabId, ...choices }) {
@@ -24,13 +26,14 @@ export function crawlFromGroup({ groupId, ...choices }) {
   });
 }
 
-async function start({ maxPages, scope }, readPages) {
+async function start({ maxPages, scope, about }, readPages) {
   await writeNote("crawlStart", { state: "working" });
   try {
     const pages = withinLimit((await readPages()).filter(({ url }) => isWebUrl(url)));
     if (pages.length === 0) throw new Failure("failed", "A crawl can start only from an http or https page.");
-    const { body } = await call("POST", "/v1/crawls", { pages, max_pages: maxPages, scope });
-    await changeSettings({ crawl: body.name, maxPages, scope });
+    const { body } = await call("POST", "/v1/crawls", { pages, max_pages: maxPages, scope, about });
+    const earlierCrawls = (await crawlProgress().catch(() => [])).filter(isLive).map(({ name }) => name);
+    await changeSettings({ crawl: body.name, earlierCrawls, maxPages, scope });
     await writeNote("crawlStart", null);
   } catch (error) {
     await writeNote("crawlStart", { state: "failed", failure: described(error) });
@@ -38,7 +41,7 @@ async function start({ maxPages, scope }, readPages) {
 }
 
 function withinLimit(pages) {
-  let room = MAX_HTML_BYTES;
+  let room = MAX_CONTENT_BYTES;
   return pages.map((page) => {
     const bytes = new Blob([JSON.stringify(page)]).size;
     if (bytes > room) return { url: page.url };
@@ -47,10 +50,17 @@ function withinLimit(pages) {
   });
 }
 
-/** How the latest crawl from this browser stands, or null if there is none. */
+/** How the crawls from this browser stand, latest first. */
 export async function crawlProgress() {
-  const { crawl } = await readSettings();
-  return crawl && find(pathOf(crawl));
+  const { crawl, earlierCrawls } = await readSettings();
+  const found = await Promise.all([crawl, ...earlierCrawls].filter(Boolean).map((name) => find(pathOf(name))));
+  return found.filter(Boolean);
+}
+
+export async function hideCrawl({ name }) {
+  const { crawl, earlierCrawls } = await readSettings();
+  const [latest = null, ...earlier] = [crawl, ...earlierCrawls].filter((other) => other && other !== name);
+  await changeSettings({ crawl: latest, earlierCrawls: earlier });
 }
 
 export async function stopCrawl({ name }) {

@@ -1,6 +1,6 @@
 // Groups a window's tabs by category, with undo.
 //
-// The note `grouping:WINDOW` tells the popup how it went: {state, tabs, groups, unsure, failure}.
+// The note `grouping:WINDOW` tells the popup how it went: {state, tabs, groups, alone, unsure, had, failure}.
 // The note `groups:WINDOW` holds the groups made here, and what undo needs: {made, order, moves}.
 
 import { described } from "../failure.js";
@@ -17,7 +17,9 @@ export const undoGrouping = ({ windowId }) => reported(windowId, undo);
 
 function reported(windowId, work) {
   const name = `grouping:${windowId}`;
-  return navigator.locks.request(name, async () => {
+  // A second click, while the first is at work, asks for nothing new.
+  return navigator.locks.request(name, { ifAvailable: true }, async (lock) => {
+    if (!lock) return;
     await writeNote(name, { state: "working" });
     const outcome = await work(windowId).catch((error) => ({ state: "failed", failure: described(error) }));
     const canUndo = (await readNote(`groups:${windowId}`))?.moves.length > 0;
@@ -34,9 +36,14 @@ async function group(windowId) {
   const wanted = tabs.filter((tab) => isLoose(tab) && categories.get(tab.id));
   const byCategory = Map.groupBy(wanted, (tab) => categories.get(tab.id));
   const record = { made: await ownGroups(windowId), order: tabs.map(({ id }) => id), moves: [] };
+  let alone = 0;
   for (const [title, members] of byCategory) {
     const tabIds = members.map(({ id }) => id);
     let groupId = record.made.find((made) => made.title === title)?.id;
+    if (groupId === undefined && tabIds.length === 1) {
+      alone++;
+      continue;
+    }
     if (groupId === undefined) {
       groupId = await chrome.tabs.group({ tabIds, createProperties: { windowId } });
       await chrome.tabGroups.update(groupId, { title, color: COLORS[record.made.length % COLORS.length] });
@@ -48,7 +55,7 @@ async function group(windowId) {
     await writeNote(`groups:${windowId}`, record);
   }
   const unsure = [...categories.values()].filter((category) => !category).length;
-  return { state: "grouped", tabs: wanted.length, groups: byCategory.size, unsure };
+  return { state: "grouped", tabs: wanted.length - alone, groups: byCategory.size - alone, alone, unsure, had: record.made.length };
 }
 
 /** The groups made here. One that the user has renamed is theirs. */

@@ -1,10 +1,12 @@
 // Marks on a page that a crawl has seen. Only the page's address is sent.
 
 import { call } from "../server.js";
+import { isWebUrl } from "../tabs.js";
 
-/** The crawls that have a page at this address, latest first, each as {crawl, url, mark}. */
-export async function sightingsOf(url) {
-  return (await call("GET", `/v1/marks?${new URLSearchParams({ url })}`)).body.pages;
+/** The crawls that have a page at this address, latest first, each as {crawl, label, url, mark}. Null if that is not known. */
+export async function sightingsOf({ url }) {
+  if (!isWebUrl(url)) return null;
+  return call("GET", `/v1/marks?${new URLSearchParams({ url })}`).then(({ body }) => body.pages, () => null);
 }
 
 /** A `mark` of null clears it. Gives what changed. */

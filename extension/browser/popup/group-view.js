@@ -22,10 +22,14 @@ export async function setUpGrouping({ windowId }) {
   isNews = true;
 }
 
-function summary({ state, tabs, groups, unsure, failure }) {
+function summary({ state, tabs, groups, alone, unsure, had, failure }) {
   if (state === "working") return "Sorting tabs…";
   if (state === "undone") return "The tabs are back as they were.";
   if (state === "failed") return failureLine(failure);
-  const done = tabs ? `Put ${counted(tabs, "tab")} in ${counted(groups, "group")}.` : "No tabs to group.";
-  return unsure ? `${done} Cannot tell for ${counted(unsure, "tab")}.` : done;
+  const sentences = [
+    tabs ? `Put ${counted(tabs, "tab")} in ${counted(groups, "group")}.` : had ? "The tabs are grouped already." : !alone && "No tabs to group.",
+    alone && `Left ${counted(alone, "tab")} alone, as no other is like ${alone === 1 ? "it" : "them"}.`,
+    unsure && `Cannot tell for ${counted(unsure, "tab")}.`,
+  ];
+  return sentences.filter(Boolean).join(" ");
 }

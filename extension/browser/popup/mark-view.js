@@ -1,6 +1,6 @@
 import { ask } from "./ask.js";
 import { failureLine } from "./failure-view.js";
-import { counted, element, say, setText } from "./view.js";
+import { counted, element, redraw, say, setText } from "./view.js";
 
 const MARKS = ["wanted", "unwanted"];
 
@@ -14,20 +14,18 @@ export function setUpMarking() {
     say("mark-status", "");
     showMark();
   });
-  for (const mark of MARKS) {
-    // Neither a double click nor a held key may take the mark back.
-    element(mark).addEventListener("click", ({ detail }) => detail > 1 || isBusy || toggle(mark));
-    element(mark).addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
-  }
+  for (const mark of MARKS) element(mark).addEventListener("click", () => isBusy || toggle(mark));
 }
 
 /** `seen` is null if it is not known which crawls have seen the page. */
 export function showSightings(seen) {
+  if (isBusy) return;
   const before = chosen()?.crawl;
   sightings = seen ?? [];
   const crawls = sightings.length > 1 ? `${sightings.length} crawls have` : `${sightings.length ? "A" : "No"} crawl has`;
   setText("seen", seen && `${crawls} seen this page.`);
-  element("mark-crawl").replaceChildren(...sightings.map(({ crawl }) => new Option(crawl, crawl, false, crawl === before)));
+  const names = sightings.map(({ crawl, label }) => [label ?? crawl, crawl]);
+  redraw("mark-crawl", names, () => names.map(([label, crawl]) => new Option(label, crawl, false, crawl === before)), "mark-crawl");
   element("marking").hidden = !sightings.length;
   if (sightings.length) showMark();
 }

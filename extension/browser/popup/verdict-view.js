@@ -11,13 +11,15 @@ const METHODS = {
   text: "Judged by its own text, not by linked pages.",
   links: "This page has little text, so it was judged by the pages it links to.",
 };
+const LESSONS = { same: "You taught Skimhound this page.", similar: "It is like what you have taught Skimhound." };
 
-export function showVerdict({ verdict, couldProbe, seen = null }) {
+export function showVerdict({ verdict, couldProbe, lesson = null, seen = null }) {
   const known = verdict.category !== null;
   const lacksLanguage = !known && LACKS_LANGUAGE.test(verdict.reason ?? "");
   setText("category", known ? verdict.category : "Cannot tell");
-  setText("score", known ? percent(verdict.score) : "");
-  setText("explanation", known ? METHODS[verdict.method] : sentence(verdict.reason ?? ""));
+  setText("score", !known ? "" : lesson === "same" ? "Taught" : percent(verdict.score));
+  element("sure").hidden = !known || lesson === "same";
+  setText("explanation", known ? (LESSONS[lesson] ?? METHODS[verdict.method]) : sentence(verdict.reason ?? ""));
   element("teach-hint").hidden = !lacksLanguage;
   showFacts(verdict);
   showSightings(seen);
@@ -26,7 +28,7 @@ export function showVerdict({ verdict, couldProbe, seen = null }) {
 
   setText("alternatives-heading", known ? "Runners-up" : "Best guesses");
   // A guess at words that the model cannot read would be noise.
-  showList("alternatives", lacksLanguage ? [] : verdict.alternatives.slice(0, MAX_ALTERNATIVES).map(alternativeItem));
+  showList("alternatives", lacksLanguage || lesson === "same" ? [] : verdict.alternatives.slice(0, MAX_ALTERNATIVES).map(alternativeItem));
   showList("terms", known ? verdict.terms.slice(0, MAX_TERMS).map(termItem) : []);
   element("probe-part").hidden = !couldProbe || lacksLanguage;
   showSection("verdict", known ? "verdict" : "cannotTell");

@@ -38,5 +38,27 @@ export function setShown(id, shown, heirId) {
 
 /** Sets a status line, which is never hidden: screen readers announce only changes to what is there. */
 export function say(id, text) {
-  element(id).textContent = text;
+  // The same words again would be read out again.
+  if (element(id).textContent !== text) element(id).textContent = text;
+}
+
+const drawn = new Map();
+
+/** Redraws a list only if its data changed. If the keyboard's focus was in it, that goes to the heir. */
+export function redraw(id, data, draw, heirId) {
+  if (drawn.get(id) === JSON.stringify(data)) return;
+  drawn.set(id, JSON.stringify(data));
+  if (element(id).contains(document.activeElement)) element(heirId).focus();
+  element(id).replaceChildren(...draw());
+}
+
+/** The second click of a double click, and a held Enter, would press whatever the first had put there. */
+export function ignoreRepeatedPresses() {
+  const ignore = (event, isRepeated) => {
+    if (!isRepeated || !event.target.closest("button")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  addEventListener("click", (event) => ignore(event, event.detail > 1), true);
+  addEventListener("keydown", (event) => ignore(event, event.repeat && event.key === "Enter"), true);
 }

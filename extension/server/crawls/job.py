@@ -5,27 +5,25 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from classifier.errors import SkimhoundError
-from classifier.page import Page
 from crawler.options import CrawlOptions
 from crawler.process import CrawlProcess
 from extension.server.crawls.orders import Order
-from extension.server.crawls.progress import read_progress
+from extension.server.crawls.progress import note_spare_seeds, read_progress
 from storage.store import Store
 
 _PATIENCE_SECONDS, _SECONDS_BEFORE_A_KILL = 2, 6
 
 
 class Job:
-    def __init__(self, order: Order, store: Store, model: str) -> None:
-        self.max_pages = order.max_pages
+    def __init__(self, order: Order, store: Store, model: str | None) -> None:
+        """With no `model`, the crawl keeps its own."""
+        self.max_pages = order.options.max_pages or 0
         self.failure: str | None = None
         self.is_stopping = False
-        self.is_stored = False
-        """Whether it left a crawl in the store. One that is missing later was deleted."""
+        self.left_at: str | None = None
+        """The last update of the crawl that it left in the store. One that is missing later was deleted."""
         self._store = store
-        self._options = CrawlOptions(
-            name=order.name, db=store.db, model=model, scope=order.scope, max_pages=order.max_pages
-        )
+        self._options = replace(order.options, db=store.db, model=model)
         self._process: CrawlProcess | None = None
         self.task = asyncio.create_task(self._run(order))
 
@@ -38,31 +36,35 @@ class Job:
 
     async def _run(self, order: Order) -> None:
         try:
-            failure = await self._crawl(order.seeds, order.examples)
-            if order.spare_seeds and not self.is_stopping and await self._led_nowhere(order):
-                failure = await self._crawl(order.spare_seeds)
-            self.is_stored = await asyncio.to_thread(read_progress, self._store, order.name) is not None
+            failure = await self._crawl(self._options)
+            if order.spare_seeds and not self.is_stopping and await self._led_nowhere(order.name):
+                await asyncio.to_thread(note_spare_seeds, self._store, order.name, order.spare_seeds)
+                failure = await self._crawl(
+                    replace(self._options, seeds=order.spare_seeds, about=None, like=())
+                )
+            progress = await asyncio.to_thread(read_progress, self._store, order.name)
+            self.left_at = progress.updated_at if progress else None
         except SkimhoundError as error:
             failure = str(error)
         self.failure = None if self.is_stopping else failure
 
-    async def _led_nowhere(self, order: Order) -> bool:
-        progress = await asyncio.to_thread(read_progress, self._store, order.name)
-        return progress is not None and progress.pages <= len(order.seeds) < order.max_pages
+    async def _led_nowhere(self, name: str) -> bool:
+        progress = await asyncio.to_thread(read_progress, self._store, name)
+        return progress is not None and progress.pages <= len(self._options.seeds) < self.max_pages
 
-    async def _crawl(self, seeds: tuple[str, ...], examples: tuple[Page, ...] = ()) -> str | None:
+    async def _crawl(self, options: CrawlOptions) -> str | None:
         """Gives the cause, if it fails."""
         if self.is_stopping:
             return None
-        self._process = process = CrawlProcess(patience=_PATIENCE_SECONDS, quiet=True)
-        options = replace(self._options, seeds=seeds, like=examples)
         # Not in the loop's own threads, which the routes need.
         thread = ThreadPoolExecutor(1)
         try:
-            await asyncio.wrap_future(thread.submit(process.run, options))
+            self._process = CrawlProcess(patience=_PATIENCE_SECONDS, quiet=True)
+            await asyncio.wrap_future(thread.submit(self._process.run, options))
         except SkimhoundError as error:
             return str(error)
         finally:
-            process.kill()
+            if self._process:
+                self._process.kill()
             thread.shutdown(wait=False)
         return None

@@ -1,5 +1,6 @@
 """The routes that give marks, ask the next questions and tell what an audit has found."""
 
+import asyncio
 from dataclasses import asdict
 from typing import Any
 
@@ -11,16 +12,19 @@ from crawler.audit import Estimates, Interval, estimate
 from crawler.marks import Answer
 from crawler.revising import Revised
 from extension.server.bodies import field, read_object, without_secrets
+from extension.server.crawls.routes import CRAWL
 from extension.server.marks.reviewer import Reviewer
 from extension.server.replies import ApiError
-from extension.server.results import CRAWL
-from extension.server.results.reader import READER
+from extension.server.results.reader import reader_of
+from extension.server.stores import STORES, PerStore
+from storage.crawls import named_crawl
+from storage.queries.overview import label_of
 from storage.queries.trail import owner_id
 from storage.store import Store
 from storage.tables import crawls, fetches, frontier, is_page, verdicts
 from storage.views import results_of
 
-REVIEWER = web.AppKey("reviewer", Reviewer)
+REVIEWERS = web.AppKey("reviewers", PerStore[Reviewer])
 MAX_URLS = 1000
 MAX_QUESTIONS = 100
 
@@ -32,7 +36,11 @@ routes = web.RouteTableDef()
 @routes.get("/v1/marks")
 async def marks_of_url(request: web.Request) -> web.Response:
     url = _url(request.query.get("url"), '"url" must be an http or https URL.')
-    return web.json_response({"pages": await request.app[READER].run(_pages_at, url)})
+    stores = request.app[STORES]
+    pages = await asyncio.to_thread(
+        lambda: [page for store in stores.all() for page in _pages_at(store, url)]
+    )
+    return web.json_response({"pages": pages})
 
 
 @routes.post(f"{CRAWL}/marks")
@@ -42,14 +50,14 @@ async def mark(request: web.Request) -> web.Response:
     if not answers:
         raise ApiError(400, 'Give a URL in "wanted", "unwanted" or "clear".')
     name = request.match_info["name"]
-    revised, key = await request.app[REVIEWER].change(name, lambda marker: marker.mark(answers))
+    revised, key = await (await _reviewer(request)).change(name, lambda marker: marker.mark(answers))
     return web.json_response(_effect(revised) | {"undo": key})
 
 
 @routes.post(f"{CRAWL}/undo")
 async def undo(request: web.Request) -> web.Response:
     key = field(await read_object(request), "undo", str)
-    return web.json_response(_effect(await request.app[REVIEWER].undo(request.match_info["name"], key)))
+    return web.json_response(_effect(await (await _reviewer(request)).undo(request.match_info["name"], key)))
 
 
 @routes.post(f"{CRAWL}/questions")
@@ -57,7 +65,7 @@ async def questions(request: web.Request) -> web.Response:
     body = await read_object(request)
     count, skip = _count(body), _urls(body, "skip")
     name = request.match_info["name"]
-    found = await request.app[REVIEWER].run(name, lambda marker: marker.questions(count, skip))
+    found = await (await _reviewer(request)).run(name, lambda marker: marker.questions(count, skip))
     return web.json_response({"questions": [question._asdict() for question in found]})
 
 
@@ -65,7 +73,7 @@ async def questions(request: web.Request) -> web.Response:
 async def audit_questions(request: web.Request) -> web.Response:
     body = await read_object(request)
     count, may_redraw = _count(body), field(body, "redraw", bool, False)
-    found = await request.app[REVIEWER].run(
+    found = await (await _reviewer(request)).run(
         request.match_info["name"], lambda marker: marker.audit_questions(count, may_redraw=may_redraw)
     )
     # Our own verdict would sway the answer.
@@ -77,16 +85,20 @@ async def audit_questions(request: web.Request) -> web.Response:
 async def skip_in_audit(request: web.Request) -> web.Response:
     url = _url((await read_object(request)).get("url"), '"url" must be an http or https URL.')
     name = request.match_info["name"]
-    _, key = await request.app[REVIEWER].change(name, lambda marker: (None, marker.skip(url)))
+    _, key = await (await _reviewer(request)).change(name, lambda marker: (None, marker.skip(url)))
     return web.json_response({"undo": key})
 
 
 @routes.get(f"{CRAWL}/audit")
 async def audit(request: web.Request) -> web.Response:
-    reader, name = request.app[READER], request.match_info["name"]
+    reader, name = await reader_of(request), request.match_info["name"]
     await reader.crawl_id(name)
     estimates = await reader.run(estimate, name)
     return web.json_response({"audit": estimates and _as_json(estimates)})
+
+
+async def _reviewer(request: web.Request) -> Reviewer:
+    return await request.app[REVIEWERS].for_crawl_in(request)
 
 
 def _url(value: object, complaint: str) -> str:
@@ -132,4 +144,8 @@ def _pages_at(store: Store, url: str) -> list[dict[str, Any]]:
         ids = [owner_id(session, crawl_id, url) for (crawl_id,) in seen_by]
         judged = results.with_only_columns(*shown).where(fetches.c.id.in_(ids), verdicts.c.id.is_not(None))
         rows = session.execute(judged.order_by(crawls.c.updated_at.desc(), crawls.c.id.desc()))
-        return [row._asdict() for row in rows]
+        found = [(row._asdict(), named_crawl(session, row.crawl)) for row in rows.all()]
+        return [
+            page | {"label": label_of(session, crawl.id, crawl.topic_description, crawl.seeds)}
+            for page, crawl in found
+        ]

@@ -7,6 +7,7 @@ cannot read, so loading the folder is all the pairing that is needed.
 import json
 from pathlib import Path
 
+from extension.manifests import manifest_for
 from extension.server.pairing.private_files import write_private
 from storage.files.drafts import clear_drafts
 from storage.personal import user_folder
@@ -19,16 +20,22 @@ def browser_folder() -> Path:
     return user_folder() / "browser-extension"
 
 
-def prepare_browser_folder(port: int, token: str) -> Path:
-    folder = browser_folder()
-    folder.mkdir(mode=0o700, exist_ok=True)
-    for used in (folder.parent, *folder.glob("**/")):
-        clear_drafts(used)
-    for source in PACKAGED_FOLDER.rglob("*"):
-        if source.is_file():
-            _update(folder / source.relative_to(PACKAGED_FOLDER), source.read_bytes())
-    write_private(folder / PAIRING_FILE, json.dumps({"port": port, "token": token}).encode())
-    return folder
+def firefox_folder() -> Path:
+    """The other one works in Firefox too, but cannot read a PDF there."""
+    return user_folder() / "firefox-extension"
+
+
+def prepare_browser_folders(port: int, token: str) -> None:
+    sources = (source for source in PACKAGED_FOLDER.rglob("*") if source.is_file())
+    files = {source.relative_to(PACKAGED_FOLDER).as_posix(): source.read_bytes() for source in sources}
+    for_firefox = files | {"manifest.json": manifest_for("firefox", files["manifest.json"])}
+    for folder, contents in ((browser_folder(), files), (firefox_folder(), for_firefox)):
+        folder.mkdir(mode=0o700, exist_ok=True)
+        for used in (folder.parent, *folder.glob("**/")):
+            clear_drafts(used)
+        for name, content in contents.items():
+            _update(folder / name, content)
+        write_private(folder / PAIRING_FILE, json.dumps({"port": port, "token": token}).encode())
 
 
 def _update(path: Path, content: bytes) -> None:

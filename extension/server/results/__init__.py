@@ -2,36 +2,35 @@
 
 from aiohttp import web
 
+from extension.server.crawls.routes import CRAWL
 from extension.server.results.export import export
 from extension.server.results.page import static_file
-from extension.server.results.reader import READER, Reader
-from extension.server.results.routes import crawl_overview, crawl_pages, crawls, delete, why
-from storage.store import Store
-
-__all__ = ["CRAWL", "add_results_routes", "static_file"]
-
-# The default pattern refuses braces, which a name may have.
-CRAWL = "/v1/crawls/{name:[^/]+}"
+from extension.server.results.reader import READERS, Reader
+from extension.server.results.routes import crawl_overview, crawl_pages, crawl_sites, delete, text, why
+from extension.server.stores import STORES, PerStore
 
 
-def add_results_routes(app: web.Application, store: Store) -> None:
+def add_results_routes(app: web.Application) -> None:
     """Only `static_file` is meant to be open. The routes under /v1/crawls need the token."""
-    app[READER] = Reader(store)
+    app[READERS] = PerStore(app[STORES], Reader)
     app.on_cleanup.append(_close)
     app.add_routes(
         [
+            web.get("/", static_file),
             web.get("/results", static_file),
             web.get("/results/", static_file),
             web.get("/results/{file}", static_file),
-            web.get("/v1/crawls", crawls),
             web.delete(CRAWL, delete),
             web.get(f"{CRAWL}/overview", crawl_overview),
             web.get(f"{CRAWL}/pages", crawl_pages),
+            web.get(f"{CRAWL}/sites", crawl_sites),
             web.get(f"{CRAWL}/why", why),
+            web.get(f"{CRAWL}/text", text),
             web.get(f"{CRAWL}/export", export, allow_head=False),
         ]
     )
 
 
 async def _close(app: web.Application) -> None:
-    app[READER].close()
+    for reader in app[READERS].made.values():
+        reader.close()

@@ -21,8 +21,9 @@ _HEADERS = {
 
 
 async def static_file(request: web.Request) -> web.Response:
-    if request.path == "/results":
-        return web.Response(status=308, headers={"Location": "/results/"})
+    if request.path in ("/", "/results"):
+        # A browser keeps a lasting redirect, and another program may have the port one day.
+        return web.Response(status=307 if request.path == "/" else 308, headers={"Location": "/results/"})
     name = request.match_info.get("file", "index.html")
     if name not in _files():
         raise web.HTTPNotFound

@@ -9,7 +9,7 @@ from classifier.errors import InputError
 from classifier.languages.names import parse_languages
 from classifier.verdict import Kind
 from extension.server.replies import ApiError
-from extension.server.results.reader import READER
+from extension.server.results.reader import reader_of
 from storage.queries.results import Selection
 from storage.search import parse_search
 
@@ -19,7 +19,7 @@ _N = TypeVar("_N", int, float)
 async def read_selection(request: web.Request) -> Selection:
     """An empty parameter is as good as none."""
     return Selection(
-        crawl=await request.app[READER].crawl_id(request.match_info["name"]),
+        crawl=await (await reader_of(request)).crawl_id(request.match_info["name"]),
         finds_only=choice(request, "finds", ("false", "true")) == "true",
         category=request.query.get("category") or None,
         kind=choice(request, "kind", get_args(Kind)) if request.query.get("kind") else None,

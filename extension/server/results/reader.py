@@ -8,6 +8,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 from aiohttp import web
 
 from extension.server.replies import ApiError
+from extension.server.stores import PerStore
 from storage.queries.overview import crawl_id_of
 from storage.search import Indexer
 from storage.store import Store
@@ -48,4 +49,9 @@ class Reader:
         self._threads.shutdown(wait=False, cancel_futures=True)
 
 
-READER = web.AppKey("results_reader", Reader)
+READERS = web.AppKey("results_readers", PerStore[Reader])
+
+
+async def reader_of(request: web.Request) -> Reader:
+    """For the store that holds the request's crawl."""
+    return await request.app[READERS].for_crawl_in(request)

@@ -10,10 +10,10 @@ from classifier.urls import normalize_url
 from crawler.why import explain
 from extension.server.replies import ApiError
 from extension.server.results.parameters import number, read_selection
-from extension.server.results.reader import READER
+from extension.server.results.reader import reader_of
 from storage.crawls import delete_crawl
-from storage.queries.overview import overview, watched_crawls
-from storage.queries.results import count_results, list_pages
+from storage.queries.overview import fetched_sites, overview
+from storage.queries.results import Selection, count_results, list_pages, read_pages
 from storage.search import count_unindexed
 
 _DEFAULT_LIMIT = 25
@@ -23,12 +23,8 @@ _MAX_OFFSET = 10**9
 _SECONDS_FOR_INDEX = 0.3
 
 
-async def crawls(request: web.Request) -> web.Response:
-    return web.json_response({"crawls": await request.app[READER].run(watched_crawls)})
-
-
 async def delete(request: web.Request) -> web.Response:
-    reader, name = request.app[READER], request.match_info["name"]
+    reader, name = await reader_of(request), request.match_info["name"]
     await reader.crawl_id(name)
     try:
         await reader.run(delete_crawl, name)
@@ -38,12 +34,12 @@ async def delete(request: web.Request) -> web.Response:
 
 
 async def crawl_overview(request: web.Request) -> web.Response:
-    reader = request.app[READER]
+    reader = await reader_of(request)
     return web.json_response(await reader.run(overview, await reader.crawl_id(request.match_info["name"])))
 
 
 async def crawl_pages(request: web.Request) -> web.Response:
-    reader, selection = request.app[READER], await read_selection(request)
+    reader, selection = await reader_of(request), await read_selection(request)
     limit = number(request, "limit", int, 1, _MAX_LIMIT) or _DEFAULT_LIMIT
     offset = number(request, "offset", int, 0, _MAX_OFFSET) or 0
     unindexed = 0
@@ -58,10 +54,28 @@ async def crawl_pages(request: web.Request) -> web.Response:
     return web.json_response({"total": total, "unindexed": unindexed, "pages": pages})
 
 
+async def crawl_sites(request: web.Request) -> web.Response:
+    reader = await reader_of(request)
+    sites = await reader.run(fetched_sites, await reader.crawl_id(request.match_info["name"]))
+    return web.json_response({"sites": sites})
+
+
 async def why(request: web.Request) -> web.Response:
-    reader, name = request.app[READER], request.match_info["name"]
+    reader, name = await reader_of(request), request.match_info["name"]
     await reader.crawl_id(name)
-    url = normalize_url(request.query.get("url", ""))
-    if url is None:
-        raise ApiError(400, '"url" must be an http or https URL.')
-    return web.json_response(asdict(await reader.run(explain, name, url)))
+    return web.json_response(asdict(await reader.run(explain, name, _url(request))))
+
+
+async def text(request: web.Request) -> web.Response:
+    reader = await reader_of(request)
+    selection = Selection(await reader.crawl_id(request.match_info["name"]), url=_url(request))
+    pages = await reader.run(read_pages, selection, ["text", "markdown"])
+    if not pages or pages[0]["text"] is None:
+        raise ApiError(404, "This crawl has no text from that URL.")
+    return web.json_response({name: pages[0][name] for name in ("url", "title", "text", "markdown")})
+
+
+def _url(request: web.Request) -> str:
+    if url := normalize_url(request.query.get("url", "")):
+        return url
+    raise ApiError(400, '"url" must be an http or https URL.')

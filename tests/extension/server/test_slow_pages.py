@@ -37,7 +37,7 @@ def test_links_are_found_only_for_a_verdict_that_needs_them(server):
             await pool.close()
 
     with pytest.raises(LinksNeededError):
-        asyncio.run(parse()).page.links  # noqa: B018
+        asyncio.run(parse()).links  # noqa: B018
     long_but_thin = f"<p>{'12345 ' * 500}<a href=/b><img src=x></a></p>"
     assert server.classify(long_but_thin).headers["Skimhound-Could-Probe"] == "true"
 
@@ -52,4 +52,4 @@ def test_a_page_that_runs_out_of_time_is_refused_and_the_pool_goes_on():
         finally:
             await pool.close()
 
-    assert asyncio.run(parse_both()).page.title.startswith("Malaria")
+    assert asyncio.run(parse_both()).title.startswith("Malaria")
