@@ -48,7 +48,7 @@ export function offerToGoOn(crawl, onResumed) {
     finished: "No links are left within its scope, so it needs a wider one.",
     exhausted: "Its subject seemed to have run out. With the same scope, it now spends its whole budget.",
   };
-  setText("go-on-text", `It has ${counted(crawl.pages, "page")} so far. ${advice[crawl.stop_reason] ?? ""}`);
+  setText("go-on-text", `It has ${counted(crawl.pages, "page")} so far, which count towards the most. ${advice[crawl.stop_reason] ?? ""}`);
 }
 
 onSubmit("go-on", async ({ max_pages: budget, scope }) => {

@@ -78,7 +78,11 @@ def label_of(session: Session, crawl_id: int, topic: str, seeds: Sequence[str]) 
     titled = select(pages.c.title).join_from(fetches, pages, pages.c.id == fetches.c.id)
     first = titled.where(fetches.c.crawl_id == crawl_id, pages.c.title != "").order_by(fetches.c.id).limit(1)
     title = session.execute(first).scalar()
-    return f"Like “{title[:_LABEL_CHARACTERS]}”" if title else f"Like {host_of(seeds[0])}"
+    return (
+        f"Like “{title[:_LABEL_CHARACTERS]}”"
+        if title
+        else f"Like {host_of(seeds[0]) if seeds else 'its seeds'}"
+    )
 
 
 def finds_beyond(

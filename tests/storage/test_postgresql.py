@@ -9,6 +9,7 @@ import pytest
 from sqlalchemy import inspect, literal, select
 from sqlalchemy.exc import DBAPIError
 
+import skimhound
 from classifier.errors import InputError
 from classifier.urls import MAX_URL_LENGTH
 from storage import workers
@@ -128,6 +129,30 @@ def test_search_finds_phrases_far_into_a_text_and_follows_changes(postgresql_url
     assert found("zebra") == ["/a", "/"]
     query(postgresql_url, change, "Vast", " ".join(f"{n:050}" for n in range(25_000)), site.url())
     assert found("vast") == ["/"]
+
+
+def test_a_prefix_finds_words_as_they_are_spelt_in_both_databases(postgresql_url, tmp_path):
+    texts = {
+        "/1": "Immunity of organizations",
+        "/2": "An organ, immune",
+        "/3": "The playground e-mails keyboards",
+    }
+    wanted = {
+        "immunit*": ["/1"],
+        "organiz*": ["/1"],
+        "immun*": ["/1", "/2"],
+        "organs immunit*": ["/1"],
+        "play* key*": ["/3"],
+        "e-mai*": ["/3"],
+        "mails-e*": [],
+        "organizations playg*": [],
+    }
+    with Site({path: html("Page", text) for path, text in texts.items()}) as site:
+        for db in (postgresql_url, tmp_path / "a.db"):
+            crawl(db, *map(site.url, texts))
+            results = skimhound.open_crawl(db).results
+            found = {words: sorted(row["url"][-2:] for row in results(search=words)) for words in wanted}
+            assert found == wanted
 
 
 def test_a_workers_life_is_its_connection(postgresql_cluster, store):

@@ -3,12 +3,14 @@
 import hashlib
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
 
+from tests.support.crawling import crawl
 from tests.support.waiting import eventually
 
 _CHROMIUM_NAMES = ("chromium", "chromium-browser")
@@ -50,18 +52,18 @@ class Browser:
         tab.goto(url)
         return tab
 
-    def click_button(self, tab):
+    def click_button(self, tab, url=None):
         """Click the toolbar button, which grants activeTab and opens the real popup."""
         tab.bring_to_front()
-        [target] = eventually(lambda: [target for target in self._targets() if target["url"] == tab.url])
+        [target] = eventually(lambda: [each for each in self._targets() if each["url"] == (url or tab.url)])
         self._devtools.send(
             "Extensions.triggerAction", {"id": self.extension_id, "targetId": target["targetId"]}
         )
 
-    def popup_for(self, tab):
+    def popup_for(self, tab, url=None):
         """The popup, once it has its answer. Playwright cannot reach the real one, so this is a tab."""
         popup = self.context.new_page()
-        self.click_button(tab)
+        self.click_button(tab, url)
         popup.goto(f"chrome-extension://{self.extension_id}/popup/popup.html")
         state_of(popup)
         popup.bring_to_front()  # Behind, it draws once a second, and each click waits for several frames.
@@ -91,6 +93,12 @@ def close_other_tabs(browser, kept):
     others = [tab for tab in browser.evaluate(TAB_IDS) if tab not in kept]
     browser.evaluate("ids => chrome.tabs.remove(ids)", others)
     eventually(lambda: set(browser.evaluate(TAB_IDS)).isdisjoint(others))
+
+
+def crawl_aside(*arguments, **options):
+    """Playwright has an event loop in this thread."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(crawl, *arguments, **options).result()
 
 
 def state_of(popup):

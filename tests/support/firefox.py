@@ -4,7 +4,7 @@ import json
 import shutil
 import socket
 import uuid
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import pytest
 
@@ -28,6 +28,13 @@ const triggeringPrincipal = Services.scriptSecurityManager.getSystemPrincipal();
 window.openedBehind = gBrowser.addTab(arguments[0], {triggeringPrincipal, index: gBrowser.tabs.length});
 """
 _HAS_LOADED = "return window.openedBehind.label === 'Skimhound' && !window.openedBehind.hasAttribute('busy');"
+_ANSWER_PROMPT = """
+const prompt = PopupNotifications.getNotification("addon-webext-permissions", gBrowser.selectedBrowser);
+if (!prompt) return false;
+(arguments[0] ? prompt.mainAction : prompt.secondaryActions[0]).callback({});
+prompt.remove();
+return true;
+"""
 _WATCHED_CATEGORY = "return gBrowser.tabs.map(({label}) => label.split('Popup: ')[1]).find(Boolean);"
 
 
@@ -52,7 +59,15 @@ class Tab:
         return self.evaluate("s => document.querySelector(s).innerText", selector)
 
     def click(self, selector):
-        self._visible(selector).click()
+        from selenium.common import StaleElementReferenceException
+
+        def has_clicked():
+            with suppress(StaleElementReferenceException):  # A list was redrawn meanwhile.
+                self._visible(selector).click()
+                return True
+            return False
+
+        eventually(has_clicked)
 
     def fill(self, selector, text):
         field = self._visible(selector)
@@ -101,6 +116,9 @@ class Firefox:
     def evaluate(self, function, argument=None):
         return self._own_page.evaluate(function, argument)
 
+    def answer_prompt(self, allow):
+        eventually(lambda: self._in_chrome(_ANSWER_PROMPT, allow))
+
     def close_tabs(self):
         close_other_tabs(self, self._own_tabs)
 
@@ -124,7 +142,7 @@ class Firefox:
 
 
 @contextmanager
-def firefox_with_extension(folder):
+def firefox_with_extension(folder, prompts=False):
     webdriver = pytest.importorskip("selenium.webdriver")
     options = webdriver.FirefoxOptions()
     options.binary_location = _find("firefox-esr", "firefox")
@@ -136,8 +154,9 @@ def firefox_with_extension(folder):
         dead_end.bind(("127.0.0.1", 0))
         preferences = {
             "extensions.webextensions.uuids": json.dumps({addon_id: host}),
-            # The extension must still ask in a click, but the answer is yes.
-            "extensions.webextOptionalPermissionPrompts": False,
+            # The extension must still ask in a click, but without prompts the answer is yes.
+            "extensions.webextOptionalPermissionPrompts": prompts,
+            "security.notification_enable_delay": 0,
             # The browser's own background requests must not leave the machine. Loopback bypasses a proxy.
             "network.proxy.type": 1,
             "network.proxy.socks": "127.0.0.1",

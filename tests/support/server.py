@@ -35,6 +35,10 @@ class Server:
         return Path(self.printed("Extension"))
 
     @property
+    def firefox_folder(self):
+        return Path(self.printed("In Firefox"))
+
+    @property
     def token(self):
         return json.loads((self.extension_folder / "pairing.json").read_bytes())["token"]
 

@@ -9,7 +9,7 @@ export function setUpPanels() {
     button.addEventListener("click", () => {
       const panel = element(button.getAttribute("aria-controls"));
       openPanel(panel.hidden ? panel.id : null);
-      if (!panel.hidden) panel.querySelector("input")?.focus();
+      if (!panel.hidden) [...panel.querySelectorAll("input")].find((field) => field.checkVisibility())?.focus();
     });
   }
 }

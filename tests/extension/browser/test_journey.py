@@ -101,7 +101,11 @@ class Journey:
         popup = self.browser.popup_for(tab)
         untaught = popup.inner_text("#category")
         popup.click("#open-teach")
-        removals = (["#undo-lesson"], ["#lessons-heading", "#lessons button"], ["#forget-all"] * 2)
+        removals = (
+            ["#undo-lesson"],
+            ["#lessons-heading", ".lesson button"],
+            ["#forget-all", "#really-forget-all"],
+        )
         for clicks in removals:
             popup.fill("#lesson-category", NEW_CATEGORY)
             popup.click("#save-lesson")

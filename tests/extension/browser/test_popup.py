@@ -148,7 +148,7 @@ def test_tabs_that_are_not_web_pages(chromium, visit, site):
     site.pages["/notes"] = Reply("Plain words.", content_type="text/plain")
     site.pages["/report"] = Reply(b"%PDF-1.4\n%%EOF", content_type="application/pdf")
     assert state_of(chromium.popup_for(visit("/notes"))) == "notHtml"
-    assert state_of(chromium.popup_for(visit("/report"))) == "pdf"
+    assert state_of(chromium.popup_for(visit("/report"))) == "refused"
     assert state_of(chromium.popup_for(chromium.open("chrome://version/"))) == "unreadable"
 
 
@@ -224,7 +224,7 @@ def test_settings_carry_a_version_and_keep_what_a_later_one_wrote(chromium, visi
 
 def test_every_control_has_a_name_for_screen_readers(chromium, visit):
     popup = chromium.popup_for(visit("/article"))
-    names = popup.evaluate("""() => [...document.querySelectorAll("button:not(#forget-all), input, select")]
+    names = popup.evaluate("""() => [...document.querySelectorAll("button, input, select")]
         .map((control) => [control.id, (control.labels[0] ?? control).textContent.trim()])""")
     assert len(names) > 10
     assert [control for control, name in names if not name] == []

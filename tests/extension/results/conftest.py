@@ -1,9 +1,9 @@
-from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
 
-from tests.support.crawling import HEALTH, crawl, distinct, health, sport
+from tests.support.browser import crawl_aside, find_chromium, playwright_session
+from tests.support.crawling import HEALTH, distinct, health, sport
 from tests.support.server import running_server
 from tests.support.site import Reply, Site, html
 
@@ -27,7 +27,7 @@ def crawled(tmp_path_factory):
     }
     name = "a/b {é} <i>"
     with Site(pages) as site, Site({"/": health()}) as other:
-        crawl(home / "store.db", site.url(), f"http://localhost:{other.port}/", name=name)
+        crawl_aside(home / "store.db", site.url(), f"http://localhost:{other.port}/", name=name)
     with running_server(home, "--db", home / "store.db") as server:
         yield SimpleNamespace(
             server=server, db=home / "store.db", name=name, url=site.url, markup=MARKUP, formula=FORMULA
@@ -52,6 +52,26 @@ def marking_server(tmp_path_factory):
 def marked(marking_server, request):
     """A small crawl for one test to mark."""
     name = f"a/b {{é}} {request.node.name}"
-    with ThreadPoolExecutor(1) as thread:  # Playwright may have an event loop in this one.
-        thread.submit(crawl, marking_server.db, marking_server.url(), name=name).result()
+    crawl_aside(marking_server.db, marking_server.url(), name=name)
     return SimpleNamespace(**vars(marking_server), name=name)
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    arguments = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
+    with playwright_session() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=arguments)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def tab(chromium):
+    pytest.importorskip("playwright.sync_api").expect.set_options(timeout=45_000)
+    context, faults = chromium.new_context(), []
+    tab = context.new_page()
+    tab.on("pageerror", lambda error: faults.append(error))
+    tab.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+    yield tab
+    context.close()
+    assert faults == []

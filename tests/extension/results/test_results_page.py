@@ -1,38 +1,17 @@
 """The page in real Chromium."""
 
 import json
-from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlencode
 
 import pytest
 
 from tests.support.bilingual_site import ABOUT, english, german
-from tests.support.browser import find_chromium, playwright_session
-from tests.support.crawling import crawl, health, query
+from tests.support.browser import crawl_aside
+from tests.support.crawling import health, query
 from tests.support.server import running_server
 from tests.support.site import Site
 
 expect = pytest.importorskip("playwright.sync_api").expect
-expect.set_options(timeout=45_000)
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    arguments = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
-    with playwright_session() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium(), args=arguments)
-        yield browser
-        browser.close()
-
-
-@pytest.fixture
-def tab(chromium):
-    tab, faults = chromium.new_page(), []
-    tab.on("pageerror", lambda error: faults.append(error))
-    tab.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-    yield tab
-    tab.close()
-    assert faults == []
 
 
 def visit(tab, server, state, **fields):
@@ -47,10 +26,10 @@ def test_the_token_leaves_the_address_and_enters_no_url(tab, crawled):
     visit(tab, server, "wrong-token", token="wrong")
     visit(tab, server, "missing", token=server.token, crawl="unknown")
     assert server.token not in tab.url
-    tab.get_by_role("link", name=crawled.name).click()
-    expect(tab.locator("#name")).to_have_text(crawled.name)
+    tab.get_by_role("link", name="Health").click()
+    expect(tab.locator("#crawl-name")).to_have_text(crawled.name)
     tab.reload()
-    expect(tab.locator("#name")).to_have_text(crawled.name)
+    expect(tab.locator("#crawl-name")).to_have_text(crawled.name)
     assert all(url.startswith(f"http://127.0.0.1:{server.port}/") and server.token not in url for url in urls)
 
 
@@ -75,8 +54,8 @@ def test_filters_search_why_and_export(tab, crawled):
     why = rows.get_by_role("button", name="Why")
     why.press("Enter")
     expect(tab.locator(".trail strong")).to_have_text(["Seed", "“<i>vaccine</i> news”"])
-    expect(tab.locator("#why .byline")).to_have_text("2024-03-01 · Ann & Bo")
-    assert tab.locator("#pages img, #why img, i").count() == 0
+    expect(tab.locator("#drawer .byline")).to_have_text("2024-03-01 · Ann & Bo")
+    assert tab.locator("#pages img, #drawer img, i").count() == 0
     tab.keyboard.press("Escape")
     expect(why).to_be_focused()
 
@@ -98,9 +77,8 @@ def test_pages_show_their_kind_and_are_filtered_by_it(tab, crawled):
 
 def test_pages_show_their_language_and_are_filtered_by_it(tab, tmp_path):
     db, pages = tmp_path / "store.db", {"/": english(("/de/", "Deutsch")), "/de/": german()}
-    # Playwright has an event loop in this thread.
-    with Site(pages) as site, ThreadPoolExecutor(1) as thread:
-        thread.submit(crawl, db, site.url(), topic=(), about=ABOUT, language=("de",)).result()
+    with Site(pages) as site:
+        crawl_aside(db, site.url(), topic=(), about=ABOUT, language=("de",))
     with running_server(tmp_path, "--db", db) as server:
         visit(tab, server, "crawl", token=server.token)
         expect(tab.locator("#pages .language")).to_have_text(["German", "English"])

@@ -13,8 +13,19 @@ ROUTES = sorted(
     }
 )
 CLOSED_ROUTES = [
-    route for route in ROUTES if not route[1].startswith(("/v1/health", "/v1/pairings", "/results"))
+    route for route in ROUTES if not re.fullmatch("/|/results.*|/v1/(health|pairings.*|keys/trade)", route[1])
 ]
+
+
+def test_a_key_gives_the_token_for_this_run_or_once(server):
+    def trade(key):
+        return server.request("POST", "/v1/keys/trade", {"key": key}, {"Authorization": None})
+
+    printed = server.printed("Results").partition("#key=")[2]
+    single = server.request("POST", "/v1/keys", {"once": True}).body["key"]
+    assert [trade(key).body for key in (printed, printed, single)] == [{"token": server.token}] * 3
+    assert [trade(key).status for key in (single, "", "é", "x" * 2000)] == [401, 401, 401, 400]
+    assert server.request("GET", "/v1/crawls", headers={"Authorization": f"Bearer {printed}"}).status == 401
 
 
 def test_health_is_open(server):

@@ -1,5 +1,6 @@
 import os
 import socket
+import subprocess
 import sys
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from skimhound.cli import cli
 from storage.store import open_store
 from tests.support.health_site import ARTICLE
 from tests.support.server import running_server
+from tests.support.waiting import eventually
 
 
 @pytest.fixture
@@ -50,6 +52,26 @@ def test_a_given_token_works_and_nothing_private_is_printed(home):
         assert "s3cret" not in server.banner
         assert server.stop() == ""
     assert (home / "token").read_text() == "kept"
+
+
+def test_open_starts_a_browser_also_for_a_server_that_is_running(home, tmp_path, monkeypatch):
+    (tmp_path / "browser.py").write_text(
+        f"import sys; print(sys.argv[1], file=open({str(tmp_path / 'links')!r}, 'a'))"
+    )
+    monkeypatch.setenv("BROWSER", f"{sys.executable} {tmp_path / 'browser.py'} %s")
+    with running_server(home, "--open") as server:
+        eventually(lambda: Path("links").exists() and Path("links").read_text())
+        again = [sys.executable, "-m", "skimhound", "serve", "--open", "--port", str(server.port)]
+        subprocess.run(again, check=True)
+        links = Path("links").read_text().split()
+        assert len({*links, server.printed("Results")}) == 3
+        for link in links:
+            start, _, key = link.partition("#key=")
+            assert start == f"http://127.0.0.1:{server.port}/results/"
+            assert server.request("POST", "/v1/keys/trade", {"key": key}).body == {"token": server.token}
+        assert "shows another store" in error_line(
+            "--open", "--port", server.port, "--db", "b.db", exit_code=1
+        )
 
 
 def test_only_the_owner_can_read_the_token(server):
