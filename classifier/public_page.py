@@ -54,12 +54,16 @@ class Page:
 Content: TypeAlias = str | bytes | Page
 
 
-def read(content: str | bytes, url: str = "", *, content_type: str | None = None) -> Page:
+def read(content: str | bytes, url: str = "", *, content_type: str | bytes | None = None) -> Page:
     """Read HTML, or the bytes of a PDF. `url` is what its links are resolved against, and is never fetched.
 
     `content_type` is the reply's header, which may name an encoding or say that this is plain text.
     """
     refuse_address(content)
+    if isinstance(content_type, bytes):  # As Scrapy gives it.
+        content_type = content_type.decode("latin-1")
+    if not isinstance(content_type, str | None):
+        raise InputError(f"content_type must be a str, not {type(content_type).__name__}.")
     return Page(parsed(content, url, content_type))
 
 

@@ -193,12 +193,16 @@ def no_seed_error(summary: CrawlSummary) -> SkimhoundError | None:
 
 
 def refresh_news(report: RefreshReport) -> str:
-    rest = {"still missing": report.missing, "failed": report.failed, "not checked": report.unchecked}
-    return (
-        f"Refresh: {report.new:,} new (finds: {report.new_finds:,}), {report.changed:,} changed, "
-        f"{report.unchanged:,} unchanged, {report.vanished:,} vanished"
-        f"{''.join(f', {count:,} {words}' for words, count in rest.items() if count)}."
-    )
+    counts = {
+        f"new (finds: {report.new_finds:,})" if report.new_finds else "new": report.new,
+        "changed": report.changed,
+        "unchanged": report.unchanged,
+        "vanished": report.vanished,
+        "still missing": report.missing,
+        "failed": report.failed,
+        "not checked": report.unchecked,
+    }
+    return f"Refresh: {', '.join(f'{n:,} {words}' for words, n in counts.items() if n) or 'no page'}."
 
 
 def seed_problem(seed: SeedOutcome) -> str | None:

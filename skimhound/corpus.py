@@ -52,8 +52,8 @@ def choose_destination(
         chosen = choose_format(given_format, output, "jsonl" if contents else "table")
     except InputError as error:
         raise InputError(f"{error}{or_folder}") from None
-    if chosen == "xlsx" and not output:
-        raise InputError("A workbook needs a file. Give -o FILE.xlsx.")
+    if chosen == "xlsx" and (not output or output.lower().endswith(".gz")):
+        raise InputError("A workbook needs a file, and is compressed already. Give -o FILE.xlsx.")
     if "markdown" in contents and chosen != "jsonl":
         # A line break in a cell can start a row in a spreadsheet, and so a formula.
         why = ", as CSV would lose its line breaks" if chosen == "csv" else ""

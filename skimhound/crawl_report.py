@@ -28,7 +28,6 @@ _HELD = {
     "document": "to documents or media",
     "address": "to private addresses",
 }
-_ALWAYS_COUNTED = ("scope", "topic", "robots", "depth")
 
 
 def print_summary(summary: CrawlSummary, *, with_commands: bool = True) -> None:
@@ -77,8 +76,7 @@ def _print_counts(summary: CrawlSummary) -> None:
         say(f"Kept out by --language: {counted(summary.other_languages.total(), 'page')} ({by_language}).")
     if top := summary.categories.most_common(5):
         say(f"Top categories: {', '.join(f'{name} {n:,}' for name, n in top)}.")
-    always = _ALWAYS_COUNTED if summary.stop_reason == "finished" else ()
-    if reasons := [why for why in _HELD if summary.held[why] or why in always]:
+    if reasons := [why for why in _HELD if summary.held[why]]:
         say(f"Links held back: {', '.join(f'{summary.held[why]:,} {_HELD[why]}' for why in reasons)}.")
 
 

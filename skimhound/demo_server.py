@@ -1,4 +1,4 @@
-"""Serves the bundled site on loopback."""
+"""Serves a bundled site on loopback."""
 
 import threading
 from collections.abc import Iterator
@@ -7,8 +7,6 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler
 from pathlib import Path
 from socketserver import ThreadingTCPServer
-
-_SITE = Path(__file__).with_name("demo_site")
 
 
 class _Server(ThreadingTCPServer):
@@ -24,9 +22,10 @@ class _Handler(SimpleHTTPRequestHandler):
 
 
 @contextmanager
-def serve_demo_site() -> Iterator[str]:
+def serve_demo_site(folder: str = "demo_site") -> Iterator[str]:
     """Gives the site's origin, on a free port."""
-    with _Server(("127.0.0.1", 0), partial(_Handler, directory=str(_SITE))) as server:
+    handler = partial(_Handler, directory=str(Path(__file__).with_name(folder)))
+    with _Server(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_address[1]}"

@@ -8,15 +8,17 @@ from skimhound.clashes import refuse_clashes
 refuse_clashes("classifier", "storage")
 
 # ruff: noqa: E402
+import json
 import logging
 from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import suppress
 from typing import Any, Self
 from weakref import WeakKeyDictionary
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy.settings import BaseSettings
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from classifier import page as inner
 from classifier.errors import InputError, PageRefusedError
@@ -151,13 +153,22 @@ class _Onward:
 def _read(response: Response) -> inner.Page:
     if not 200 <= response.status < 300:
         raise PageRefusedError(f"The site answered HTTP {response.status}.")
+    if _is_json(response.body):
+        raise PageRefusedError("It is not an HTML page but JSON.")
     content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
     return read_page(response.body, content_type or None, normalize_url(response.url) or response.url)
 
 
+def _is_json(body: bytes) -> bool:
+    """Many an API declares it as HTML."""
+    with suppress(ValueError, RecursionError):
+        return body[:100].lstrip()[:1] in (b"{", b"[") and json.loads(body) is not None
+    return False
+
+
 def _topic_in(settings: BaseSettings) -> Topic:
     about, topic = settings.get("SKIMHOUND_ABOUT"), settings.get("SKIMHOUND_TOPIC")
-    like, unlike = (_listed(settings.get(f"SKIMHOUND_{name}")) for name in ("LIKE", "UNLIKE"))
+    like, unlike = (_examples(settings, f"SKIMHOUND_{name}") for name in ("LIKE", "UNLIKE"))
     if isinstance(topic, Topic):
         if about or like or unlike:
             raise InputError("SKIMHOUND_TOPIC is a whole Topic, so it takes no other words or examples.")
@@ -166,10 +177,16 @@ def _topic_in(settings: BaseSettings) -> Topic:
         raise InputError(
             "TopicMiddleware needs a topic: set SKIMHOUND_ABOUT, SKIMHOUND_LIKE or SKIMHOUND_TOPIC."
         )
-    return Topic(about, like, unlike, _listed(topic), model=settings.get("SKIMHOUND_MODEL"))
+    return Topic(about, like, unlike, _split(topic), model=settings.get("SKIMHOUND_MODEL"))
 
 
-def _listed(value: Any) -> Any:
-    """`-s` gives a list as text with commas."""
-    is_list = isinstance(value, str) and "<" not in value
-    return [part.strip() for part in value.split(",") if part.strip()] if is_list else value or ()
+def _examples(settings: BaseSettings, name: str) -> Any:
+    """Only `-s` has to give a list as text. Elsewhere, a comma is part of a URL or a path."""
+    is_typed = settings.getpriority(name) == SETTINGS_PRIORITIES["cmdline"]
+    return _split(settings[name]) if is_typed else settings.get(name) or ()
+
+
+def _split(value: Any) -> Any:
+    return (
+        [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value or ()
+    )

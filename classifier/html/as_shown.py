@@ -25,17 +25,18 @@ def as_html(markup: str) -> str:
         markup = _EMPTY_TAG.sub(r"<\1\2></\1>", markup)
         if "<![CDATA[" in markup:
             markup = _CDATA_OR_CODE.sub(lambda found: found[0] if found[1] else html.escape(found[2]), markup)
-    return _with_open_shadow_roots(markup) if "shadowroot" in markup or "shadowRootMode" in markup else markup
+    # Each search of the whole page takes a hundredth of a verdict's time.
+    has_roots = "<template" in markup and ("shadowroot" in markup or "shadowRootMode" in markup)
+    return _with_open_shadow_roots(markup) if has_roots else markup
 
 
-def rearrange(tree: LexborHTMLParser, markup: str) -> None:
-    """`markup` is what `as_html` gave, and the tree was parsed from."""
-    if "<marquee shadow-root>" in markup:
+def rearrange(tree: LexborHTMLParser) -> None:
+    """The tree was parsed from what `as_html` gave."""
+    if tree.tags("marquee"):
         _fill_slots(tree)
-    if "<math" in markup:
-        for formula in tree.tags("math")[:_MAX_FORMULAS]:
-            _show_once(formula)
-    if "math/tex" in markup:
+    for formula in tree.tags("math")[:_MAX_FORMULAS]:
+        _show_once(formula)
+    if any((script.attrs.get("type") or "").startswith("math/tex") for script in tree.tags("script")):
         _show_sources(tree)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -119,7 +119,13 @@ def inputs_of(
 def words_in_name(name: str) -> set[str]:
     """Of an element's name, as `inputs_of` passes it on. The tag is a word too, in brackets."""
     tag, _, rest = name.partition(" ")
-    return {f"<{tag}>", *_NAME_WORD.findall(naming_part(rest))}
+    return {f"<{tag}>", *chain.from_iterable(map(_words_in_class, rest.split()))}
+
+
+@lru_cache(maxsize=1 << 15)
+def _words_in_class(name: str) -> list[str]:
+    """Sites combine few classes in many ways."""
+    return _NAME_WORD.findall(naming_part(name))
 
 
 def _name_of(tag: str, attributes: Attributes) -> str:

@@ -109,10 +109,9 @@ def parse_html(
 
 
 def survey(html: str, *, only_if_quick: bool = False) -> Survey:
-    markup = as_html(html)
-    data = encode_within_limits(markup, only_if_quick=only_if_quick)
+    data = encode_within_limits(as_html(html), only_if_quick=only_if_quick)
     tree = LexborHTMLParser(data, options=LexborDocumentOptions.WO_EVENTS)
-    rearrange(tree, markup)
+    rearrange(tree)
     blocks, scripts = Blocks(outline_of(tree.body)), tree.tags("script")
     signals = _read_signals([*(tree.head.iter() if tree.head is not None else ()), *blocks.outline.signals])
     signals.has_script = bool(scripts)

@@ -4,6 +4,7 @@
  */
 export function capturePage() {
   const MAX_CHARACTERS = 5_000_000;
+  const LEAST_SHOWN = 200;
   const words = (text) => new Set(text.split(" "));
   // Only these are sent: pages copy what is typed into `value`, `data-*` and others.
   const ATTRIBUTES = words(
@@ -16,6 +17,7 @@ export function capturePage() {
   // These draw what is typed as ordinary text, beside a hidden field.
   const CODE_EDITORS = words("CodeMirror ace_editor monaco-editor");
   const SENT_EMPTY = words("canvas iframe noembed noframes noscript script style svg template");
+  const NEVER_SHOWN = words("base body head html link meta script title");
   const VOID = words("area base br col embed frame hr img input link meta source track wbr");
 
   const ENTITIES = { "&": "&amp;", "<": "&lt;", '"': "&quot;" };
@@ -44,6 +46,17 @@ export function capturePage() {
     return slotted?.length ? slotted : get(get(element, "shadowRoot") ?? element, "childNodes");
   }
 
+  const [body, target] = ["body", ":target"].map((selector) => Document.prototype.querySelector.call(document, selector));
+  const shownLength = (element) => (element ? (get(element, "innerText") ?? "").length : 0);
+  // The fragment may hold secrets, so all that is told is whether it names a view of an app, and no place in a text.
+  const place = location.hash.slice(1);
+  const isPlace = ["", "top"].includes(place) || (target && 2 * shownLength(target) < shownLength(body));
+  const isView = /^[/!]/.test(place) || !isPlace;
+  // An app keeps its other views in the page. A page that shows next to nothing may be withholding its text.
+  const dropsHidden = isView || shownLength(body) >= LEAST_SHOWN;
+  const isHidden = (element) =>
+    !Element.prototype.checkVisibility.call(element) && getComputedStyle(element).display === "none";
+
   let html = "<!doctype html>";
   // Nodes still to write, and closing tags. A stack, since pages nest deeper than calls can.
   const pending = document.documentElement ? [document.documentElement] : [];
@@ -55,6 +68,7 @@ export function capturePage() {
       html += escape(next.data);
     } else if (get(next, "nodeType") === Node.ELEMENT_NODE) {
       const tag = get(next, "localName");
+      if (dropsHidden && !NEVER_SHOWN.has(tag) && isHidden(next)) continue;
       const field = isField(next, tag);
       html += openingTag(next, tag, field ? FIELD_ATTRIBUTES : tag === "frame" ? FRAME_ATTRIBUTES : ATTRIBUTES);
       if (VOID.has(tag)) continue;
@@ -65,9 +79,6 @@ export function capturePage() {
   }
 
   const url = new URL(location.href);
-  // The fragment may hold secrets, so all that is told is whether it names a view of an app, and no place on the page.
-  const place = url.hash.slice(1);
-  const isView = /^[/!]/.test(place) || !(["", "top"].includes(place) || Document.prototype.querySelector.call(document, ":target"));
   url.hash = url.username = url.password = "";
   return { url: url.href, html: html.slice(0, MAX_CHARACTERS), isView, contentType: document.contentType };
 }

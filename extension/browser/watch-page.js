@@ -26,7 +26,7 @@ export function watchPage(latestMs) {
     Object.assign(watch, { href: location.href, delay: isRestless ? Math.min(1.5 * watch.delay, MOST_MS) : LEAST_MS });
     watch.timer = setTimeout(tell, watch.delay);
   });
-  const changes = { subtree: true, childList: true, characterData: true, attributeFilter: ["class", "hidden", "style"] };
+  const changes = { subtree: true, childList: true, characterData: true, attributeFilter: ["aria-hidden", "class", "hidden", "open", "style"] };
   for (const roots = [document]; roots.length > 0; ) {
     const root = roots.pop();
     watch.observer.observe(root, changes);

@@ -4,7 +4,6 @@
 // which is worth nothing once the server has ended.
 let token = kept(() => sessionStorage.getItem("token"));
 let key = null;
-let hasLeftKey = false;
 
 /** A browser may forbid storage. */
 function kept(use) {
@@ -39,11 +38,9 @@ export async function signIn() {
   }
   if (!token) return key ? "old-key" : "no-token";
   key = null;
-  if (!hasLeftKey) {
-    const answer = await call("/v1/keys", { method: "POST", body: {} });
-    kept(() => localStorage.setItem("key", answer.key));
-    hasLeftKey = true;
-  }
+  // Each time, as the server may have been restarted while this tab was hidden.
+  const answer = await call("/v1/keys", { method: "POST", body: {} });
+  kept(() => localStorage.setItem("key", answer.key));
   return null;
 }
 
@@ -66,7 +63,6 @@ export async function send(path, { method = "GET", query, body } = {}) {
     // Under no-referrer a browser may send "Origin: null", which the server refuses.
     referrerPolicy: "same-origin",
   }).catch(() => {
-    hasLeftKey = false; // The server's next run has another.
     throw new ApiError(0, "The server does not answer.");
   });
   if (reply.ok) return reply;

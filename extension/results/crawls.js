@@ -55,8 +55,10 @@ export function showCrawl(crawl, isStopping) {
   setText("about", `From ${seeds}  ·  ${moment(crawl.updated_at)}`);
   $("state").classList.toggle("live", isRunning);
   $("stop").hidden = !crawl.can_stop || isStopping;
-  $("elsewhere").hidden = !isRunning || crawl.can_stop;
-  for (const id of ["open-go-on", "refresh", "delete"]) $(id).hidden = isRunning;
+  const elsewhere = !crawl.can_stop && "It was started elsewhere. Stop it there, with Ctrl-C.";
+  notify("elsewhere", (isRunning ? elsewhere : crawl.has_login && "It had a login, so go on with it in a terminal.") || "");
+  $("open-go-on").hidden = $("refresh").hidden = isRunning || crawl.has_login;
+  $("delete").hidden = isRunning;
 }
 
 export function confirmDeletion(crawl, onConfirmed) {

@@ -1,10 +1,10 @@
 """The stores that a server shows: its own, and one that a first crawl may yet make in its folder."""
 
 import asyncio
-import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Generic, TypeVar
 
 from aiohttp import web
@@ -22,16 +22,18 @@ class Stores:
         """The one that gets the crawls that the server starts."""
         self._awaited = awaited
         self._opened = [own]
+        self._file: object = None
         self._lock = threading.Lock()
 
     def all(self) -> list[Store]:
         """The folder's comes first. It may open that one, so keep it off the event loop."""
         with self._lock, suppress(SkimhoundError):  # The crawl may still be making it.
-            if self._awaited and os.path.isfile(self._awaited):  # noqa: PTH113
-                if len(self._opened) == 1:
-                    self._opened.insert(0, open_store(self._awaited))
-            elif len(self._opened) > 1:  # A crawl that reaches no seed takes its new store away again.
+            file = self._awaited and _identity_of(self._awaited)
+            if len(self._opened) > 1 and file != self._file:  # It was deleted, and perhaps made anew.
                 self._opened.pop(0).close()
+            if self._awaited and file and len(self._opened) == 1:
+                self._opened.insert(0, open_store(self._awaited))
+                self._file = file
         return list(self._opened)
 
     async def holding(self, name: str) -> Store:
@@ -45,6 +47,12 @@ class Stores:
     def close(self) -> None:
         for store in self._opened[:-1]:
             store.close()
+
+
+def _identity_of(path: str) -> tuple[int, int] | None:
+    with suppress(OSError):
+        return (found := Path(path).stat()).st_dev, found.st_ino
+    return None
 
 
 class PerStore(Generic[_T]):

@@ -79,7 +79,7 @@ def crawl(
     An interrupt stops the crawl in good order, and is then raised.
     """
     if isinstance(header, Mapping):
-        header = [f"{key}: {value}" for key, value in header.items()]
+        header = [f"{key}: {arguments.text('header', value)}" for key, value in header.items()]
     counts = {
         "max_pages": max_pages,
         "max_pages_per_host": max_pages_per_host,

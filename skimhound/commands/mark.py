@@ -14,6 +14,7 @@ from storage.files.layout import Layout
 
 if TYPE_CHECKING:
     from crawler.marks import Written
+    from crawler.rescoring import Rescored
     from crawler.revising import Revised
     from storage.files.marks import Answer
 
@@ -84,10 +85,10 @@ def _tell_what_was_written(written: "Written", name: str) -> None:
         )
 
 
-def changes_of(revised: "Revised") -> str:
-    return (
-        f"Now {counted(revised.finds, 'find')}: {len(revised.gained):,} gained, {len(revised.lost):,} lost."
-    )
+def changes_of(revised: "Revised | Rescored") -> str:
+    counts = {"gained": len(revised.gained), "lost": len(revised.lost)}
+    changes = ", ".join(f"{count:,} {word}" for word, count in counts.items() if count)
+    return f"Now {counted(revised.finds, 'find')}{f': {changes}' if changes else ', as before'}."
 
 
 def tell_how_to_go_on(crawl: Record, db: str, revised: "Revised") -> None:

@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from skimhound.commands.batch_options import format_option
+from skimhound.commands.mark import changes_of
 from skimhound.commands.options import db_option, language_option
 from skimhound.commands.reading import announced_crawl, name_option
 from skimhound.output import counted, write_records, write_table
@@ -43,10 +44,10 @@ def rescore(db: str, name: str | None, output_format: str, extend: bool, **given
         changes = rescore_crawl(store, crawl, options, _ProgressLog(), extends=extend)
         store.checkpoint()
     say(f"Rescored {counted(changes.pages, 'page')} (topic: {changes.topic}; model: {changes.model}).")
-    say(
-        f"Now {counted(changes.finds, 'find')}: {len(changes.gained):,} gained, {len(changes.lost):,} lost. "
-        f"{counted(changes.new_categories, 'page')} changed category."
+    recategorised = f" {counted(changes.new_categories, 'page')} changed category." * bool(
+        changes.new_categories
     )
+    say(changes_of(changes) + recategorised)
     urls = {"gained": changes.gained, "lost": changes.lost}
     if output_format == "table":
         write_table(("find", "url"), [(kind, url) for kind in urls for url in urls[kind][:_CHANGES_IN_TABLE]])

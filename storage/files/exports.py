@@ -22,7 +22,7 @@ _SIGN = "[=+@＝＋－＠-]"
 # Where Excel's separator is a semicolon, one inside a cell starts a new cell, whatever the quotes.
 _BEFORE_FORMULA = re.compile(rf'^(?=\s*{_SIGN})|(?<=;)(?="*{_SIGN})')
 _GUARD = re.compile(f"'(?:(?<=^')(?=\\s*{_SIGN})|(?<=;')(?=\"*{_SIGN}))")
-_NUMBER = re.compile(r"[+-][0-9][0-9.,]*(?:[eE][+-]?[0-9]+|%)?")
+_NUMBER = re.compile(r"[+-](?:[0-9][0-9.,]*(?:[eE][+-]?[0-9]+|%)?)?")
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _WEB_ADDRESS = re.compile(r"https?://[^\s/]", re.IGNORECASE)
 _BOOKMARKS_START = """<!DOCTYPE NETSCAPE-Bookmark-file-1>

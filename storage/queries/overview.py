@@ -65,6 +65,7 @@ def watched_crawls(store: Store) -> list[dict[str, Any]]:
                 "label": label_of(session, row.id, crawl["topic"], seeds),
                 "max_pages": options.get("max_pages"),
                 "scope": options.get("scope", "site"),
+                "has_login": "signed_in_by" in options,
                 "languages": options.get("language", []),
             }
             watched.append(crawl | more)

@@ -68,8 +68,8 @@ export async function stopCrawl({ name }) {
 }
 
 export async function openResults({ name } = {}) {
-  // Any call will do: it shows which pairing works, and that Skimhound is what has the port.
-  const { port, token } = (await call("GET", "/v1/categories")).pairing;
-  const fragment = new URLSearchParams({ token, ...(name && { crawl: name }) });
-  await chrome.tabs.create({ url: `${originOf(port)}/results/#${fragment}` });
+  // Not the token, as the browser's history keeps the address.
+  const { body, pairing } = await call("POST", "/v1/keys", { once: true });
+  const fragment = new URLSearchParams({ key: body.key, ...(name && { crawl: name }) });
+  await chrome.tabs.create({ url: `${originOf(pairing.port)}/results/#${fragment}` });
 }

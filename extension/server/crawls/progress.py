@@ -17,6 +17,7 @@ class Progress(NamedTuple):
     max_pages: int = 0
     stop_reason: str | None = None
     is_running: bool = False
+    has_login: bool = False
     updated_at: str | None = None
     label: str | None = None
     new_finds: int = 0
@@ -36,7 +37,15 @@ def read_progress(store: Store, name: str) -> Progress | None:
             new = finds_beyond(session, crawl.id, crawl.options.get("spare_seeds", ()), _BEST_FINDS)
             label = label_of(session, crawl.id, crawl.topic_description, crawl.seeds)
         return Progress(
-            pages, finds, crawl.options.get("max_pages", 0), reason, running, crawl.updated_at, label, *new
+            pages,
+            finds,
+            crawl.options.get("max_pages", 0),
+            reason,
+            running,
+            "signed_in_by" in crawl.options,
+            crawl.updated_at,
+            label,
+            *new,
         )
 
 

@@ -34,6 +34,8 @@ class Supervisor:
             raise ApiError(404, _NO_SUCH_CRAWL)
         if stored.is_running or self._at_work(order.name):
             raise ApiError(409, "This crawl is running already.")
+        if stored.has_login:  # Without it, a refresh would take its pages for gone.
+            raise ApiError(409, "This crawl had a login, which is never stored. Give it again in a terminal.")
         self._launch(order, store, None)
 
     async def listing(self) -> dict[str, Any]:

@@ -95,26 +95,27 @@ def _lines(sheet: Any, links: Iterator[_Link], name: str, keeps_cells: bool) -> 
         work += sum(len(cells[link.left - 1 : link.right]) or 1 for link in current)
         if work > MAX_LINKED_CELLS:
             raise InputError(f"Its hyperlinks cover more than {MAX_LINKED_CELLS:,} cells. Save it as CSV.")
-        has_content = any(cells)
+        has_content, targets = any(cells), {}
         # The smallest last, as a cell's own link outranks one over a range.
         for link in sorted(current, key=lambda link: (link.top - link.bottom, link.left - link.right)):
             for at in range(link.left - 1, min(link.right, len(cells))):
                 # The empty cells of a range are mostly parts of a merged cell, or lie below the table.
                 if cells[at] or (at == link.left - 1 and (has_content or number == link.top)):
-                    cells[at] = cell = Linked(cells[at] or link.target)
-                    cell.target = link.target
+                    targets[at] = link.target
+        for at, target in targets.items():
+            if not target.startswith("mailto:"):
+                cells[at] = cell = Linked(cells[at] or target)
+                cell.target = target
         if any(cells):
-            cells.sheet, cells.originals = (
-                sheet.title,
-                list(map(_original, row, cells)) if keeps_cells else (),
-            )
+            cells.sheet = sheet.title
+            if keeps_cells:
+                cells.originals = [_original(each, targets.get(at)) for at, each in enumerate(row)]
             yield Place(name, number), cells
 
 
-def _original(cell: Any, text: str) -> Cell:
-    if isinstance(text, Linked):  # A formula's link may have no stored text.
-        return Cell(text.target if cell.value is None else cell.value, link=text.target)
-    return Cell(cell.value, cell.number_format or "General")
+def _original(cell: Any, link: str | None) -> Cell:
+    """A formula's link may have no stored text."""
+    return Cell(link if cell.value is None else cell.value, cell.number_format or "General", link)
 
 
 def _links(archive: zipfile.ZipFile, path: str) -> Iterator[_Link]:
@@ -143,6 +144,6 @@ def _links(archive: zipfile.ZipFile, path: str) -> Iterator[_Link]:
                 cells = formula.get("ref", cells)
         elif tag == "row":
             element.clear()
-        if cells and target and not target.startswith(("mailto:", "#")):
+        if cells and target and not target.startswith("#"):
             left, top, right, bottom = range_boundaries(cells)
             yield _Link(top or 1, bottom or _LAST_ROW, left or 1, right or _LAST_COLUMN, target)

@@ -84,7 +84,7 @@ def test_a_refresh_says_what_became_of_each_page_and_keeps_the_last_good_text(db
     assert paths_of(site, "results", "--db", db, "--search", "zebra") == {"/edited"}
     assert "found it gone" in run("why", site.url("/gone"), "--db", db).stdout
     site.pages["/home"] = health()
-    assert "0 new (finds: 0), 1 changed, 8 unchanged, 0 vanished, 1 still missing" in run(*refresh).stderr
+    assert "Refresh: 1 changed, 8 unchanged, 1 still missing" in run(*refresh).stderr
     assert paths_of(site, "results", "--db", db, "--vanished") == {"/gone"}
 
 
@@ -134,13 +134,13 @@ def test_a_killed_refresh_resumes_and_the_next_starts_afresh(db, site):
         finally:
             process.kill()
     killed.set()
-    assert "0 changed, 7 unchanged, 0 vanished." in run(*refresh).stderr
+    assert " 7 unchanged." in run(*refresh).stderr
     assert Counter(site.paths) == Counter([*pages, site.paths[3]])
     site.hits.clear()
     site.pages = pages | {"/sitemap.xml": site.url("/z"), "/z": health()}
     options = ["name=n", f"db={db}", "refresh=1", "refresh_pages=8", "sitemaps=true"]
     done = scrapy_crawl(*(word for option in options for word in ("-a", option)))
-    assert "Refresh: 1 new (finds: 1), 0 changed, 7 unchanged" in done.stderr
+    assert "Refresh: 1 new (finds: 1), 7 unchanged" in done.stderr
     assert sorted(site.paths) == sorted(site.pages)
 
 
@@ -153,7 +153,7 @@ def test_a_refresh_of_a_site_that_is_down_fails_and_loses_nothing(db, site):
     assert_refused(run(*refresh), "No seed could be fetched", exit_status=1)
     assert (results(db)["/a"], query(db, "SELECT * FROM texts")) == (before["/a"], texts)
     del site.pages["/robots.txt"]
-    assert "0 changed, 2 unchanged, 0 vanished." in run(*refresh).stderr
+    assert " 2 unchanged." in run(*refresh).stderr
 
 
 def test_only_a_crawl_that_exists_is_refreshed(db, site):

@@ -119,23 +119,28 @@ def test_a_popup_that_is_opened_while_a_page_loads_looks_again(own, visit, site)
     shown(popup, "#category", "Health")
 
 
-def test_a_lesson_in_an_app_holds_for_its_view_alone(own, visit):
-    tab = visit("/app#/health")
+@pytest.mark.parametrize(("path", "route"), [("/app", "#/"), ("/panels", "#")])
+def test_a_lesson_in_an_app_holds_for_its_view_alone(own, visit, site, path, route):
+    panels = f"<section id=health><p>{HEALTH}</section><section id=sport><p>{SPORT}</section>"
+    site.pages["/panels"] = (
+        f"<title>Reader</title><style>section:not(:target) {{display: none}}</style>{panels}"
+    )
+    tab = visit(f"{path}{route}health")
     popup = own.browser.popup_for(tab)
     popup.click("#open-teach")
     with own.browser.context.expect_event(
         "request", lambda each: each.url.endswith("/v1/lessons") and each.post_data
     ) as sent:
         teach(popup, "Fevers")
-    assert "#/health" not in sent.value.post_data
+    assert f"{route}health" not in sent.value.post_data
     assert [popup.inner_text(f"#{name}") for name in ("category", "score", "explanation")] == [
         "Fevers",
         "Taught",
         "You taught Skimhound this page.",
     ]
-    tab.evaluate("location.hash = '#/sport'")
+    tab.evaluate(f"location.hash = '{route}sport'")
     shown(popup, "#category", "Sports & Fitness")
-    tab.evaluate("location.hash = '#/health'")
+    tab.evaluate(f"location.hash = '{route}health'")
     shown(popup, "#category", "Fevers")
 
 

@@ -176,6 +176,15 @@ def test_the_folders_first_crawl_shows_up_and_is_not_offered_to_be_stopped(tab, 
         assert server.request("GET", f"/v1/lookup?url={site.url('/a')}").body["category"] == "Health"
 
 
+def test_a_crawl_that_had_a_login_is_not_run_without_it(tab, marking_server):
+    server = marking_server.server
+    crawl_aside(marking_server.db, marking_server.url("/0"), name="login", header=("X-Key: secret",))
+    tab.goto(server.printed("Results") + "&crawl=login")
+    expect(tab.locator("#elsewhere")).to_contain_text("It had a login")
+    expect(tab.locator("#refresh")).to_be_hidden()
+    assert server.request("POST", "/v1/crawls/login/resume", {"refresh": True}).status == 409
+
+
 def test_why_speaks_of_the_row_itself_in_plain_words(tab, marking_server):
     with Site(
         {"/a": health(), "/old": redirect("/a", 301), "/listed": health(), "/": health("/a", "/old")}

@@ -181,6 +181,7 @@ def test_a_failure_is_raised_with_its_cause(tmp_path):
         ({"render": "false"}, "render takes True or False"),
         ({"scope": "all"}, "scope must be one of"),
         ({"seeds": [None]}, "seeds takes a str or a path, not None"),
+        ({"header": {"X-Key": None}}, "header takes a str, not None"),
         ({"about": 3}, "about takes a str"),
         ({"workers": 0}, "workers must be 1 or more"),
         ({"max_time": "soon"}, "max-time must be seconds"),

@@ -113,7 +113,7 @@ def test_what_is_no_link_passes_and_a_copied_meta_does_no_harm():
                 yield response.follow("/kept", meta={"skimhound_follow": True})
                 yield FormRequest(response.urljoin("/form"), formdata={"a": "b"})
 
-    data = Reply(json.dumps({"next": "/sport"}), content_type="application/json")
+    data = Reply(json.dumps({"next": "/sport"}), content_type="text/html")
     with Site({"/": sport(), "/data": data, "/sport": sport()}) as site:
         _, stats = run(Own, FOCUSED | {"SKIMHOUND_TOPIC": "Health"}, start_urls=[site.url()])
     assert site.paths == ["/", "/data", "/sport", "/kept"]

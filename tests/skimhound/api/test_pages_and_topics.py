@@ -37,7 +37,7 @@ def test_links_are_absolute_and_survive_pickling():
 def test_a_pdf_and_the_content_type():
     assert "Doctors treat the disease" in skimhound.read(pdf(HEALTH)).text
     greek = "<p>Καλημέρα</p>".encode("iso-8859-7")
-    assert skimhound.read(greek, content_type="text/html; charset=iso-8859-7").text == "Καλημέρα"
+    assert skimhound.read(greek, content_type=b"text/html; charset=iso-8859-7").text == "Καλημέρα"
     assert "<b>" in skimhound.read("Write <b> for bold words.", content_type="text/plain").text
 
 

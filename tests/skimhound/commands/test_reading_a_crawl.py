@@ -70,6 +70,16 @@ def test_the_demo_follows_its_topic_and_no_other(crawled):
     assert re.search(r"no +Sports & Fitness +\w+ +en +text .* /sport/index\.html", crawled[1])
 
 
+def test_the_demo_shows_a_narrow_topic_a_pdf_and_another_language(crawled):
+    rows = {row[-1]: row for row in map(str.split, crawled[1].rpartition("URL\n")[2].splitlines())}
+    assert {path for path, row in rows.items() if row[1] == "yes"} - {"/"} == {
+        "/starter.html",
+        "/rye.pdf",
+        "/sauerteig.html",
+    }
+    assert "de" in rows["/sauerteig.html"] and rows["/salad.html"][1:3] == ["no", "Food"]
+
+
 def test_results_takes_the_latest_crawl_and_says_so():
     result = run("results")
     assert "The latest crawl: sport" in result.stderr

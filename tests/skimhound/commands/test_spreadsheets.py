@@ -70,6 +70,7 @@ def test_a_workbook_keeps_its_rows_columns_and_types(site):
     ]
     book = workbook(Firms=rows)
     book.active["F2"].number_format, book.active["C5"].hyperlink = "00000", site.url("/club")
+    book.active["F2"].hyperlink = "mailto:a@example.org"
     book.save("sites.xlsx")
     result = run("classify", "sites.xlsx", "-o", "out.xlsx", "--delay", "0")
     assert (result.exit_code, len(result.stderr.splitlines())) == (2, 2)
@@ -81,6 +82,7 @@ def test_a_workbook_keeps_its_rows_columns_and_types(site):
     assert "HTTP 404" in written[2][header.index("reason")]
     assert isinstance(written[0][header.index("score")], int | float)
     assert (sheet["F2"].number_format, sheet["C5"].hyperlink.target) == ("00000", site.url("/club"))
+    assert sheet["F2"].hyperlink.target == "mailto:a@example.org"
 
     run("classify", "sites.xlsx", "-o", "out.csv", "--delay", "0")
     first, second, _, third = (row[:4] for row in read_csv("out.csv")[:4])
@@ -189,6 +191,7 @@ def test_what_a_workbook_cannot_hold(monkeypatch):
     monkeypatch.setattr(xlsx, "MAX_ROWS", 2)
     assert_refused(run("classify", "a.csv", "-o", "more.xlsx"), "at most 2 rows")
     assert_refused(run("classify", "a.csv", "--format", "xlsx"), "needs a file")
+    assert_refused(run("classify", "a.csv", "-o", "b.xlsx.gz"), "compressed already")
     assert sorted(path.name for path in Path().iterdir()) == ["a.csv", "out.xlsx"]
 
 
