@@ -18,7 +18,7 @@ Row = dict[str, Any]
 def data_folder() -> Path:
     folder = os.environ.get("SKIMHOUND_DATA")
     if not folder:
-        sys.exit("Set SKIMHOUND_DATA to the folder of corpora; docs/benchmarks.md lists them.")
+        sys.exit("Set SKIMHOUND_DATA to the folder of corpora; docs/explanations/figures.md lists them.")
     return Path(folder)
 
 

@@ -136,7 +136,7 @@ def small_handbook():
 
 
 def test_the_recipe_for_a_markdown_corpus(from_wheel, tmp_path):
-    (tmp_path / "corpus.py").write_text(code_blocks("python.md", "python")[0], "utf-8")
+    (tmp_path / "corpus.py").write_text(code_blocks("guides/corpus.md", "python")[0], "utf-8")
     with Site(small_handbook()) as pages:
         call(from_wheel / "python", "corpus.py", pages.url(), "replication, standby servers", cwd=tmp_path)
     corpus = json_lines((tmp_path / "corpus.jsonl").read_text("utf-8"))
@@ -148,10 +148,10 @@ def test_the_recipe_for_a_notebook(from_wheel, tmp_path):
     with Site(small_handbook()) as pages, Kernel(tmp_path, from_wheel / "python", inherited()) as kernel:
         code = [
             cell.replace("https://docs.example.org/", pages.url())
-            for cell in code_blocks("python.md", "python")
+            for cell in code_blocks("guides/notebook.md", "python")
         ]
-        assert not any("example.org" in cell for cell in code[1:4])
-        cells = list(map(kernel.run, code[1:4]))
+        assert not any("example.org" in cell for cell in code)
+        cells = list(map(kernel.run, code))
         weakest = kernel.run("weakest").value
     assert [cell.error for cell in cells] == [None] * 3
     table, words, lost = (cell.value for cell in cells)
@@ -161,7 +161,7 @@ def test_the_recipe_for_a_notebook(from_wheel, tmp_path):
 
 
 def test_the_recipe_for_a_spider_of_ones_own(from_wheel, tmp_path):
-    (spider,) = code_blocks("scrapy.md", "python")
+    (spider,) = code_blocks("guides/spider.md", "python")
     (tmp_path / "birds.py").write_text(spider, "utf-8")
     gulls = "Gulls, terns and puffins are sea birds that nest in colonies on cliffs, and dive for fish. " * 5
     pages = {"/": sport("/gulls", "/sport"), "/gulls": html("Gulls", gulls), "/sport": sport("/behind")}

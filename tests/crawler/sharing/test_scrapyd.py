@@ -24,7 +24,7 @@ def scrapyd(tmp_path, postgresql_url):
     """Gives a function that calls its API."""
     pytest.importorskip("scrapyd")
     port = reserved_port()
-    (settings,) = code_blocks("many-machines.md", "ini")
+    (settings,) = code_blocks("guides/many-machines.md", "ini")
     (tmp_path / "scrapy.cfg").write_text(settings, "utf-8")
     own = f"[scrapyd]\nhttp_port = {port}\npoll_interval = 0.1\nmax_proc = 2\n"
     (tmp_path / "scrapyd.conf").write_text(own, "utf-8")

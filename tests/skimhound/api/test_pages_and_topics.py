@@ -108,7 +108,7 @@ def test_a_wrong_topic(statement, cause):
 
 
 def test_the_manuals_example(capsys):
-    exec(code_blocks("python.md", "python")[-1], {})
+    exec(code_blocks("reference/python.md", "python")[-1], {})
     facts, verdict, relevance = capsys.readouterr().out.splitlines()
     assert facts == "Onion soup en https://example.org/bread"
     assert verdict.startswith("Food & Dining ")

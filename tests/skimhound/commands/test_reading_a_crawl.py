@@ -16,7 +16,7 @@ import pytest
 from tests.support.commands import PROJECT, assert_refused, code_blocks, demo_pages, json_lines, run
 from tests.support.site import Site
 
-*QUERIES, COPY = code_blocks("sql.md", "sql")
+*QUERIES, COPY = code_blocks("reference/results.md", "sql")
 FOOD = "Food & Dining"
 
 
@@ -152,14 +152,15 @@ def test_documented_copy_is_whole():
 
 
 def test_documented_pandas_example(capsys):
-    (example,) = code_blocks("sql.md", "python")
+    (example,) = code_blocks("reference/results.md", "python")
     exec(example, {})
     assert FOOD in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("view", ["results", "texts", "crawls", "documents"])
 def test_every_column_of_a_view_is_documented(view):
-    section = (PROJECT / "docs" / "sql.md").read_text("utf-8").split(f"### {view}\n")[1].split("\n#")[0]
+    page = (PROJECT / "docs" / "reference" / "results.md").read_text("utf-8")
+    section = page.split(f"### {view}\n")[1].split("\n#")[0]
     columns = [name for _, name, *_ in query(f"PRAGMA table_info({view})")]
     assert columns
     assert [name for name in columns if f"`{name}`" not in section] == []
