@@ -7,8 +7,10 @@ import pytest
 
 from skimhound.cli import COMMANDS, cli
 from tests.support.commands import PROJECT
+from tools.write_reference import PAGE, reference
 
-MANUAL = "\n".join(path.read_text("utf-8") for path in [PROJECT / "README.md", *PROJECT.glob("docs/**/*.md")])
+PAGES = sorted(PROJECT.glob("docs/**/*.md"))
+MANUAL = "\n".join(path.read_text("utf-8") for path in [PROJECT / "README.md", *PAGES])
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -21,13 +23,17 @@ def test_every_command_and_option_is_documented(name):
     assert [option.name for option in options if not any(flag in MANUAL for flag in option.opts)] == []
 
 
+def test_the_page_of_commands_is_up_to_date():
+    assert PAGE.read_text("utf-8") == reference(), "run `python -m tools.write_reference`"
+
+
 def test_every_link_leads_somewhere():
     def anchors(page):
         headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
         return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
     broken = []
-    for page in [*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md")]:
+    for page in [*PROJECT.glob("*.md"), *PAGES]:
         for path, anchor in re.findall(r"\]\(([^):#]*)#?([\w-]*)\)", page.read_text("utf-8")):
             target = page.parent / path if path else page
             if not target.exists() or (anchor and anchor not in anchors(target)):
@@ -37,4 +43,5 @@ def test_every_link_leads_somewhere():
 
 def test_the_readme_links_every_page():
     readme = (PROJECT / "README.md").read_text("utf-8")
-    assert [page.name for page in PROJECT.glob("docs/*.md") if f"(docs/{page.name})" not in readme] == []
+    paths = [page.relative_to(PROJECT).as_posix() for page in PAGES]
+    assert [path for path in paths if f"({path})" not in readme] == []
