@@ -64,10 +64,10 @@ def print_summary(summary: CrawlSummary, *, with_commands: bool = True) -> None:
 
 def _print_counts(summary: CrawlSummary) -> None:
     errors = f", {counted(summary.errors, 'error')}" if summary.errors else ""
-    say(
-        f"{counted(summary.pages, 'page')}, {counted(summary.finds, 'find')} ({summary.topic}){errors}."
-        f" This run: {counted(summary.new_pages, 'page')} in {summary.seconds:.1f} s."
+    run = f" This run: {counted(summary.new_pages, 'page')} in {summary.seconds:.1f} s." * bool(
+        summary.new_pages
     )
+    say(f"{counted(summary.pages, 'page')}, {counted(summary.finds, 'find')} ({summary.topic}){errors}.{run}")
     _print_vanished(summary)
     if (others := summary.on_topic - summary.finds - summary.vanished_finds) > 0:
         say(f"On topic too, as listings or duplicates: {others:,}.")
@@ -117,7 +117,8 @@ def _print_troubled_sites(summary: CrawlSummary) -> None:
 
 
 def _print_sitemaps(report: SitemapReport) -> None:
-    say(f"Read {counted(report.files, 'sitemap')}, with {counted(report.urls, 'URL')}.")
+    read = f"Read {counted(report.files, 'sitemap')}, with {counted(report.urls, 'URL')}."
+    say(read if report.files else "No sitemap could be read.")
     for url, problem in report.problems[:_MAX_SEED_NOTES]:
         say(f"Left out all or part of {url}: {problem}.")
     if len(report.problems) > _MAX_SEED_NOTES:

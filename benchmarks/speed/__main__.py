@@ -7,7 +7,18 @@ from pathlib import Path
 
 from benchmarks.speed.measure import Comparison
 
-PARTS = ("verdicts", "manuals", "release", "wiki", "lookup", "cores", "frontier", "politeness")
+PARTS = (
+    "verdicts",
+    "start",
+    "manuals",
+    "release",
+    "wiki",
+    "lookup",
+    "cores",
+    "frontier",
+    "stored",
+    "politeness",
+)
 
 
 def main() -> None:

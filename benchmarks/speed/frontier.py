@@ -19,11 +19,11 @@ from crawler.run import Run
 
 _HOSTS = 10_000
 _NEW_LINKS = 50
-_WINDOW = 100
+WINDOW = 100
 _WINDOWS_TO_GROW, _WINDOWS_COMPARED = 195, 20
 
 
-def made_up_reply(task: Task, words: list[str]) -> Reply:
+def made_up_reply(task: Task, words: list[str], links: int = _NEW_LINKS) -> Reply:
     """A page of 700 words. One in five of its links leads to another host."""
     if task.robots_of:
         return Reply(200, body=b"User-agent: *\nDisallow: /private/\n")
@@ -32,13 +32,15 @@ def made_up_reply(task: Task, words: list[str]) -> Reply:
     def some(count: int, joint: str = " ") -> str:
         return joint.join(chance.choices(words, k=count))
 
-    origins = ["" if n % 5 else f"http://site{chance.randrange(_HOSTS)}.test" for n in range(_NEW_LINKS)]
-    text = "".join(f'{some(12)} <a href="{origin}/{some(4, "-")}">{some(2)}</a>. ' for origin in origins)
+    origins = ["" if n % 5 else f"http://site{chance.randrange(_HOSTS)}.test" for n in range(links)]
+    text = "".join(
+        f'{some(700 // links - 2)} <a href="{origin}/{some(4, "-")}">{some(2)}</a>. ' for origin in origins
+    )
     page = f"<title>{some(6)}</title><main><h1>{some(4)}</h1><p>{text}</p></main>"
     return Reply(200, {"content-type": "text/html; charset=utf-8"}, page.encode())
 
 
-def page_costs(db: str) -> Generator[float, None, None]:
+def page_costs(db: str, links: int = _NEW_LINKS) -> Generator[float, None, None]:
     """The CPU-seconds of a page in each window of a crawl, without those spent on making up replies."""
     words = [word for word in demo_words() if word.isascii()]
     options = CrawlOptions(
@@ -58,11 +60,11 @@ def page_costs(db: str) -> Generator[float, None, None]:
             start = time.process_time()
             tasks = crawl.next_tasks()
             seconds += time.process_time() - start
-            arrivals = [Arrival(task, made_up_reply(task, words), time.time()) for task in tasks]
+            arrivals = [Arrival(task, made_up_reply(task, words, links), time.time()) for task in tasks]
             start = time.process_time()
             crawl.receive(arrivals)
             seconds += time.process_time() - start
-            if (new := run.progress.pages - counted) >= _WINDOW:
+            if (new := run.progress.pages - counted) >= WINDOW:
                 yield seconds / new
                 seconds, counted = 0.0, run.progress.pages
     finally:

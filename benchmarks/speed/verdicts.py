@@ -28,6 +28,20 @@ def _skimhound(folder: Path) -> Work:
     return skimhound.load_model().classify
 
 
+def _skimhound_markdown(folder: Path) -> Work:
+    import skimhound
+
+    classify = _skimhound(folder)
+    return lambda html, url: (classify(page := skimhound.read(html, url), url), page.markdown)
+
+
+def _trafilatura_markdown(folder: Path) -> Work:
+    from trafilatura import extract
+
+    options = {"output_format": "markdown", "with_metadata": True, "include_links": True}
+    return _with_fasttext(folder, lambda html: extract(html, **options) or "")
+
+
 def _resiliparse(folder: Path) -> Work:
     from resiliparse.extract.html2text import extract_plain_text
 
@@ -57,7 +71,11 @@ def _parsing(folder: Path) -> Work:
 
 _OURS, _LIMIT = "Skimhound", "Parsing alone"
 _PEERS = {"Resiliparse + fastText": _resiliparse, "trafilatura + fastText": _trafilatura}
-_CONTENDERS = {_OURS: _skimhound, **_PEERS, _LIMIT: _parsing}
+_MARKDOWN = {
+    "Skimhound, Markdown": _skimhound_markdown,
+    "trafilatura + fastText, Markdown": _trafilatura_markdown,
+}
+_CONTENDERS = {_OURS: _skimhound, **_PEERS, _LIMIT: _parsing, **_MARKDOWN}
 
 
 def compare(options: argparse.Namespace) -> list[Comparison]:
@@ -68,12 +86,21 @@ def compare(options: argparse.Namespace) -> list[Comparison]:
         for turn in range(_ROUNDS):
             for name in _CONTENDERS:
                 # trafilatura takes longer than all the others together, and is in no close race.
-                if turn < 2 or _CONTENDERS[name] is not _trafilatura:
+                if turn < 2 or not name.startswith("trafilatura"):
                     passes[name].append(run_measured([sys.executable, "-m", __name__, name, folder]))
     figures = {name: _figure(name, costs) for name, costs in passes.items()}
     ours, best_peer = figures[_OURS].value, max(figures[name].value for name in _PEERS)
     outcome = f"{ours / best_peer:.2f} × the best peer; the time of {figures[_LIMIT].value / ours:.1f} parses"
-    return [Comparison("HTML to verdict", "pages/CPU-s", list(figures.values()), outcome)]
+    own, peer = (figures.pop(name) for name in _MARKDOWN)
+    return [
+        Comparison("HTML to verdict", "pages/CPU-s", list(figures.values()), outcome),
+        Comparison(
+            "HTML to Markdown, date and verdict",
+            "pages/CPU-s",
+            [own, peer],
+            f"{own.value / peer.value:.2f} ×",
+        ),
+    ]
 
 
 def _prepare(folder: Path) -> None:

@@ -178,7 +178,7 @@ def test_pages_of_the_first_release_are_read_anew_and_changed_only_if_the_site_d
     with closing(sqlite3.connect(db)) as store, store:
         store.execute("UPDATE _pages SET structure = NULL, text = substr(text, 30)")
         store.execute("UPDATE _pages SET text = ? WHERE id = 1", [texts[0]["text"].replace("\n\n", " ")])
-    for expected, conditions in (("2 changed, 3 unchanged", 0), ("0 changed, 5 unchanged", 3)):
+    for expected, conditions in (("2 changed, 3 unchanged", 0), ("Refresh: 5 unchanged.", 3)):
         site.hits.clear()
         assert expected in run("crawl", "--name", "old", "--db", db, "--refresh").stderr
         assert sum(name.startswith("If-") for hit in site.hits for name in hit.headers) == conditions

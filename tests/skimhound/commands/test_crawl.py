@@ -23,7 +23,9 @@ def test_the_summary_gives_commands_that_work(tmp_path):
         done = run("crawl", "--seeds", "seeds.txt", "--topic", "health", "--delay", "0", "--max-pages", "1")
         assert (done.exit_code, done.stdout) == (0, "")
         assert "budget of 1 page is spent" in done.stderr
-        show, go_on = (shlex.split(line.partition("skimhound ")[2]) for line in done.stderr.splitlines()[-2:])
+        lines = done.stderr.splitlines()[-3:]
+        show, browse, go_on = (shlex.split(line.partition("skimhound ")[2]) for line in lines)
+        assert browse == ["serve", "--open"]
         assert "Finished" in run(*go_on).stderr
         assert len(results("skimhound.db")) == 2
         assert "Health" in run(*show).stdout
