@@ -9,13 +9,13 @@ from classifier.errors import InputError
 from classifier.model import Model
 from classifier.page import Page
 from classifier.topic import Topic, build_topic, extended, restore_topic, with_unlike
-from crawler.engine import UnitOfWork
 from crawler.identity import lasting_model, stated_topic
 from crawler.messages import Pace
 from crawler.options import CrawlOptions, Plan
 from crawler.policy.events import Recall, Revise, TakeStock
 from crawler.revising import compare_finds
 from crawler.run import made_revisable, open_work
+from crawler.steps import UnitOfWork
 from storage import crawls
 from storage.crawl.rows import HeldFor
 from storage.crawl.transaction import Transaction

@@ -9,11 +9,11 @@ from classifier.errors import InputError
 from classifier.model import Model
 from classifier.topic.revision import most_instructive
 from classifier.topic.sketch import unpack
-from crawler.engine import UnitOfWork
 from crawler.messages import Pace
 from crawler.options import CrawlOptions, Plan
 from crawler.policy import events
 from crawler.run import open_work, revise_on_request
+from crawler.steps import UnitOfWork
 from storage import crawls
 from storage.crawl.totals import Judged
 from storage.crawl.transaction import Transaction

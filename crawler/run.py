@@ -16,7 +16,7 @@ from classifier.model import Model
 from classifier.topic import Topic, restore_topic
 from classifier.topic.about import phrases_of
 from classifier.topic.experience import Experience
-from crawler.engine import Engine, UnitOfWork
+from crawler.engine import Engine
 from crawler.hosts.health import Health
 from crawler.identity import changes_languages, identify, refuse_other_rules
 from crawler.messages import Pace
@@ -27,6 +27,7 @@ from crawler.policy.bounds import Bounds
 from crawler.policy.decision import Context
 from crawler.policy.events import AdoptRevision, PlantSeeds, Replan, Revise, TakeStock
 from crawler.policy.revising import with_topic
+from crawler.steps import UnitOfWork
 from crawler.summary import CrawlSummary, StopReason, Tally, no_seed_error, summarise
 from crawler.transactions import Clock, StoreAwayError, Transactions
 from crawler.web.actions import looks_like_sign_in

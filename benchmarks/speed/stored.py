@@ -1,4 +1,4 @@
-"""The cost of a page as the store grows, with the revisions of its topic. The replies are made up in memory."""
+"""The cost of a page as the store grows, with the revisions of its topic. The replies are made up."""
 
 import json
 import sys

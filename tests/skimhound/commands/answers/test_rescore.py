@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from classifier.errors import InputError
-from crawler.engine import UnitOfWork
+from crawler.steps import UnitOfWork
 from skimhound.output import counted
 from storage import workers
 from storage.store import open_store
