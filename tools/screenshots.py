@@ -16,6 +16,8 @@ MAX_PAGES = 20
 SCHEMES = ("light", "dark")
 # A browser draws an edge around its popups.
 _FRAME = "() => { document.body.style.border = '1px solid var(--edge)' }"
+# The store's path is of the machine that takes the pictures.
+_WITHOUT_STORE = "#store { display: none }"
 
 
 def main() -> None:
@@ -49,7 +51,7 @@ def main() -> None:
         results.wait_for_load_state("networkidle")
         for scheme in SCHEMES:
             results.emulate_media(color_scheme=scheme)
-            save(f"results-{scheme}", results.screenshot())
+            save(f"results-{scheme}", results.screenshot(style=_WITHOUT_STORE))
 
 
 def save(name: str, png: bytes) -> None:
