@@ -23,6 +23,7 @@ OTHER_NAMES = {
     "url": ("link", "address", "urls", "links", "uri", "href", "website", "web address"),
     "label": ("category", "labels", "categories"),
 }
+NO_PAGE = 'The row has no "html", "text" or "url". Name its field with --column.'
 _VERDICT_FIELDS = {"method", "model"}
 
 
@@ -176,9 +177,7 @@ def record_row(place: Place, record: Mapping[str, Any], columns: Mapping[str, st
         return url_row(place, url, **fields)
     if fields["title"]:
         return Row(place, text="", **fields)
-    return Row(
-        place, problem='The row has no "html", "text" or "url". Name its field with --column.', **fields
-    )
+    return Row(place, problem=NO_PAGE, **fields)
 
 
 def _key(field: str, record: Mapping[str, Any], keys: Mapping[str, str], columns: Mapping[str, str]) -> str:

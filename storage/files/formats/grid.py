@@ -10,7 +10,7 @@ from storage.files.cells import Cell, InputRow
 from storage.files.exports import unguarded
 from storage.files.formats.plain import looks_like_url
 from storage.files.layout import FIELDS, Layout
-from storage.files.rows import OTHER_NAMES, Place, Row, record_row
+from storage.files.rows import NO_PAGE, OTHER_NAMES, Place, Row, record_row
 from storage.files.streams import UNDECODED, is_decoded
 
 LINES_ABOVE_HEADER = 20
@@ -198,4 +198,9 @@ def _row(place: Place, cells: Cells, header: Sequence[str], columns: dict[str, i
     for at, (name, cell) in enumerate(zip(header, cells, strict=False)):
         if name and name not in KNOWN_NAMES and cell and at not in columns.values():
             record[name] = str(cell)
-    return record_row(place, record)
+    row = record_row(place, record)
+    if row.problem != NO_PAGE:
+        return row
+    # The columns are known, so the cause is in this row.
+    empty = " or ".join(str(at + 1) for field, at in columns.items() if field in CONTENT)
+    return replace(row, problem=f"This row has nothing in column {empty}, where its page should be.")

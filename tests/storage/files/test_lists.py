@@ -109,6 +109,12 @@ def test_a_line_that_does_not_fit_the_guess_is_a_bad_row(read):
     assert ({row.label for row in good}, "--encoding" in bad.problem) == ({"ニュースと政治"}, True)
 
 
+def test_a_row_with_an_empty_address_names_its_cell_and_not_the_option(read):
+    good, bad = read("a.csv", f"Name;Homepage\nAda;{A}\nBob;\n")
+    assert good.url == A
+    assert bad.problem == "This row has nothing in column 2, where its page should be."
+
+
 def test_columns_in_doubt_are_settled_by_name_or_number(read):
     content = f"From,To,Topic\n{A},{B},Tea\n"
     assert "--column url=1 or --column url=2" in read("a.csv", content)[0].problem
