@@ -34,7 +34,7 @@ class Transactions:
 
     @property
     def knows_who_lives(self) -> bool:
-        return self.clock() > self._others_back_by
+        return self._away_since is None and self.clock() > self._others_back_by
 
     def run(
         self, work: Callable[[Transaction], _T], rejoin: Callable[[Transaction], None], *, shared: bool

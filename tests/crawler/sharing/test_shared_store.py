@@ -144,6 +144,25 @@ def test_the_database_crashes_under_two_spiders(postgresql_cluster, postgresql_u
     assert len(results(postgresql_url)) == len(paths)
 
 
+def test_an_idle_worker_that_is_back_first_leaves_the_others_their_leases(
+    postgresql_cluster, postgresql_url, request
+):
+    now = [time.time()]
+    options = CrawlOptions(seeds=(address(0),), db=postgresql_url, topic=("Health",), delay=0)
+    busy, idle = (Run(options, Pace(), clock=lambda: now[0]) for _ in range(2))
+    for run in (busy, idle):
+        request.addfinalizer(run.finish)
+    [robots] = busy.engine.next_tasks()
+    busy.engine.receive([Arrival(robots, Reply(404), now[0])])
+    assert [task.url for task in busy.engine.next_tasks()] == [address(0)]
+    postgresql_cluster.restart()
+    for _ in range(3):
+        now[0] += 2
+        assert idle.engine.next_tasks() == []
+    now[0] += 60  # The other has not come back.
+    assert [task.url for task in idle.engine.next_tasks() if not task.robots_of] == [address(0)]
+
+
 def test_a_database_that_stays_away_stops_the_run_and_the_next_goes_on(
     postgresql_cluster, postgresql_url, site, monkeypatch
 ):
