@@ -1,7 +1,7 @@
 """Which English words are related: a short vector for each, shipped with the package.
 
 The vectors let training and topics go beyond the very words that their examples used.
-Classifying never loads them, as training folds them into the centroids.
+A trained model needs none to classify, as training folds them into its centroids.
 """
 
 import io

@@ -115,6 +115,11 @@ def origin_of(url: str) -> str:
     return url[:end] if end > 0 else url
 
 
+def site_of(url: str) -> str:
+    """The host and port of a normalised URL, without `www.`."""
+    return origin_of(url).partition("//")[2].removeprefix("www.")
+
+
 def host_of(url: str) -> str:
     """The host of a normalised URL, without port or brackets."""
     authority = url.split("/", 3)[2]

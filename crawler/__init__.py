@@ -1,1 +1,1 @@
-"""The Scrapy spider and its link ranking."""
+"""The crawl: its engine, its Scrapy spider, and the marks, audits and rescoring of what it stored."""

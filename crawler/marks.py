@@ -3,11 +3,9 @@
 import random
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from classifier.errors import InputError
-from classifier.model import Model
 from classifier.topic import Topic, restore_topic
 from classifier.urls import user_url
 from crawler import audit
@@ -17,7 +15,6 @@ from storage import marks
 from storage.crawls import CrawlRecord, named_crawl
 from storage.files.marks import Answer
 from storage.marks import AuditAnswer, Mark
-from storage.personal.models import open_model
 from storage.queries.results import excerpt_of
 from storage.queries.trail import known_spelling, owner_id
 from storage.session import Session, timestamp
@@ -57,13 +54,6 @@ class Marker:
         self._name = name
         self._reviser = Reviser(store, name)
 
-    def __enter__(self) -> Self:
-        self._reviser.__enter__()
-        return self
-
-    def __exit__(self, *details: object) -> None:
-        self._reviser.__exit__(*details)
-
     def mark(self, answers: Iterable[tuple[str, Answer]], *, teach: bool = False) -> Marked:
         """Apply all the answers, each given with a URL as it was typed, or none of them.
 
@@ -102,20 +92,20 @@ class Marker:
             }
         return self._described(self._reviser.most_instructive(count, left_out))
 
-    def audit_questions(
-        self, count: int, *, may_redraw: bool = True, chance: random.Random | None = None
-    ) -> list[Question]:
+    def audit_questions(self, count: int, *, may_redraw: bool = True) -> list[Question]:
         """The next pages of the random sample, which is drawn if need be. Answer them with `mark`."""
         with self._store.session() as session:
             crawl = named_crawl(session, self._name)
             with session.transaction(crawl.id):
-                ids = audit.next_pages(session, crawl.id, count, may_redraw, chance or random.Random())
+                ids = audit.next_pages(session, crawl.id, count, may_redraw, random.Random())
         return self._described(ids)
 
     def _described(self, ids: Sequence[int]) -> list[Question]:
         with self._store.session() as session:
             crawl, pages = named_crawl(session, self._name), marks.judged_pages(session, ids)
-        topic = restore_topic(crawl.topic, self._model) if crawl.topic and pages else None
+        topic = None
+        if crawl.topic and pages:
+            topic = restore_topic(crawl.topic, self._reviser.model(CrawlOptions().plan(crawl.options)))
         return [
             Question(
                 page.url,
@@ -128,15 +118,9 @@ class Marker:
             for page in pages
         ]
 
-    @cached_property
-    def _model(self) -> Model:
-        with self._store.session() as session:
-            return open_model(CrawlOptions().plan(named_crawl(session, self._name).options).model)
-
 
 def mark_pages(store: Store, name: str, answers: Iterable[tuple[str, Answer]], *, teach: bool) -> Marked:
-    with Marker(store, name) as marker:
-        marked = marker.mark(answers, teach=teach)
+    marked = Marker(store, name).mark(answers, teach=teach)
     store.checkpoint()
     return marked
 

@@ -8,10 +8,8 @@ from classifier.formats.reading import HTML, PDF, XML, Format, format_of
 from classifier.html.decoding import media_type_of
 from classifier.urls import resolve_url
 from crawler.options import Plan
+from crawler.web.limits import REDIRECTS
 from storage.crawl.changes import StoredRobots
-
-# The transport has these too, but importing it would load aiohttp for a rescore.
-_REDIRECTS = frozenset({301, 302, 303, 307, 308})
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +71,7 @@ class Reply:
 
     @property
     def is_redirect(self) -> bool:
-        return self.status in _REDIRECTS or self.forward is not None
+        return self.status in REDIRECTS or self.forward is not None
 
     @property
     def is_permanent_redirect(self) -> bool:

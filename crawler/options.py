@@ -23,6 +23,7 @@ _BETWEEN_SEEDS = re.compile(
     re.IGNORECASE,
 )
 _DURATION = re.compile(r"(\d++(?:\.\d+)?)(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:ours?)?|d(?:ays?)?|$)")
+_LARGEST_COUNT = 2**31 - 1  # A store counts in 32 bits, and a larger limit means none.
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
 
 
@@ -49,6 +50,11 @@ class Plan:
     documents: Documents = "read"
     language: Sequence[str] = ()
     """The ISO 639-1 codes of those that a find may have. Empty allows all."""
+
+    def __post_init__(self) -> None:
+        for name in ("max_pages", "max_depth", "tunnel", "max_pages_per_host", "refresh_pages"):
+            if (getattr(self, name) or 0) > _LARGEST_COUNT:
+                object.__setattr__(self, name, _LARGEST_COUNT)
 
     @property
     def reads_documents(self) -> bool:

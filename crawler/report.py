@@ -1,11 +1,11 @@
 """How a collection was made and how good it is: what the methods section of a study needs."""
 
 from dataclasses import asdict, dataclass
-from importlib.metadata import version
 from typing import Any
 
 from crawler import audit
 from crawler.options import CrawlOptions
+from crawler.web.identity import VERSION
 from storage.crawl.totals import Totals
 from storage.crawls import named_crawl
 from storage.queries import methods
@@ -49,7 +49,7 @@ def make_report(store: Store, name: str) -> Report:
         first, last = methods.fetch_dates(session, crawl.id)
         return Report(
             crawl=name,
-            version=version("skimhound"),
+            version=VERSION,
             reported_at=timestamp(),
             seeds=crawl.seeds,
             topic=crawl.topic_description,

@@ -117,9 +117,7 @@ def _plan_again(work: UnitOfWork, refused: Mapping[int, HeldFor]) -> None:
 
 
 def _idle_crawl(session: Session, name: str) -> crawls.CrawlRecord:
-    crawl = crawls.find_crawl(session, name)
-    if crawl is None:
-        raise InputError(f"There is no crawl named {name}.")
+    crawl = crawls.named_crawl(session, name)
     if is_running(session, crawl.id):
         raise InputError(f"The crawl {name} is running. Stop it before you rescore it.")
     return crawl

@@ -1,11 +1,9 @@
 """Revises a stored crawl's topic from outside it, as the user's marks do. The crawl may be running."""
 
 import time
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
-from typing import NamedTuple, Self
+from collections.abc import Callable, Collection
+from typing import NamedTuple
 
-from classifier.errors import InputError
 from classifier.model import Model
 from classifier.topic.revision import most_instructive
 from classifier.topic.sketch import unpack
@@ -13,10 +11,9 @@ from crawler.messages import Pace
 from crawler.options import CrawlOptions, Plan
 from crawler.policy import events
 from crawler.run import open_work, revise_on_request
-from crawler.steps import UnitOfWork
-from storage import crawls
 from storage.crawl.totals import Judged
 from storage.crawl.transaction import Transaction
+from storage.crawls import named_crawl
 from storage.personal.models import open_model
 from storage.session import Session
 from storage.store import Store
@@ -25,7 +22,6 @@ _CANDIDATES = 200
 
 
 class Revised(NamedTuple):
-    number: int
     finds: int
     gained: list[str]
     """The URLs that have become finds."""
@@ -40,50 +36,43 @@ class Reviser:
         self._store, self._name = store, name
         self._models: dict[str | None, Model] = {}
         with store.session() as session:
-            self._crawl_id = self._crawl(session).id
+            self._crawl_id = named_crawl(session, name).id
 
-    def __enter__(self) -> Self:
-        return self
+    def model(self, plan: Plan) -> Model:
+        """A rescore may have given the crawl another since the last call."""
+        if plan.model not in self._models:
+            self._models[plan.model] = open_model(plan.model)
+        return self._models[plan.model]
 
-    def __exit__(self, *_: object) -> None:
-        self._models.clear()
-
-    def revise(self, write: Callable[[Session, int], None] | None = None) -> Revised:
+    def revise(self, write: Callable[[Session, int], None]) -> Revised:
         """One transaction, which calls `write` first.
 
         If that changes only marks that do not teach, as an audit's answers, no other page moves.
         """
-        with (
-            self._store.session() as session,
-            session.transaction(self._crawl_id),
-            self._work(session) as work,
-        ):
-            store = work.store
+        with self._store.session() as session, session.transaction(self._crawl_id):
+            store = Transaction.outside(session, self._crawl_id, self._name, time.time())
+            plan = self._plan(session)
+            work = open_work(store, plan, Pace(), self.model(plan))
             before, earlier_marks = store.totals.judged(), store.revisions.marks()
-            if write:
-                write(session, self._crawl_id)
+            write(session, self._crawl_id)
             changed = dict(earlier_marks.items() ^ (marks := store.revisions.marks()).items())
             teaches = any(
                 each.get(key, (False, False))[1] for key in changed for each in (earlier_marks, marks)
             )
-            if work.context.topic and (teaches or not write):
+            if work.context.topic and teaches:
                 revise_on_request(work)
             elif work.context.topic and changed:
                 work.reassess(set(store.revisions.unsketched_ids()).intersection(changed))
                 work.decide([events.Rejudge(sorted(changed), {})])
             store.flush()
             gained, lost, finds = compare_finds(before, store.totals.judged())
-            return Revised(
-                work.context.revision_number, finds, gained, lost, store.totals.unfetched()["queued"]
-            )
+            return Revised(finds, gained, lost, store.totals.unfetched()["queued"])
 
     def most_instructive(self, count: int, skip: Collection[int] = ()) -> list[int]:
         """The ids of the unmarked pages whose marks would teach most."""
         with self._store.session() as session, session.snapshot():
-            store, plan = (
-                Transaction.outside(session, self._crawl_id, self._name, time.time()),
-                self._plan(session),
-            )
+            store = Transaction.outside(session, self._crawl_id, self._name, time.time())
+            plan = self._plan(session)
             ids = store.revisions.nearest_the_line(
                 plan.line, plan.language, len(skip) + max(count, _CANDIDATES)
             )
@@ -96,23 +85,8 @@ class Reviser:
         order = most_instructive(sketches, [page.relevance for page in pages.values()], plan.line, count)
         return [list(pages)[place] for place in order]
 
-    @contextmanager
-    def _work(self, session: Session) -> Iterator[UnitOfWork]:
-        plan = self._plan(session)
-        if plan.model not in self._models:
-            self._models[plan.model] = open_model(plan.model)
-        store = Transaction.outside(session, self._crawl_id, self._name, time.time())
-        yield open_work(store, plan, Pace(), self._models[plan.model])
-        store.flush()
-
     def _plan(self, session: Session) -> Plan:
-        return CrawlOptions().plan(self._crawl(session).options)
-
-    def _crawl(self, session: Session) -> crawls.CrawlRecord:
-        crawl = crawls.find_crawl(session, self._name)
-        if crawl is None:
-            raise InputError(f"There is no crawl named {self._name} in {self._store.location}.")
-        return crawl
+        return CrawlOptions().plan(named_crawl(session, self._name).options)
 
 
 def compare_finds(before: dict[int, Judged], after: dict[int, Judged]) -> tuple[list[str], list[str], int]:

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, assert_never
 
-from classifier.errors import InputError, SkimhoundError
+from classifier.errors import SkimhoundError
 from classifier.formats.reading import may_be_document, may_be_feed
 from classifier.languages.names import NAMES
 from classifier.topic import Topic, restore_topic
@@ -17,7 +17,7 @@ from crawler.policy.bounds import Bounds
 from crawler.policy.downloads import downloads_of
 from crawler.web.scope import Scope
 from storage.crawl.rows import DOWNLOAD, HeldFor
-from storage.crawls import CrawlRecord, find_crawl
+from storage.crawls import CrawlRecord, named_crawl
 from storage.personal.models import open_model
 from storage.queries.trail import Step, Trail, crawls_that_fetched, known_spelling, trace
 from storage.session import Session
@@ -65,9 +65,7 @@ class Explanation:
 def explain(store: Store, name: str, typed_url: str) -> Explanation:
     url = user_url(typed_url)
     with store.session() as session:
-        crawl = find_crawl(session, name)
-        if crawl is None:
-            raise InputError(f"There is no crawl named {name} in {store.location}.")
+        crawl = named_crawl(session, name)
         plan = CrawlOptions().plan(crawl.options)
         known = known_spelling(session, crawl.id, url)
         if known is None:

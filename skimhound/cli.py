@@ -34,7 +34,9 @@ COMMANDS = (
     "pair",
 )
 
-_URL_WITH_PASSWORD = re.compile(r"postgres(?:ql)?(?:\+\w+)?:.*(?::.*@|password)", re.IGNORECASE | re.DOTALL)
+_URL_WITH_PASSWORD = re.compile(
+    r"postgres(?:ql)?(?:\+\w+)?:(?!\s).*(?::.*@|password)", re.IGNORECASE | re.DOTALL
+)
 
 
 class _Commands(click.Group):

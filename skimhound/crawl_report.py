@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from classifier.languages.names import NAMES
-from classifier.urls import origin_of
+from classifier.urls import origin_of, site_of
 from crawler.summary import CrawlSummary, refresh_news, seed_problem
 from skimhound.output import counted
 from skimhound.shell import command_for_crawl, command_for_store
@@ -172,7 +172,7 @@ def _print_seed_notes(summary: CrawlSummary) -> None:
     for seed in summary.seeds:
         if problem := seed_problem(seed):
             notes.append(f"The seed {seed.url} was not fetched: {problem}.")
-        elif seed.final_url and _site(seed.final_url) != _site(seed.url):
+        elif seed.final_url and site_of(seed.final_url) != site_of(seed.url):
             notes.append(
                 f"The seed {seed.url} redirects to {origin_of(seed.final_url)}, which is now in scope."
             )
@@ -180,10 +180,6 @@ def _print_seed_notes(summary: CrawlSummary) -> None:
         say(note)
     if len(notes) > _MAX_SEED_NOTES:
         say(f"Likewise for {counted(len(notes) - _MAX_SEED_NOTES, 'more seed')}.")
-
-
-def _site(url: str) -> str:
-    return origin_of(url).partition("//")[2].removeprefix("www.")
 
 
 def _command(name: str, summary: CrawlSummary, *flags: str) -> str:

@@ -57,7 +57,7 @@ def check_output(output: str | None, sources: Iterable[str] = ()) -> None:
         return
     check_writable(output)
     for source in sources:
-        _check_not_read(output, source)
+        check_not_read(output, source)
         if Path(output).exists() and os.path.isdir(source):  # noqa: PTH112
             _check_not_in_folder(output, Path(source))
 
@@ -67,10 +67,10 @@ def _check_not_in_folder(output: str, folder: Path) -> None:
 
     with suppress(OSError):  # Reading the folder will report it.
         for file, _ in labelled_files(folder):
-            _check_not_read(output, file)
+            check_not_read(output, file)
 
 
-def _check_not_read(output: str, source: str | Path) -> None:
+def check_not_read(output: str, source: str | Path) -> None:
     try:
         read = os.fstat(sys.stdin.fileno()) if source == "-" else Path(source).stat()
         is_same = os.path.samestat(read, Path(output).stat())

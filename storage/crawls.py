@@ -4,14 +4,14 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import column, delete, func, inspect, select, table, update
+from sqlalchemy import delete, func, select, update
 
 from classifier.errors import InputError
 from storage import workers
 from storage.search import drop_outdated_texts
 from storage.session import Session, timestamp
 from storage.store import Store
-from storage.tables import crawls, fetches, hosts, links, menu_links, pages, probes, verdicts
+from storage.tables import crawls, fetches, hosts, links, menu_links, metadata, pages, probes, verdicts
 from storage.views import CRAWLS
 
 
@@ -84,9 +84,7 @@ def stop_reason(session: Session, crawl_id: int) -> str | None:
 def delete_crawl(store: Store, name: str) -> None:
     """Delete a crawl with all that it stored. One that is missing or running is an InputError."""
     with store.session() as session, session.transaction():
-        crawl = find_crawl(session, name)
-        if crawl is None:
-            raise InputError(f"There is no crawl named {name} in {store.location}.")
+        crawl = named_crawl(session, name)
         session.lock_crawl(crawl.id)
         if workers.living(session, crawl.id):
             raise InputError(f"The crawl {name} is running. Stop it before you delete it.")
@@ -95,10 +93,9 @@ def delete_crawl(store: Store, name: str) -> None:
         for key in (links.c.page_id, probes.c.page_id, verdicts.c.id, pages.c.id):
             session.execute(delete(key.table).where(key.in_(fetched)))
         session.execute(delete(menu_links).where(menu_links.c.host_id.in_(own_hosts)))
-        for (_, name), columns in inspect(session.connection).get_multi_columns().items():
-            # A user's own tables lack the underscore.
-            if name.startswith("_") and any(found["name"] == "crawl_id" for found in columns):
-                session.execute(delete(table(name)).where(column("crawl_id") == crawl.id))
+        for table in metadata.tables.values():
+            if "crawl_id" in table.c:
+                session.execute(delete(table).where(table.c.crawl_id == crawl.id))
         session.execute(delete(crawls).where(crawls.c.id == crawl.id))
         drop_outdated_texts(session)
 

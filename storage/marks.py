@@ -7,11 +7,20 @@ from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from storage.session import Session, timestamp
 from storage.sql import among
-from storage.tables import IS_FIND, audit_pages, audits, fetches, frontier, marks, pages, revisions, verdicts
+from storage.tables import (
+    IS_FIND,
+    WITH_VERDICTS,
+    audit_pages,
+    audits,
+    fetches,
+    frontier,
+    marks,
+    pages,
+    revisions,
+    verdicts,
+)
 
 AuditAnswer = Literal["wanted", "unwanted", "skip"]
-
-_JUDGED = fetches.join(verdicts, verdicts.c.id == fetches.c.id)
 
 
 class Mark(NamedTuple):
@@ -62,7 +71,7 @@ def judged_pages(session: Session, ids: Sequence[int]) -> list[JudgedPage]:
     """In the order given."""
     found = (
         select(fetches.c.id, frontier.c.url, pages.c.title, pages.c.text, verdicts.c.relevance, IS_FIND)
-        .select_from(_JUDGED)
+        .select_from(WITH_VERDICTS)
         .join(frontier, frontier.c.id == fetches.c.id)
         .join(pages, pages.c.id == fetches.c.id)
         .where(among(fetches.c.id, "ids"))
@@ -73,7 +82,7 @@ def judged_pages(session: Session, ids: Sequence[int]) -> list[JudgedPage]:
 
 def unmarked_pages(session: Session, crawl_id: int) -> dict[int, bool]:
     """Whether each is a find. Copies are left out, as their originals stand for them."""
-    found = select(fetches.c.id, IS_FIND).select_from(_JUDGED).order_by(fetches.c.id)
+    found = select(fetches.c.id, IS_FIND).select_from(WITH_VERDICTS).order_by(fetches.c.id)
     is_unmarked = fetches.c.id.not_in(select(marks.c.id))
     own = found.where(fetches.c.crawl_id == crawl_id, fetches.c.duplicate_of_id.is_(None), is_unmarked)
     return dict(session.execute(own).all())

@@ -17,7 +17,6 @@ from sqlalchemy import (
     Column,
     ColumnElement,
     Double,
-    FromClause,
     Index,
     Integer,
     LargeBinary,
@@ -188,7 +187,7 @@ pages = Table(
     _required("title", Text),
     Column("etag", Text),
     Column("last_modified", Text),
-    _required("content_hash", Text),
+    _required("content_hash", Text),  # unused, and SQLite 3.34 cannot drop a column
     _required("changed_at", Text),
     _required("record", LargeBinary),  # the rest of the Page, and its menu, compressed
     _required("text", Text),  # plain, as the `texts` view must read without custom functions
@@ -394,11 +393,13 @@ IS_VANISHED_FIND = IS_FIND & fetches.c.vanished_at.is_not(None)
 
 JUDGED = fetches.outerjoin(verdicts, verdicts.c.id == fetches.c.id)
 """Each fetch, with its verdict if it has one."""
+WITH_VERDICTS = fetches.join(verdicts, verdicts.c.id == fetches.c.id)
+"""The fetches that have one."""
 
 
-def is_page(rows: FromClause = frontier) -> ColumnElement[bool]:
-    """Of the frontier, or an alias of it. A search by URL needs it, as a sitemap may have a page's URL."""
-    return rows.c.role.in_([constant("page"), constant("probe")])
+def is_page() -> ColumnElement[bool]:
+    """Of a row of the frontier. A search by URL needs it, as a sitemap may have a page's URL."""
+    return frontier.c.role.in_([constant("page"), constant("probe")])
 
 
 def in_other_language(wanted: Collection[str]) -> ColumnElement[bool]:

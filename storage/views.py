@@ -92,7 +92,6 @@ TEXTS = select(crawls.c.name.label("crawl"), frontier.c.url, pages.c.title, page
     .join(pages, pages.c.id == fetches.c.id)
 )
 
-_JUDGED = fetches.join(verdicts, verdicts.c.id == fetches.c.id)
 
 CRAWLS = select(
     *crawls.c["name", "created_at", "updated_at", "seeds"],
@@ -100,9 +99,9 @@ CRAWLS = select(
     case((crawls.c.stop_reason.is_(None), constant("running")), else_=constant("stopped")).label("state"),
     crawls.c.stop_reason,
     _count(fetches).label("pages"),
-    _count(_JUDGED, verdicts.c.on_topic).label("on_topic"),
-    _count(_JUDGED, tables.IS_LIVE_FIND).label("finds"),
-    _count(_JUDGED, tables.IS_VANISHED_FIND).label("vanished_finds"),
+    _count(tables.WITH_VERDICTS, verdicts.c.on_topic).label("on_topic"),
+    _count(tables.WITH_VERDICTS, tables.IS_LIVE_FIND).label("finds"),
+    _count(tables.WITH_VERDICTS, tables.IS_VANISHED_FIND).label("vanished_finds"),
 ).order_by(crawls.c.updated_at.desc(), crawls.c.id.desc())
 
 _WHY_HELD = {

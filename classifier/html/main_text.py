@@ -26,8 +26,8 @@ def main_blocks(blocks: Blocks, claims: Claims) -> Flags:
     return chosen_by(fitted_network().chances(blocks, claims), blocks)
 
 
-def chosen_by(chances: Floats, blocks: Blocks, line: float = LINE) -> Flags:
-    kept = _without_comments(blocks, (chances > line) & ~_closed_dialogs(blocks))
+def chosen_by(chances: Floats, blocks: Blocks) -> Flags:
+    kept = _without_comments(blocks, (chances > LINE) & ~_closed_dialogs(blocks))
     if blocks.prose @ kept < LITTLE_PROSE:
         # With little prose the links may be the content, or the page may be a wall.
         kept |= _outside_furniture(blocks)

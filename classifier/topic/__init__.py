@@ -61,16 +61,6 @@ class Topic:
     is_glossed: bool = True
     """Not if it was made before there were glossaries. It then goes on matching a page's own words."""
 
-    def relevance(
-        self,
-        page: Page,
-        verdict: Verdict,
-        summaries: Sequence[Summary] = (),
-        features: Features | None = None,
-    ) -> float:
-        """From 0 to 1, by what was stated alone."""
-        return self.match(page, self.profile_of(page, features), verdict, summaries).relevance
-
     def profile_of(self, page: Page, features: Features | None = None) -> Profile:
         features = features or self.model.features(page)
         return profile_of(page, features, self.model.vectorizer.weighting, self.is_glossed)

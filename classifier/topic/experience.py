@@ -1,7 +1,4 @@
-"""What a crawl learns about links as it goes: which words and folders keep their promise.
-
-It learns from the topic's own relevance, which is fixed, so the ranking cannot drift off the topic.
-"""
+"""What a crawl learns about links as it goes: which words and folders keep their promise."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

@@ -1,1 +1,1 @@
-"""From labelled pages to a model. Only this package needs SciPy and scikit-learn."""
+"""From labelled pages to a model. Only this and clustering need SciPy and scikit-learn."""

@@ -9,12 +9,12 @@ from scrapy.http import Response
 from scrapy.responsetypes import responsetypes
 from scrapy.utils.httpobj import urlparse_cached
 
+from classifier.formats.codings import BrokenStreamError, decoded
 from classifier.formats.pdf import MAX_PDF_BYTES
 from classifier.formats.reading import SNIFFED_BYTES
 from classifier.formats.sitemaps import MAX_SITEMAP_BYTES, lists_pages
 from classifier.urls import looks_like_pdf
 from crawler.components import OWN_HANDLERS
-from crawler.web.codings import BrokenStreamError, decoded
 from crawler.web.limits import MAX_REPLY_BYTES, MAX_ROBOTS_BYTES
 from crawler.web.transport import FetchError
 

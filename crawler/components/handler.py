@@ -66,7 +66,7 @@ class DownloadHandler(BaseDownloadHandler):
                 started_at = time.monotonic()
                 response = await self._signed(request)
         except FetchError as error:  # Scrapy logs it, so it must not have the URL as it was given.
-            raise FetchError(request.url, error.reason, error.status, may_pass=error.may_pass) from None
+            raise FetchError(request.url, error.reason, may_pass=error.may_pass) from None
         except exceptions.DownloadCancelledError:
             raise too_large(request) from None
         except Exception as error:

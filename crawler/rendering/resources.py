@@ -14,8 +14,8 @@ from crawler.hosts.backoff import retry_after
 from crawler.messages import Reply
 from crawler.web.addresses import AddressPolicy, is_loopback
 from crawler.web.credentials import Credentials
-from crawler.web.limits import MAX_REDIRECTS
-from crawler.web.transport import REDIRECTS, FetchError, HttpReply, Transport, redirect_target
+from crawler.web.limits import MAX_REDIRECTS, REDIRECTS
+from crawler.web.transport import FetchError, HttpReply, Transport, redirect_target
 from crawler.web.visits import Visits
 
 MAX_REQUESTS = 100

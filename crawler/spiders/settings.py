@@ -13,7 +13,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, default_settings
 from classifier.errors import InputError
 from crawler.messages import Pace
 from crawler.options import CrawlOptions, Plan
-from crawler.web.identity import ROBOTS_TOKEN, USER_AGENT
+from crawler.web.identity import ACCEPT, ROBOTS_TOKEN, USER_AGENT
 from crawler.web.limits import MAX_REDIRECTS, MAX_REPLY_BYTES, REPLY_TIMEOUT_SECONDS
 
 OURS = SETTINGS_PRIORITIES["default"] + 1
@@ -24,7 +24,7 @@ _ASYNCIO_REACTOR = "twisted.internet.asyncioreactor.AsyncioSelectorReactor"
 
 _DEFAULTS: dict[str, Any] = {
     "USER_AGENT": USER_AGENT,
-    "DEFAULT_REQUEST_HEADERS": {"Accept": "text/html,application/xhtml+xml;q=0.9,*/*;q=0.5"},
+    "DEFAULT_REQUEST_HEADERS": {"Accept": ACCEPT},
     # Scrapy starts this many tasks for every reply. The default of 100 costs as much as classifying.
     "CONCURRENT_ITEMS": 1,
     "WARN_ON_GENERATOR_RETURN_VALUE": False,

@@ -6,8 +6,14 @@ from contextlib import asynccontextmanager, nullcontext
 
 from classifier.formats.reading import SNIFFED_BYTES, Format, format_of, may_be_document, may_be_feed
 from classifier.html.decoding import is_html
-from crawler.web.limits import LARGE_PDFS_AT_ONCE, MAX_BACKLOG_BYTES, MAX_REPLY_BYTES, PDF_SECONDS_PER_MIB
-from crawler.web.transport import REDIRECTS, HttpReply
+from crawler.web.limits import (
+    LARGE_PDFS_AT_ONCE,
+    MAX_BACKLOG_BYTES,
+    MAX_REPLY_BYTES,
+    PDF_SECONDS_PER_MIB,
+    REDIRECTS,
+)
+from crawler.web.transport import HttpReply
 
 _PIECE_BYTES = 1 << 16
 _SECONDS_BETWEEN_LOOKS = 0.1

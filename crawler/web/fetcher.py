@@ -17,9 +17,15 @@ from crawler.web.actions import url_acts
 from crawler.web.addresses import AddressPolicy
 from crawler.web.bodies import PdfDownloads, read_start
 from crawler.web.credentials import Credentials
-from crawler.web.limits import DEFAULT_DELAY_SECONDS, MAX_REDIRECTS, MAX_REPLY_BYTES, REPLY_TIMEOUT_SECONDS
+from crawler.web.limits import (
+    DEFAULT_DELAY_SECONDS,
+    MAX_REDIRECTS,
+    MAX_REPLY_BYTES,
+    REDIRECTS,
+    REPLY_TIMEOUT_SECONDS,
+)
 from crawler.web.robots import says_nofollow
-from crawler.web.transport import REDIRECTS, FetchError, HttpReply, Transport, redirect_target
+from crawler.web.transport import FetchError, HttpReply, Transport, redirect_target
 from crawler.web.visits import Visits
 
 _LONGEST_WAIT_SECONDS = 120.0
@@ -95,7 +101,7 @@ class Fetcher:
                     return page
                 address = as_given(target := forward)
         except FetchError as error:
-            raise FetchError(url, error.reason, error.status) from None
+            raise FetchError(url, error.reason) from None
         raise FetchError(url, "it redirects too many times")
 
     async def _wait_for_permission(self, url: str) -> None:
@@ -107,18 +113,18 @@ class Fetcher:
 
     async def _body(self, url: str, reply: HttpReply, deadline: asyncio.Timeout, *, documents: bool) -> bytes:
         if not 200 <= reply.status < 300:
-            raise FetchError(url, f"the site answered HTTP {reply.status}", reply.status)
+            raise FetchError(url, f"the site answered HTTP {reply.status}")
         start, form = await read_start(reply, url, documents=documents, feeds=documents)
         if form is None:
             other = why_no_page(reply.media_type) if documents else f"but {reply.media_type[:80] or 'a file'}"
-            raise FetchError(url, f"it is not an HTML page {other}", reply.status)
+            raise FetchError(url, f"it is not an HTML page {other}")
         if form == "pdf":
             if pdf := await self._pdfs.read(reply, start, MAX_PDF_BYTES, deadline):
                 return pdf
-            raise FetchError(url, too_large().rstrip(".") if start else "the reply is empty", reply.status)
+            raise FetchError(url, too_large().rstrip(".") if start else "the reply is empty")
         body = start + await reply.read(MAX_REPLY_BYTES + 1 - len(start))
         if len(body) > MAX_REPLY_BYTES:
-            raise FetchError(url, f"it is larger than {MAX_REPLY_BYTES >> 20} MiB", reply.status)
+            raise FetchError(url, f"it is larger than {MAX_REPLY_BYTES >> 20} MiB")
         return body
 
     async def _page(self, url: str, reply: HttpReply, body: bytes) -> Page:
@@ -126,7 +132,7 @@ class Fetcher:
         try:
             page = await asyncio.to_thread(read_page, body, reply.headers.get("content-type"), url)
         except PageRefusedError as error:
-            raise FetchError(url, str(error).rstrip("."), reply.status) from None
+            raise FetchError(url, str(error).rstrip(".")) from None
         except asyncio.CancelledError:
             abandon_pdf(body)
             raise

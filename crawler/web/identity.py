@@ -11,3 +11,4 @@ ROBOTS_TOKEN = "Skimhound"
 """The name that a robots.txt uses to address this crawler."""
 
 USER_AGENT = f"{ROBOTS_TOKEN}/{VERSION} (focused crawler; obeys robots.txt)"
+ACCEPT = "text/html,application/xhtml+xml;q=0.9,*/*;q=0.5"

@@ -12,6 +12,7 @@ LARGE_PDFS_AT_ONCE = 2
 MAX_BACKLOG_BYTES = 100 * 1024 * 1024
 """While more than this waits to be read, no large PDF is downloaded further."""
 
+REDIRECTS = frozenset({301, 302, 303, 307, 308})
 MAX_REDIRECTS = 10
 REPLY_TIMEOUT_SECONDS = 30.0
 PDF_SECONDS_PER_MIB = 8.0

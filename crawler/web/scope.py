@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Literal
 
-from classifier.urls import host_of, origin_of
+from classifier.urls import host_of, origin_of, site_of
 
 if TYPE_CHECKING:
     from tldextract import TLDExtract
@@ -33,7 +33,7 @@ class Scope:
 def _site_of(origin: str, kind: ScopeKind) -> str:
     if kind == "web":
         return "*"
-    site = origin.partition("//")[2].removeprefix("www.")
+    site = site_of(origin)
     if kind == "site":
         return site
     return _owned_part(host_of(origin)) or site

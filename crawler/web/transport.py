@@ -12,23 +12,21 @@ from aiohttp.http import HttpProcessingError
 from yarl import URL
 
 from classifier.errors import SkimhoundError
+from classifier.formats.codings import Decoder
 from classifier.html.decoding import media_type_of
 from classifier.urls import resolve_url
 from crawler.web.addresses import AddressPolicy, AddressRefusedError
-from crawler.web.codings import Decoder
 from crawler.web.connections import MAX_HEAD_BYTES, Connector
 from crawler.web.credentials import Credentials
 from crawler.web.dns import Resolver
 from crawler.web.headers import kept_headers
-from crawler.web.identity import USER_AGENT
+from crawler.web.identity import ACCEPT, USER_AGENT
 from crawler.web.proxies import proxy_for
 from crawler.web.tls import check_roots, ssl_context
 
-_HEADERS = {"User-Agent": USER_AGENT, "Accept": "text/html,application/xhtml+xml;q=0.9,*/*;q=0.5"}
+_HEADERS = {"User-Agent": USER_AGENT, "Accept": ACCEPT}
 PRIVATE = "it leads to a private address"
 _PROXY_WANTS_LOGIN = "the proxy wants a user name and password that it accepts"
-
-REDIRECTS = frozenset({301, 302, 303, 307, 308})
 
 # The first match wins. The exceptions' own messages can hold a proxy's password.
 _REASONS: tuple[tuple[type[Exception], str], ...] = (
@@ -45,13 +43,11 @@ _REASONS: tuple[tuple[type[Exception], str], ...] = (
 
 
 class FetchError(SkimhoundError):
-    """A URL gave no page. `status` is the HTTP status, where the reply itself was the trouble."""
+    """A URL gave no page."""
 
-    def __init__(self, url: str, reason: str, status: int | None = None, *, may_pass: bool = False) -> None:
+    def __init__(self, url: str, reason: str, *, may_pass: bool = False) -> None:
         super().__init__(f"Cannot fetch {url}: {reason}.")
-        self.url = url
         self.reason = reason
-        self.status = status
         self.may_pass = may_pass
         """Set by `Transport` for a network failure that a later try may not meet."""
 
@@ -185,7 +181,7 @@ def redirect_target(url: str, reply: HttpReply) -> str:
     location = reply.headers.get("location")
     target = resolve_url(url, location) if location else None
     if target is None:
-        raise FetchError(url, "it redirects to something that is not an HTTP or HTTPS URL", reply.status)
+        raise FetchError(url, "it redirects to something that is not an HTTP or HTTPS URL")
     return target
 
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from time import monotonic
 
 from classifier.urls import as_given, origin_of
-from crawler.web.limits import MAX_REDIRECTS, MAX_ROBOTS_BYTES
+from crawler.web.limits import MAX_REDIRECTS, MAX_ROBOTS_BYTES, REDIRECTS
 from crawler.web.robots import Robots, RobotsCache, RobotsRules
-from crawler.web.transport import REDIRECTS, FetchError, HttpReply, redirect_target
+from crawler.web.transport import FetchError, HttpReply, redirect_target
 
 Get = Callable[[str], AbstractAsyncContextManager[HttpReply]]
 

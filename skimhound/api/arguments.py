@@ -57,9 +57,9 @@ def number(name: str, value: object) -> float:
 
 
 def whole_number(name: str, value: object) -> int:
-    if isinstance(value, bool) or not (isinstance(value, Real) and float(value).is_integer()):
+    if isinstance(value, bool) or not isinstance(value, Real) or value % 1 != 0:
         raise wrong_type(name, "a whole number", value)
-    return int(float(value))
+    return int(value)  # type: ignore[call-overload, no-any-return]
 
 
 def flag(name: str, value: object) -> bool:

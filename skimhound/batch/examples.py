@@ -10,6 +10,7 @@ from classifier.errors import InputError
 from classifier.page import Page
 from skimhound.batch.pages import LabelledPage, label_key, read_labelled_pages
 from skimhound.batch.problems import ProblemReport
+from skimhound.destination import check_not_read
 from storage.files.folders import empty_sub_folders
 from storage.files.layout import Layout
 from storage.files.rows import Row
@@ -44,16 +45,8 @@ def read_examples(
 
 
 def check_not_a_source(output: str, sources: Iterable[str], examples: Iterable[LabelledPage]) -> None:
-    target = Path(output)
-    if not target.exists():
-        return
     for file in {*map(Path, sources), *(example.row.file for example in examples if example.row.file)}:
-        try:
-            is_target = file.samefile(target)
-        except (OSError, ValueError):  # A URL, or standard input.
-            continue
-        if is_target:
-            raise InputError(f'"{output}" is one of the sources. Write to another file.')
+        check_not_read(output, file)
 
 
 def _check_categories(

@@ -64,6 +64,11 @@ def mark(
         revised, written = mark_pages(store, crawl["name"], answers, teach=teach)
     _tell_what_was_written(written, crawl["name"])
     say(changes_of(revised))
+    write_changes(revised, output_format)
+    tell_how_to_go_on(crawl, db, revised)
+
+
+def write_changes(revised: "Revised | Rescored", output_format: str) -> None:
     changes = {"gained": revised.gained, "lost": revised.lost}
     if output_format == "table":
         rows = [(kind, url) for kind in changes for url in changes[kind][:_CHANGES_IN_TABLE]]
@@ -73,7 +78,6 @@ def mark(
     else:
         records = ({"find": kind, "url": url} for kind in changes for url in changes[kind])
         write_records(records, ("find", "url"), output_format)
-    tell_how_to_go_on(crawl, db, revised)
 
 
 def _tell_what_was_written(written: "Written", name: str) -> None:

@@ -4,15 +4,14 @@ from typing import Any
 import click
 
 from skimhound.commands.batch_options import format_option
-from skimhound.commands.mark import changes_of
+from skimhound.commands.mark import changes_of, write_changes
 from skimhound.commands.options import db_option, language_option
 from skimhound.commands.reading import announced_crawl, name_option
-from skimhound.output import counted, write_records, write_table
+from skimhound.output import counted
 from skimhound.shell import command_for_crawl, typed_text
 from skimhound.terminal import say
 
 _SECONDS_BETWEEN_LOG_LINES = 10
-_CHANGES_IN_TABLE = 10
 
 
 @click.command()
@@ -48,14 +47,7 @@ def rescore(db: str, name: str | None, output_format: str, extend: bool, **given
         changes.new_categories
     )
     say(changes_of(changes) + recategorised)
-    urls = {"gained": changes.gained, "lost": changes.lost}
-    if output_format == "table":
-        write_table(("find", "url"), [(kind, url) for kind in urls for url in urls[kind][:_CHANGES_IN_TABLE]])
-        if max(map(len, urls.values())) > _CHANGES_IN_TABLE:
-            say(f"These are the first {_CHANGES_IN_TABLE} of each kind.")
-    else:
-        records = ({"find": kind, "url": url} for kind in urls for url in urls[kind])
-        write_records(records, ("find", "url"), output_format)
+    write_changes(changes, output_format)
     if changes.queued:
         say(f"{counted(changes.queued, 'link')} to follow. Go on: {command_for_crawl('crawl', crawl, db)}")
 

@@ -56,14 +56,14 @@ def review(db: str, name: str | None, audit: bool, count: int | None, output_for
         raise InputError("--format is for a list of pages, so give --next N too.")
     with open_store(db) as store:
         crawl = announced_crawl(store, name)
-        with Marker(store, crawl["name"]) as marker:
-            if audit:
-                _start_audit(store, crawl["name"], marker)
-            session = _Review(marker, audit)
-            if count is not None:
-                _list(session.questions(count), output_format)
-                return
-            session.run(_pressed_keys() if sys.stdin and sys.stdin.isatty() else _piped_keys())
+        marker = Marker(store, crawl["name"])
+        if audit:
+            _start_audit(store, crawl["name"], marker)
+        session = _Review(marker, audit)
+        if count is not None:
+            _list(session.questions(count), output_format)
+            return
+        session.run(_pressed_keys() if sys.stdin and sys.stdin.isatty() else _piped_keys())
         store.checkpoint()
     say(f"Saved {counted(len(session.history) - len(session.skipped), 'answer')}.")
     if audit:

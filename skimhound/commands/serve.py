@@ -136,7 +136,7 @@ def _serve(port: int, db: str, model_source: str, token: str | None, opens: bool
 def _install(port: int, db: str, model_source: str, token: str | None) -> None:
     from extension.server.autostart import install
     from extension.server.pairing.browser_folder import browser_folder
-    from storage.personal.models import open_model
+    from storage.personal.models import BUILT_IN, open_model
     from storage.store import open_store
 
     if token is not None:
@@ -152,7 +152,8 @@ def _install(port: int, db: str, model_source: str, token: str | None) -> None:
     open_store(db, create=True).close()
     options = ["--port", str(port), "--db", db if is_url(db) else str(Path(db).expanduser().absolute())]
     if model_source != _TAUGHT:
-        options += ["--model", str(Path(model_source).expanduser().absolute())]
+        model_file = str(Path(model_source).expanduser().absolute())
+        options += ["--model", BUILT_IN if model_source == BUILT_IN else model_file]
     path, is_started = install(options)
     say(f"The server will start at every login, on port {port}.")
     say(f"  Login item: {path}")

@@ -1,6 +1,5 @@
 """What came of each request: the fetch, the page with its links, the verdict, and any WARC record."""
 
-import hashlib
 import json
 import zlib
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -231,7 +230,7 @@ class Pages:
                     "title": page.title,
                     "text": page.text,
                     "record": pack_page(page, menus[page_id]),
-                    "content_hash": hashlib.sha256(f"{page.title}\n{page.text}".encode()).hexdigest()[:32],
+                    "content_hash": "",
                     "changed_at": now,
                     "published_at": page.published_at or None,
                     "author": page.author or None,

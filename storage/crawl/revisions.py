@@ -12,6 +12,7 @@ from storage.session import Session
 from storage.sql import among
 from storage.tables import (
     IS_FIND,
+    WITH_VERDICTS,
     fetches,
     frontier,
     in_other_language,
@@ -157,5 +158,5 @@ class Revisions:
             session.execute(insert(revisions).values(crawl_id=crawl_id, created_at=now, **values))
 
     def _judged(self, *columns: Any) -> Select[Any]:
-        judged = select(*columns).select_from(fetches.join(verdicts, verdicts.c.id == fetches.c.id))
+        judged = select(*columns).select_from(WITH_VERDICTS)
         return judged.where(fetches.c.crawl_id == self._crawl_id)

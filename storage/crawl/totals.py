@@ -10,7 +10,6 @@ from sqlalchemy import ColumnElement, func, select
 from storage.session import Session
 from storage.sql import among
 from storage.tables import (
-    IS_FIND,
     IS_LIVE_FIND,
     IS_VANISHED_FIND,
     fetches,
@@ -45,6 +44,7 @@ class Judged(NamedTuple):
     url: str
     category: str | None
     is_find: bool
+    """Not if it has vanished."""
 
 
 class Totals:
@@ -77,7 +77,7 @@ class Totals:
 
     def judged(self) -> dict[int, Judged]:
         """Every page that has a verdict, in a fixed order."""
-        found = select(fetches.c.id, frontier.c.url, verdicts.c.category, IS_FIND).where(
+        found = select(fetches.c.id, frontier.c.url, verdicts.c.category, IS_LIVE_FIND).where(
             fetches.c.crawl_id == self._crawl_id, frontier.c.id == fetches.c.id, verdicts.c.id == fetches.c.id
         )
         return {key: Judged(*rest) for key, *rest in self._session.execute(found.order_by(fetches.c.id))}

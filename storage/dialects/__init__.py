@@ -1,1 +1,1 @@
-"""All that is particular to one database. SQL anywhere else in `storage` must run on both."""
+"""What is particular to one database, apart from migrations and the expressions of `storage.sql`."""

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from sqlalchemy import bindparam, exists, false, func, select
 
 from classifier.page import Page
-from classifier.urls import origin_of
+from classifier.urls import origin_of, site_of
 from storage.crawl.pages import load_page
 from storage.crawl.rows import HeldFor, State
 from storage.session import Session
@@ -114,7 +114,7 @@ def known_spelling(session: Session, crawl_id: int, url: str) -> str | None:
     """The normalised URL if the crawl has seen it, or else one that a person would call the same."""
     if _id_of(session, crawl_id, url) is not None:
         return url
-    site = origin_of(url).partition("//")[2].removeprefix("www.")
+    site = site_of(url)
     wanted = _loosely(url)
     seen = select(frontier.c.url).where(frontier.c.crawl_id == crawl_id, is_page())
     for scheme in ("https://", "http://", "https://www.", "http://www."):

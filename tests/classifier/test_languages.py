@@ -19,6 +19,7 @@ from classifier.page import Link, Page, Summary
 from classifier.taught import teach
 from classifier.topic import build_topic, restore_topic
 from classifier.topic.senses import own_forms
+from tests.support.topics import relevance_of
 
 HEALTH = {
     "de": "Die Ärzte im Krankenhaus behandeln Patienten mit Grippe und empfehlen eine Impfung.",
@@ -119,11 +120,11 @@ def test_words_are_cut_with_no_letter_lost_or_changed(built_in, language, text):
     assert "".join(words).replace(JOINT, "") == at_spaces(text).replace(" ", "")
     page = Page(title=text, text=f"{HEALTH[language] * 9} {text}")
     verdict = built_in.classify_page(page)
-    assert 0 <= build_topic(built_in, examples=[page]).relevance(page, verdict) <= 1
+    assert 0 <= relevance_of(build_topic(built_in, examples=[page]), page, verdict) <= 1
 
 
 def relevance(topic, text):
-    return topic.relevance(page := Page(text=text), topic.model.classify_page(page))
+    return relevance_of(topic, page := Page(text=text), topic.model.classify_page(page))
 
 
 @pytest.mark.parametrize("about", ["sea birds", "Seevögel, Möwen", "海鳥", "oiseaux de mer"])

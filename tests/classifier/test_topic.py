@@ -7,6 +7,7 @@ from classifier.errors import InputError
 from classifier.page import Link, Page
 from classifier.topic import build_topic, restore_topic
 from classifier.topic.experience import Experience, Observation
+from tests.support.topics import relevance_of
 
 HERON = Page(title="Herons", text="The heron builds a nest, and each egg hatches a fluffy squab.")
 SAUCE = Page(title="Sauce", text="Simmer garlic in butter, and add flour and salt.")
@@ -17,7 +18,7 @@ def test_each_way_to_state_a_topic_survives_storing(small_model, statement):
     topic = restore_topic(
         json.loads(json.dumps(build_topic(small_model, **statement).to_dict())), small_model
     )
-    relevance = [topic.relevance(page, small_model.classify_page(page)) for page in (HERON, SAUCE)]
+    relevance = [relevance_of(topic, page, small_model.classify_page(page)) for page in (HERON, SAUCE)]
     assert relevance[0] >= topic.threshold > relevance[1]
     near, far = topic.link_affinity(
         [Link("http://a.test/1", "heron squab"), Link("http://a.test/2", "sauce")]
@@ -54,7 +55,7 @@ ENGLISH = [
 def test_examples_in_any_language_form_a_topic_that_their_grammar_does_not_decide(built_in, texts):
     *examples, near, far = (Page(text=text) for text in texts)
     topic = build_topic(built_in, examples=examples)
-    relevance = [topic.relevance(page, built_in.classify_page(page)) for page in (near, far)]
+    relevance = [relevance_of(topic, page, built_in.classify_page(page)) for page in (near, far)]
     assert relevance[0] > relevance[1] and relevance[1] < topic.threshold
 
 
@@ -89,7 +90,7 @@ def test_features_that_are_passed_along_are_used_in_place_of_the_text(small_mode
     verdict = small_model.classify_page(HERON)
     assert small_model.classify_page(SAUCE, features).scores == verdict.scores
     assert small_model.refine(SAUCE, [], features).scores == verdict.scores
-    assert topic.relevance(SAUCE, verdict, features=features) == topic.relevance(HERON, verdict)
+    assert relevance_of(topic, SAUCE, verdict, features=features) == relevance_of(topic, HERON, verdict)
 
 
 def test_one_model_and_topic_serve_many_threads(built_in):
@@ -98,7 +99,7 @@ def test_one_model_and_topic_serve_many_threads(built_in):
     def assess(page):
         features = built_in.features(page)
         verdict = built_in.classify_page(page, features)
-        return verdict.scores, topic.relevance(page, verdict, features=features)
+        return verdict.scores, relevance_of(topic, page, verdict, features=features)
 
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(assess, [HERON, SAUCE] * 50)) == [assess(HERON), assess(SAUCE)] * 50

@@ -7,7 +7,7 @@ import zlib
 import brotli
 import pytest
 
-from crawler.web.codings import zstd
+from classifier.formats.codings import zstd
 from crawler.web.credentials import Credentials
 from crawler.web.fetcher import Fetcher
 from crawler.web.transport import FetchError

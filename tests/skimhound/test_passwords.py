@@ -103,6 +103,12 @@ def test_a_url_in_the_wrong_place(postgresql_url, tmp_path, monkeypatch):
         CrawlOptions.from_arguments({"db": url, "_job": "1"})
 
 
+def test_words_about_passwords_are_no_url(db):
+    with Site({"/": health()}) as site:
+        result = run("crawl", site.url(), "--db", db, "--about", "PostgreSQL: password authentication")
+    assert result.exit_code == 0
+
+
 def test_a_crawl_and_its_log_and_store(postgresql_cluster, postgresql_url):
     bare = without_password(postgresql_url)
     with Site({"/": health("/a"), "/a": health()}) as site:

@@ -4,7 +4,6 @@ import asyncio
 import secrets
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 from typing import NamedTuple, TypeVar
 
 from sqlalchemy import select
@@ -18,7 +17,7 @@ from storage.tables import crawls
 
 MAX_UNDOABLE = 1000
 
-# A marker holds what it has read of every page, which a server that runs all day should not keep.
+# A marker holds the crawl's model, which a server that runs all day should not keep.
 _IDLE_SECONDS = 15 * 60
 
 _T = TypeVar("_T")
@@ -38,7 +37,6 @@ class Reviewer:
         self._idle: asyncio.TimerHandle | None = None
         # Only the thread touches the rest.
         self._held: tuple[_Crawl, Marker] | None = None
-        self._exits = ExitStack()
         self._undoable: dict[tuple[_Crawl, str], Written] = {}
 
     async def run(self, name: str, work: Callable[[Marker], _T]) -> _T:
@@ -82,8 +80,7 @@ class Reviewer:
         crawl = self._find(name)
         try:
             if self._held is None or self._held[0] != crawl:
-                self._release()
-                self._held = crawl, self._exits.enter_context(Marker(self._store, name))
+                self._held = crawl, Marker(self._store, name)
             return work(*self._held)
         except (ApiError, ModelError):
             raise
@@ -91,7 +88,6 @@ class Reviewer:
             self._find(name)  # It may have been deleted meanwhile.
             raise ApiError(422, str(error)) from None
         except Exception:
-            self._release()  # What it remembers may not be what the store holds.
             self._find(name)
             raise
 
@@ -104,4 +100,3 @@ class Reviewer:
 
     def _release(self) -> None:
         self._held = None
-        self._exits.close()

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from classifier.errors import InputError, SkimhoundError
+from classifier.errors import SkimhoundError
 from classifier.page import Link, Page
 from storage.files.rows import Place, Row
 from storage.files.streams import Stream
@@ -37,12 +37,10 @@ def matches(stream: Stream) -> bool:
     return stream.start.startswith(b"SQLite format 3\x00")
 
 
-def read_store(path: Path | None, name: str) -> Iterator[Row]:
+def read_store(path: Path, name: str) -> Iterator[Row]:
     """Raises InputError for a store that is newer, or for another program's database."""
     from storage.store import open_store_untouched
 
-    if path is None or not _is_plain_file(path):
-        raise InputError(f"{name}: a store cannot be read from a pipe or an archive. Give its own path.")
     with open_store_untouched(path) as store:
         try:
             with store.session() as session:
@@ -50,13 +48,6 @@ def read_store(path: Path | None, name: str) -> Iterator[Row]:
                     yield _row(_StoredPlace(name, number), session, found)
         except SkimhoundError as error:
             yield Row(Place(name), name, problem=str(error))
-
-
-def _is_plain_file(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return matches(Stream(file))
 
 
 def _latest_pages(session: Any) -> Any:

@@ -2,12 +2,12 @@
 
 import gzip
 import re
-import zlib
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
 from classifier.errors import InputError
+from classifier.formats.codings import GZIP_START, BrokenStreamError, decoded, has_zlib_header
 from classifier.formats.pdf import MAX_PDF_BYTES, too_large
 from classifier.formats.reading import SNIFFED_BYTES, format_of, is_pdf, may_be_document
 from classifier.html.decoding import decode_html, is_html
@@ -123,14 +123,15 @@ def _reply(place: Place, url: str, headers: Any, block: Block) -> RawRow | None:
         return None
     fields = [headers.get_header(name, "") for name in ("Content-Encoding", "Transfer-Encoding")]
     codings = re.findall(r"[\w-]+", " ".join(fields).lower())
-    return RawRow(start + block.read(block.left), partial(_page_row, place, url, content_type, codings))
+    to_row = partial(_page_row, place, url, content_type, codings, bool(block.field("WARC-Truncated")))
+    return RawRow(start + block.read(block.left), to_row)
 
 
 def _page_row(
-    place: Place, url: str, content_type: str | None, codings: Sequence[str], body: bytes
+    place: Place, url: str, content_type: str | None, codings: Sequence[str], is_truncated: bool, body: bytes
 ) -> Row | None:
     try:
-        body = _decoded_body(body, codings)
+        body = _decoded_body(body, codings, is_truncated)
     except InputError as error:
         # Nothing shows that a broken download of some unknown type was meant to be a page.
         return Row(place, url, problem=str(error)) if format_of(b"", content_type) else None
@@ -142,24 +143,24 @@ def _page_row(
     return Row(place, url, html=text) if form == "html" else Row(place, url, text=text, is_raw_text=True)
 
 
-def _decoded_body(body: bytes, codings: Sequence[str]) -> bytes:
+def _decoded_body(body: bytes, codings: Sequence[str], is_truncated: bool) -> bytes:
     """Undo chunks and compression. `codings` are in the order in which they were applied. Raises InputError.
 
     Many archives hold a decoded body under its original headers, so a body that is plainly not coded is kept.
     """
     if "chunked" in codings and _CHUNK.match(body):
-        body = _joined(body)
+        body = _joined(body, is_truncated)
     for coding in [coding for coding in reversed(codings) if coding in _COMPRESSIONS][:3]:
         if body and not (_MARKUP.match(body) or is_pdf(body)):
-            packed, body = body, _decompressed(body, coding, MAX_PAGE_BYTES + 1)
+            packed, body = body, _decompressed(body, coding, MAX_PAGE_BYTES + 1, is_truncated)
             if len(body) > MAX_PAGE_BYTES and is_pdf(body):
-                body = _decompressed(packed, coding, MAX_PDF_BYTES + 1)
+                body = _decompressed(packed, coding, MAX_PDF_BYTES + 1, is_truncated)
         if len(body) > MAX_PAGE_BYTES and not is_pdf(body):
             raise InputError(_TOO_LARGE)
     return body
 
 
-def _joined(body: bytes) -> bytes:
+def _joined(body: bytes, is_truncated: bool) -> bytes:
     joined, position = bytearray(), 0
     for _ in range(_MAX_CHUNKS):
         chunk = _CHUNK.match(body, position)
@@ -167,27 +168,26 @@ def _joined(body: bytes) -> bytes:
             raise InputError("The reply's chunks are damaged.")
         if not chunk or not (size := int(chunk[1], 16)):
             return bytes(joined)
+        if chunk.end() + size > len(body) and not is_truncated:
+            raise InputError("The reply's chunks are cut short.")
         position = min(chunk.end() + size, len(body))
         joined += body[chunk.end() : position]
     raise InputError(f"The reply has more than {_MAX_CHUNKS:,} chunks.")
 
 
-def _decompressed(body: bytes, coding: str, limit: int) -> bytes:
-    import brotli
-
-    try:
-        from compression import zstd  # type: ignore[import-not-found, unused-ignore]
-    except ImportError:
-        from backports import zstd  # type: ignore[no-redef, unused-ignore]
-
-    try:
-        if coding == "br":
-            return bytes(brotli.Decompressor().process(body, output_buffer_limit=limit))
-        if coding == "zstd":
-            return bytes(zstd.ZstdDecompressor().decompress(body, limit))
-        is_wrapped = body.startswith(b"\x1f\x8b") or (body[0] & 15 == 8 and not int.from_bytes(body[:2]) % 31)
-        if coding != "deflate" and not is_wrapped:
+def _decompressed(body: bytes, coding: str, limit: int, is_truncated: bool) -> bytes:
+    if coding.endswith("gzip") and not body.startswith(GZIP_START):
+        # Servers also give that name to zlib's format, and archives to a text that they have decoded.
+        if not has_zlib_header(body):
             return body
-        return zlib.decompressobj(47 if is_wrapped else -15).decompress(body, limit)
-    except (zlib.error, brotli.error, zstd.ZstdError):
-        raise InputError(f"The reply's compressed body ({coding}) is damaged.") from None
+        coding = "deflate"
+    elif coding == "deflate" and body.startswith(GZIP_START):
+        coding = "gzip"
+    unpacked = bytearray()
+    try:
+        for piece in decoded(body, [coding], limit):
+            unpacked += piece
+    except BrokenStreamError:
+        if not (is_truncated and unpacked):
+            raise InputError(f"The reply's compressed body ({coding}) is damaged or cut short.") from None
+    return bytes(unpacked)

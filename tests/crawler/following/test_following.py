@@ -128,3 +128,12 @@ def test_a_menu_is_stored_once_and_still_followed_from_the_store(db, site):
     crawl(db, site.url(), follow="all")
     assert sorted(site.paths) == sorted(site.pages)
     assert len(query(db, "SELECT * FROM _menu_links")) == 6
+
+
+@pytest.mark.parametrize("store", ["db", "postgresql_url"])
+def test_a_limit_of_any_size_is_no_limit(request, store, site):
+    site.pages = {"/": health("/a"), "/a": health()}
+    db, huge = request.getfixturevalue(store), 10**30
+    limits = dict.fromkeys(("max_pages", "max_pages_per_host", "max_depth", "tunnel"), huge)
+    assert crawl(db, site.url(), **limits).pages == 2
+    assert crawl(db, site.url(), refresh=True, refresh_pages=huge).refresh.requested == 2

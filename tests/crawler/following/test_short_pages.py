@@ -8,6 +8,7 @@ from classifier.page import Page, Summary
 from classifier.topic import build_topic
 from crawler.analysis import analyse_page, assess
 from tests.support.crawling import crawl, gallery, results
+from tests.support.topics import relevance_of
 
 MENU = "<nav><a href=/birds>Birds</a> <a href=/cooking>Cooking</a> <a href=/football>Football</a></nav>"
 ROBIN = (
@@ -71,7 +72,7 @@ def test_a_gallery_is_as_relevant_as_its_linked_pages(judged):
 def test_a_word_is_found_whatever_its_accents():
     model = load_model()
     page = Page(text="Die Amsel ist ein Vogel, der in den Gärten brütet und dort auch singt.")
-    assert build_topic(model, about="Vögel").relevance(page, model.classify_page(page)) > 0.5
+    assert relevance_of(build_topic(model, about="Vögel"), page, model.classify_page(page)) > 0.5
 
 
 def test_a_short_seed_is_not_judged_by_its_menu_and_its_copy_is_marked(site, db):

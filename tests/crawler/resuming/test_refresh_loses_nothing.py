@@ -107,3 +107,5 @@ def test_a_vanished_find_is_marked_everywhere_and_counted_apart(db, site, tmp_pa
     run("results", "--db", db, "--markdown", "-o", f"{tmp_path}/corpus/")
     assert sum('vanished_at: "2' in file.read_text("utf-8") for file in (tmp_path / "corpus").iterdir()) == 1
     assert "since vanished" in run("report", "--db", db).stdout
+    assert "Now 2 finds, as before." in run("rescore", "--db", db).stderr
+    assert "Now 2 finds, as before." in run("mark", "--db", db, "--wanted", site.url("/b")).stderr

@@ -157,3 +157,10 @@ def test_what_would_not_work_at_login_is_refused_now(home, more):
     result = serve("--install", *more)
     assert (result.exit_code, result.stderr.count("\n")) == (2, 1)
     assert list(home.iterdir()) == []
+
+
+def test_the_built_in_model_is_not_taken_for_a_file(home):
+    result = serve("--install", "--model", "built-in")
+    text = Path(result.stderr.partition("Login item: ")[2].splitlines()[0]).read_text("utf-8")
+    assert "built-in" in text
+    assert str(home / "built-in") not in text

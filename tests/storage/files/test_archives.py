@@ -329,3 +329,24 @@ def test_another_file_is_not_added_to(tmp_path, data):
     with pytest.raises(InputError, match="left as it is"):
         WarcWriter(path)
     assert path.read_bytes() == data
+
+
+@pytest.mark.parametrize("coding", ["gzip", "br", "chunked"])
+def test_half_a_body_is_no_page_unless_the_archive_says_that_it_kept_no_more(coding):
+    page = PAGE + b"".join(b"<p>%d" % number**5 for number in range(2000))
+    packed = {
+        "gzip": gzip.compress(page),
+        "br": brotli.compress(page),
+        "chunked": b"%x\r\n%s\r\n0\r\n\r\n" % (len(page), page),
+    }[coding]
+    header = f"{'Transfer' if coding == 'chunked' else 'Content'}-Encoding: {coding}"
+    cut = record(packed[: len(packed) // 2], header)
+    declared = cut.replace(b"WARC-Type", b"WARC-Truncated: length\r\nWARC-Type")
+    refused, kept = rows_of(warc, cut + declared)
+    assert "cut short" in refused.problem
+    assert kept.page().title == "Привет"
+
+
+def test_every_member_of_a_gzip_body_is_read():
+    [row] = rows_of(warc, record(gzip.compress(PAGE) + gzip.compress(b" and more"), "Content-Encoding: gzip"))
+    assert row.page().text == "Text and more"

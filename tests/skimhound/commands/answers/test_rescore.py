@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from classifier.errors import InputError
+from crawler.marks import Marker
 from crawler.steps import UnitOfWork
 from skimhound.output import counted
 from storage import workers
@@ -47,19 +48,32 @@ def test_a_crawl_like_its_seeds_does_not_silently_take_the_new_topic(site):
     assert site.paths == ["/match"]
 
 
-def test_rescoring_with_a_model(site):
-    texts = {"Health": HEALTH, "Games": SPORT}
+def train_own_model():
+    texts = {"Health": HEALTH, "Matches": SPORT}
     examples = [
         {"label": label, "text": f"{sentence}. {text[: 40 * n]}"}
         for label, text in texts.items()
         for n, sentence in enumerate(text.split(". ")[:12])
     ]
     assert run("train", write_json_lines(Path("rows.jsonl"), examples), "-o", "own.model").exit_code == 0
+
+
+def test_an_open_review_goes_on_with_the_new_model():
+    train_own_model()
+    with open_store(DB) as store:
+        marker = Marker(store, crawl_name())
+        assert marker.questions(1)
+        assert run("rescore", "--model", "own.model", "--topic", "Matches").exit_code == 0
+        assert marker.questions(1)
+
+
+def test_rescoring_with_a_model(site):
+    train_own_model()
     before = {row["url"]: row["category"] for row in rows("results")}
     message = run("rescore", "--model", "own.model").stderr
     changed = sum(row["category"] != before[row["url"]] for row in rows("results"))
     assert f"{counted(changed, 'page')} changed category" in message
-    assert paths("results", "--category", "Games") == ["/sport"]
+    assert paths("results", "--category", "Matches") == ["/sport"]
     with pytest.raises(InputError, match="rescored with another model"):
         crawl(DB, site.url())
     Path("own.model").unlink()

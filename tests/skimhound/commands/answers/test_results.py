@@ -88,12 +88,12 @@ def test_the_index_keeps_in_step_with_the_pages(site):
     assert (paths("results", "--search", "cafe"), paths("results", "--search", "zebra")) == ([], ["/asia"])
     crawl(DB, site.url("/asia"), name="second")
     assert (paths("results", "--search", "cafe"), paths("results", "--search", "zebra")) == (["/asia"], [])
-    execute("CREATE TABLE _later AS SELECT id AS crawl_id FROM _crawls")
+    execute("CREATE TABLE _notes AS SELECT id AS crawl_id FROM _crawls")
     execute("CREATE TABLE my_notes AS SELECT id AS crawl_id FROM _crawls")
     run("crawls", "--delete", first)
     assert paths("results", "--search", "cafe") == ["/asia"]
     assert query(DB, "SELECT rowid FROM _search WHERE _search MATCH 'zebra'") == []
-    assert [len(query(DB, f"SELECT * FROM {table}")) for table in ("_later", "my_notes")] == [1, 2]
+    assert [len(query(DB, f"SELECT * FROM {table}")) for table in ("_notes", "my_notes")] == [2, 2]
 
 
 def test_documents(site):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.web.codings import BrokenStreamError, Decoder, decoded, zstd
+from classifier.formats.codings import BrokenStreamError, Decoder, decoded, zstd
 
 CODERS = {"gzip": gzip.compress, "deflate": zlib.compress, "br": brotli.compress, "zstd": zstd.compress}
 

@@ -15,7 +15,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-_GZIP_START = b"\x1f\x8b"
+GZIP_START = b"\x1f\x8b"
 _PIECE_BYTES = 1 << 16
 _MOST_CODINGS = 4
 
@@ -36,7 +36,7 @@ class _Gzip:
         while data:
             if self._inflater is None:
                 data, self._start = self._start + data, (self._start + data)[:2]
-                if len(data) < 2 or (self._members and not data.startswith(_GZIP_START)):
+                if len(data) < 2 or (self._members and not data.startswith(GZIP_START)):
                     return
                 self._inflater = zlib.decompressobj(self._window(data))
                 self._start, self._checksum, self._size = b"", 0, 0
@@ -73,8 +73,7 @@ class _Gzip:
 class _Deflate(_Gzip):
     def _window(self, start: bytes) -> int:
         """Servers differ on whether it has zlib's header."""
-        has_header = start[0] & 15 == zlib.DEFLATED and int.from_bytes(start[:2]) % 31 == 0
-        return zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS
+        return zlib.MAX_WBITS if has_zlib_header(start) else -zlib.MAX_WBITS
 
 
 class _Brotli:
@@ -149,6 +148,10 @@ def decoded(body: bytes, content_encodings: Iterable[str], most: int) -> Iterato
         if (most := most - len(piece)) <= 0:
             return
     decoder.finish()
+
+
+def has_zlib_header(start: bytes) -> bool:
+    return start[0] & 15 == zlib.DEFLATED and int.from_bytes(start[:2]) % 31 == 0
 
 
 def _through(stage: _Stage, pieces: Iterator[bytes]) -> Iterator[bytes]:
