@@ -114,8 +114,8 @@ def assess(
 def _guarded(stage: Callable[[Any], Any], item: object, url: str) -> Any:
     try:
         return stage(item)
-    except SlowPageError as error:
-        return error
+    except SlowPageError:
+        return SlowPageError()  # The one that was raised would keep the whole batch alive by its traceback.
     except PageRefusedError as error:
         return str(error)
     except Exception as error:
