@@ -77,7 +77,8 @@ async function offerGroup({ groupId = NO_GROUP }) {
   element("source").hidden = members.length < 2;
 }
 
-async function follow() {
+/** Shows how the crawls stand, and goes on doing so while one runs. */
+export async function follow() {
   try {
     const before = shown.map(({ pages }) => pages).join();
     shown = await askForProgress();

@@ -6,10 +6,13 @@ const MARKS = ["wanted", "unwanted"];
 
 let sightings = [];
 let isBusy = false;
+let onMarked;
 
 const chosen = () => sightings[element("mark-crawl").selectedIndex];
 
-export function setUpMarking() {
+/** `listener` is called when a mark may have changed a crawl's finds. */
+export function setUpMarking(listener) {
+  onMarked = listener;
   element("mark-crawl").addEventListener("change", () => {
     say("mark-status", "");
     showMark();
@@ -47,6 +50,7 @@ async function toggle(pressed) {
     const effect = `${counted(gained.length, "find")} gained, ${lost.length.toLocaleString("en")} lost.`;
     say("mark-status", `${mark ? `Marked as ${mark}` : "Mark cleared"}.\n${effect}`);
     showMark();
+    onMarked();
   } catch (error) {
     say("mark-status", failureLine(error));
   }

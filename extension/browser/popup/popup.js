@@ -2,7 +2,7 @@ import { siteOf } from "../permissions.js";
 import { askingForNewest } from "./ask.js";
 import { setUpBadge } from "./badge-view.js";
 import { showFailure } from "./failure-view.js";
-import { setUpFindMore } from "./find-more-view.js";
+import { follow, setUpFindMore } from "./find-more-view.js";
 import { setUpGrouping } from "./group-view.js";
 import { setUpMarking, showSightings } from "./mark-view.js";
 import { setUpPairing } from "./pair-view.js";
@@ -54,7 +54,7 @@ element("allow-pdf").addEventListener("click", () => chrome.permissions.request(
 element("retry").addEventListener("click", () => classify());
 element("probe").addEventListener("click", () => classify({ probe: true }));
 setUpPanels();
-setUpMarking();
+setUpMarking(follow);
 setUpTeaching(tab, () => classify({ quietly: true }));
 await Promise.all([setUpPairing(classify), setUpFindMore(tab, updateSightings), setUpGrouping(tab), setUpBadge()]);
 classify();

@@ -257,3 +257,16 @@ def test_firefox_takes_no_for_an_answer_and_reads_a_pdf_once_allowed(own, site):
     assert (
         "https:" not in (PACKAGED_FOLDER / "manifest.json").read_text("utf-8").partition("extension_pages")[2]
     )
+
+
+def test_a_mark_changes_the_finds_of_a_crawl_that_has_ended(own, visit, site):
+    site.pages |= {"/": health("/find"), "/find": health()}
+    popup = own.browser.popup_for(visit("/"))
+    popup.click("#open-find")
+    popup.click("#start")
+    shown(popup, "#crawl-state", "ended")
+    popup = own.browser.popup_for(visit("/find"))
+    shown(popup, "#crawl-counts", "1 find ")
+    popup.click("#unwanted")
+    shown(popup, "#crawl-counts", "0 finds")
+    assert popup.locator("#best-finds a").count() == 0
