@@ -12,6 +12,7 @@ from pathlib import Path
 
 import skimhound
 from classifier.html.parsing import parse_html
+from crawler.marks import Marker
 from storage.personal.lessons import add_lesson
 from storage.store import open_store
 from storage.views import VIEWS
@@ -29,10 +30,16 @@ _SAMPLES = (
 
 
 def freeze_store(work: Path, folder: Path) -> None:
-    """A crawl that has ended, and one with links still queued."""
+    """A crawl that has ended and has marks, and one with links still queued."""
     db = work / "store.db"
     crawl_demo(str(db), "food", seeds=(f"{ORIGIN}/index.html",), topic=("Food & Dining",))
     crawl_demo(str(db), "unfinished", seeds=(f"{ORIGIN}/kitchen/risotto.html",), max_pages=4)
+    with open_store(db) as store:
+        marker = Marker(store, "food")
+        marker.mark(
+            [(f"{ORIGIN}/kitchen/risotto.html", "wanted"), (f"{ORIGIN}/kitchen/coffee.html", "unwanted")]
+        )
+        marker.mark([(question.url, "wanted") for question in marker.audit_questions(1)])
     with open_store(db) as store, store.session() as session:
         views = {name: [row._asdict() for row in session.execute(view)] for name, view in VIEWS.items()}
         (folder / "names.txt").write_text("\n".join(public_names(store)) + "\n", "utf-8")

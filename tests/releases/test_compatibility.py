@@ -15,6 +15,7 @@ from tools.demo_crawl import ORIGIN, crawl_demo
 from tools.interface import public_names
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/names.txt"))
+first_release_only = pytest.mark.parametrize("release", RELEASES[:1], ids=lambda folder: folder.name)
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
@@ -65,6 +66,7 @@ def test_a_store_can_be_searched_explained_and_rescored(old_store):
     assert "/sport/" in best["url"]
 
 
+@first_release_only
 def test_pages_are_plain_paragraphs_until_a_refresh_reads_them_anew(old_file):
     def risotto(*options):
         found = run("results", "--db", old_file, "--name", "food", "--search", "risotto", *options)
@@ -80,10 +82,22 @@ def test_pages_are_plain_paragraphs_until_a_refresh_reads_them_anew(old_file):
     assert risotto("--format", "jsonl")["changed_at"] == changed_at
 
 
+@first_release_only
 def test_stored_pages_get_their_language_when_a_crawl_is_first_kept_to_one(old_file):
     crawl_demo(old_file, "food", language=("de",))
     rows = query(old_file, "SELECT * FROM results WHERE crawl = 'food' AND relevance >= 0.5")
     assert {(row["language"], row["is_find"]) for row in rows if row["method"] == "text"} == {("en", 0)}
+
+
+@pytest.mark.parametrize("release", RELEASES[1:], ids=lambda folder: folder.name)
+def test_marks_and_markdown_outlast_a_rescore(old_store):
+    store = "--db", old_store, "--name", "food"
+    assert run("rescore", *store).exit_code == 0
+    rows = {row["url"]: row for row in json_lines(run("results", *store, "--format", "jsonl").stdout)}
+    coffee = rows[f"{ORIGIN}/kitchen/coffee.html"]
+    assert (coffee["mark"], bool(coffee["is_find"])) == ("unwanted", False)
+    risotto, *_ = json_lines(run("results", *store, "--search", "risotto", "--markdown").stdout)
+    assert risotto["markdown"].startswith("# ")
 
 
 def test_a_crawl_goes_on_where_it_stopped(old_store):

@@ -1,4 +1,4 @@
-"""Stores in which the first release was killed migrate whole, and go on. `tools.freeze_killed` made them."""
+"""Stores in which a release was killed migrate whole, and go on. `tools.freeze_killed` made them."""
 
 import lzma
 import sqlite3
@@ -20,6 +20,9 @@ from tests.support.network import Proxy, stub_dns
 from tests.support.site import Site
 
 KILLED = Path(__file__).with_name("0.1.0-killed")
+every_release = pytest.mark.parametrize(
+    "release", sorted(KILLED.parent.glob("*-killed")), ids=lambda folder: folder.name
+)
 ADDED_TABLES = ("_marks", "_revisions", "_sketches", "_audits", "_audit_pages")
 ADDED_COLUMNS = {
     "_frontier": ["first_seen_at", "spelling"],
@@ -42,27 +45,33 @@ PAGES = {
 }
 
 
-def in_sqlite(moment, folder):
+def in_sqlite(moment, folder, release=KILLED):
     for ending in (".db", ".db-wal"):
-        (folder / f"old{ending}").write_bytes(lzma.decompress((KILLED / f"{moment}{ending}.xz").read_bytes()))
+        (folder / f"old{ending}").write_bytes(
+            lzma.decompress((release / f"{moment}{ending}.xz").read_bytes())
+        )
     return str(folder / "old.db")
 
 
-def in_postgresql(moment, url):
-    query(url, lzma.decompress((KILLED / f"{moment}.sql.xz").read_bytes()).decode())
+def in_postgresql(moment, url, release=KILLED):
+    query(url, lzma.decompress((release / f"{moment}.sql.xz").read_bytes()).decode())
     return url
 
 
+@pytest.fixture
+def release():
+    return KILLED
+
+
 @pytest.fixture(params=["SQLite", "PostgreSQL"])
-def killed_in(request, tmp_path):
+def killed_in(request, tmp_path, release):
     def load(moment):
         if request.param == "SQLite":
-            db = in_sqlite(moment, tmp_path)
+            db = in_sqlite(moment, tmp_path, release)
         else:
-            db = in_postgresql(moment, request.getfixturevalue("postgresql_url"))
+            db = in_postgresql(moment, request.getfixturevalue("postgresql_url"), release)
         # As if the kill was a moment ago, whatever the date.
         change(db, f"UPDATE _refreshes SET active_at = {time.time()}; UPDATE _hosts SET next_allowed_at = 0")
-        assert query(db, "SELECT * FROM alembic_version") == [{"version_num": "0002"}]
         return db
 
     return load
@@ -99,6 +108,7 @@ def paths(db, sql):
 @pytest.mark.parametrize("moment", ["sitemaps", "crawl", "refresh"])
 def test_every_row_is_kept_and_gets_its_role(killed_in, moment):
     db = killed_in(moment)
+    assert query(db, "SELECT * FROM alembic_version") == [{"version_num": "0002"}]
     expected = contents(db)
     for row in expected["_frontier"]:
         row["url"], _, mark = row["url"].partition("#")
@@ -131,7 +141,8 @@ def test_every_row_is_kept_and_gets_its_role(killed_in, moment):
     ("moment", "leased"),
     [("sitemaps", {"/first-map.xml", "/second-map.xml"}), ("crawl", {"/photo/b", "/moved", *ARTICLES[1:3]})],
 )
-def test_a_crawl_goes_on_and_repeats_only_its_open_requests(killed_in, site, moment, leased):
+@every_release
+def test_a_crawl_goes_on_and_repeats_only_its_open_requests(killed_in, release, site, moment, leased):
     db = killed_in(moment)
     stored = paths(db, "SELECT url FROM results")
     assert (
@@ -142,12 +153,15 @@ def test_a_crawl_goes_on_and_repeats_only_its_open_requests(killed_in, site, mom
     assert leased <= set(site.paths)
     assert stored.isdisjoint(site.paths) and {"/maps.xml", "/old-map.xml"}.isdisjoint(site.paths)
     rows = results(db)
-    assert {path: row["category"] for path, row in rows.items()} == dict.fromkeys(PAGES, "Health")
+    # Crawls of the first release only list documents. The site lacks this one.
+    expected = dict.fromkeys(PAGES, "Health") | ({} if release == KILLED else {"/a.pdf": None})
+    assert {path: row["category"] for path, row in rows.items()} == expected
     assert (rows["/gallery"]["method"], rows["/moving"]["final_url"]) == ("links", f"{ORIGIN}/moved")
     assert {path for path, row in rows.items() if row["is_probe"]} == {"/photo/a", "/photo/b"}
-    assert query(db, "SELECT requested FROM _crawls") == [{"requested": len(PAGES)}]
+    assert query(db, "SELECT requested FROM _crawls") == [{"requested": len(expected)}]
 
 
+@every_release
 def test_a_refresh_goes_on(killed_in, site):
     db = killed_in("refresh")
     site.pages = clinic_pages(edition=2)
