@@ -40,4 +40,4 @@ def page_of(row: Row) -> Page:
     if "html" not in row:
         return Page(row["url"], text=row["text"])
     page = parse_html(row["html"], row["url"])
-    return page.with_links(page.links)
+    return page.with_links(page.links).with_structure("")
