@@ -9,6 +9,18 @@ Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 
+_SMALL_PRODUCT = 1 << 18
+"""The most multiplications for which OpenBLAS starts no threads."""
+
+
+def product(rows: Floats, matrix: Floats) -> Floats:
+    """`rows @ matrix`, a few rows at a time. Threads that BLAS wakes go on spinning, at the caller's cost."""
+    step = max(_SMALL_PRODUCT // matrix.size, 1)
+    result = np.empty((len(rows), matrix.shape[1]), np.result_type(rows, matrix))
+    for start in range(0, len(rows), step):
+        np.matmul(rows[start : start + step], matrix, out=result[start : start + step])
+    return result
+
 
 def unit(vector: Floats) -> Floats:
     """The vector at length 1. A vector of zeros stays as it is."""

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from classifier.arrays import Floats
+from classifier.arrays import Floats, product
 from classifier.html.block_inputs import ALL_AFTER, ALL_BEFORE, Claims, Inputs, inputs_of, words_in_name
 from classifier.html.blocks import Blocks
 
@@ -25,10 +25,11 @@ class Backend(NamedTuple):
     tanh: Callable[[Any], Any]
     rows: Callable[[Any, Any], Any]
     dropout: Callable[[Any], Any]
+    product: Callable[[Any, Any], Any]
 
 
 NUMPY = Backend(
-    np.concatenate, np.tanh, lambda values, indices: values.take(indices, 0), lambda values: values
+    np.concatenate, np.tanh, lambda values, indices: values.take(indices, 0), lambda values: values, product
 )
 
 
@@ -73,8 +74,8 @@ def forward(weights: Mapping[str, Any], inputs: Inputs, xp: Backend = NUMPY) -> 
         rows(xp.tanh(elements), inputs.nearest).reshape(count, -1),
         drop(rows(weights["words"], inputs.words)).reshape(count, -1),
     ]
-    state = _layer(weights, "own", drop(xp.concatenate(own, 1))).clip(0)
-    logits = [_layer(weights, "verdict 0", state)]
+    state = _layer(weights, "own", drop(xp.concatenate(own, 1)), xp).clip(0)
+    logits = [_layer(weights, "verdict 0", state, xp)]
     votes = inputs.sizes**0.5
     all_sizes = _sums(inputs.sizes, inputs, xp)[:, :, 0] + 1e-4
     all_votes = _sums(votes, inputs, xp) + 1e-3
@@ -82,15 +83,15 @@ def forward(weights: Mapping[str, Any], inputs: Inputs, xp: Backend = NUMPY) -> 
         own_content = _sigmoid(logits[-1], xp) * inputs.sizes
         content = _sums(own_content, inputs, xp)[:, :, 0]
         on_page = content[:, ALL_BEFORE, None] + own_content + content[:, ALL_AFTER, None]
-        messages = xp.tanh(_layer(weights, f"message {number}", state)) * votes
+        messages = xp.tanh(_layer(weights, f"message {number}", state, xp)) * votes
         context = [
             state,
             content / (on_page + 1e-3),
             content / all_sizes,
             (_sums(messages, inputs, xp) / all_votes).reshape(count, -1),
         ]
-        state = state + _layer(weights, f"context {number}", drop(xp.concatenate(context, 1))).clip(0)
-        logits.append(_layer(weights, f"verdict {number}", state))
+        state = state + _layer(weights, f"context {number}", drop(xp.concatenate(context, 1)), xp).clip(0)
+        logits.append(_layer(weights, f"verdict {number}", state, xp))
     return logits
 
 
@@ -100,8 +101,8 @@ def _sums(values: Any, inputs: Inputs, xp: Backend) -> Any:
     return xp.rows(totals, inputs.highs) - xp.rows(totals, inputs.lows)
 
 
-def _layer(weights: Mapping[str, Any], name: str, values: Any) -> Any:
-    return values @ weights[name] + weights[f"{name} bias"]
+def _layer(weights: Mapping[str, Any], name: str, values: Any, xp: Backend) -> Any:
+    return xp.product(values, weights[name]) + weights[f"{name} bias"]
 
 
 def _totals(values: Any, xp: Backend) -> Any:

@@ -44,7 +44,7 @@ def train(examples: Sequence[Example], vocabulary: dict[str, Any], settings: Set
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimizer, settings.rate, settings.epochs * len(starts), pct_start=0.1, final_div_factor=1
     )
-    backend = Backend(torch.cat, torch.tanh, _rows, partial(_dropped, share=settings.dropout))
+    backend = Backend(torch.cat, torch.tanh, _rows, partial(_dropped, share=settings.dropout), torch.matmul)
     is_tag = np.array([name.startswith("<") for name in names])
     for _ in range(settings.epochs):
         shuffled = chance.sample(examples, len(examples))
