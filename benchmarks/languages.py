@@ -15,6 +15,7 @@ from classifier.model import Model
 from classifier.model_file import load_model
 from classifier.page import Page
 from classifier.topic import build_topic
+from classifier.topic.stated import StatedTopic
 
 # English words for a topic, and a category among the fair ones of the sections that are on it.
 TOPICS = {
@@ -52,10 +53,12 @@ def figures(model: Model, rows: Sequence[Row]) -> dict[str, float]:
 def topic_figures(model: Model, rows: Sequence[Row]) -> dict[str, float]:
     """By what was stated alone, with no site to learn from."""
     pages, areas, recalls, strays = [Page(text=row["text"]) for row in rows], [], [], []
-    verdicts = list(map(model.classify_page, pages))
+    features = list(map(model.features, pages))
+    verdicts = list(map(model.classify_page, pages, features))
     for about, category in TOPICS.items():
         if any(wanted := [category in row["fair"] for row in rows]):
-            relevances = list(map(build_topic(model, about=about).relevance, pages, verdicts))
+            topic = StatedTopic(build_topic(model, about=about))
+            relevances = list(map(topic.relevance, pages, features, verdicts))
             areas.append(roc_auc_score(wanted, relevances))
             for relevance, is_wanted in zip(relevances, wanted, strict=True):
                 (recalls if is_wanted else strays).append(relevance >= 0.5)
