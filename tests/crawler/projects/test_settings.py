@@ -160,13 +160,14 @@ def test_a_bad_setting_is_refused_in_one_line(project, site, settings):
 def test_ctrl_c_waits_for_no_delay_of_scrapys(project, site):
     asked = threading.Event()
     site.pages["/robots.txt"] = lambda _: asked.set() or ""
-    project.set(DOWNLOAD_SLOTS={"127.0.0.1": {"delay": 1000}})
+    # With its jitter, 40 to 120 s. Scrapy counts a slot's first delay from when the machine booted.
+    project.set(DOWNLOAD_SLOTS={"127.0.0.1": {"delay": 80}})
     with project.start(*project.command(site.url())) as process:
         try:
-            assert asked.wait(60)
+            assert asked.wait(180)
             time.sleep(0.5)  # The seed is then most likely in the slot's queue.
             process.send_signal(signal.SIGINT)
-            _, log = process.communicate(timeout=60)
+            _, log = process.communicate(timeout=30)
         finally:
             process.kill()
     assert "stopped (interrupted)" in log
