@@ -99,14 +99,14 @@ def test_its_budget_is_exact_and_apart_and_goes_to_listings_and_new_links_first(
     def requests(**options):
         site.hits.clear()
         summary = crawl(db, name="n", **options)
-        return summary.stop_reason, site.paths
+        # Pages that are sent together arrive in any order.
+        return summary.stop_reason, sorted(site.paths)
 
     assert requests(refresh=True, refresh_pages=3) == ("budget", ["/", "/list", "/new"])
     first, second = (set(requests(refresh=True, refresh_pages=4)[1]) for _ in range(2))
     assert first & second == {"/", "/list"}
     assert first ^ second == finds
-    reason, paths = requests(refresh=True, refresh_pages=100)
-    assert (reason, sorted(paths)) == ("finished", sorted(["/", "/list", "/new", *finds]))
+    assert requests(refresh=True, refresh_pages=100) == ("finished", sorted(["/", "/list", "/new", *finds]))
     assert requests() == ("budget", [])
     _, (path,) = requests(max_pages=7)
     assert path in set(old) - finds
