@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from html import unescape
 
 from classifier.errors import PageRefusedError
+from classifier.formats.codings import GZIP_START
 from classifier.formats.feeds import FEED_ROOTS, decode_xml, has_feed, is_declared_feed, read_feed, root_of
 from classifier.page import Link, Page
 from classifier.urls import normalize_url, resolve_url
@@ -16,7 +17,6 @@ from classifier.urls import normalize_url, resolve_url
 MAX_SITEMAP_BYTES = 50 * 1024 * 1024
 """How much of a sitemap is read, after decompression. It is the most that the protocol allows."""
 MAX_URLS_PER_SITEMAP = 50_000
-_GZIP_START = b"\x1f\x8b"
 
 _MAX_VALUE_CHARACTERS = 4096
 _MAX_TITLE_CHARACTERS = 200
@@ -103,7 +103,7 @@ def _read(body: bytes, url: str, content_type: str | None) -> Sitemap | Page:
 def _unpacked(body: bytes, most: int) -> tuple[bytes, str | None]:
     """What there is of it, and why that is not all."""
     problem = None
-    if body.startswith(_GZIP_START):
+    if body.startswith(GZIP_START):
         file, unpacked = gzip.GzipFile(fileobj=io.BytesIO(body)), bytearray()
         try:
             while len(unpacked) <= most and (piece := file.read1(1 << 16)):

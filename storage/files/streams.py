@@ -15,6 +15,7 @@ from typing import IO, Any
 from turbohtml.detect import detect
 
 from classifier.errors import InputError
+from classifier.formats.codings import GZIP_START
 from classifier.html.limits import MAX_PAGE_BYTES
 from storage.files.layout import AUTOMATIC, Layout
 
@@ -145,7 +146,7 @@ class _Rewound(io.RawIOBase):
 def decompressed(source: IO[bytes], layout: Layout = AUTOMATIC) -> Iterator[Stream]:
     """Compression is told by the first bytes, as names mislead and standard input has none."""
     stream = Stream(source, layout)
-    if stream.start.startswith(b"\x1f\x8b"):
+    if stream.start.startswith(GZIP_START):
         with gzip.GzipFile(fileobj=stream, mode="rb") as inner:
             yield Stream(inner, layout, is_compressed=True)
     elif stream.start.startswith(b"\xfd7zXZ\x00"):

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from classifier.errors import InputError, SkimhoundError
+from classifier.formats.codings import GZIP_START
 from storage.files.warc.records import Block, DamageError, next_line
 
-_GZIP_MARK = b"\x1f\x8b"
 _PIECE_BYTES = 1 << 16
 _OUR_INFO = b"software: Skimhound\r\nformat: WARC File Format 1.1\r\n"
 # Named one by one, so that no cookie or credential can be among them.
@@ -97,7 +97,7 @@ class WarcWriter:
             self._end, self._is_ours = 0, False
         if size and not self._end:
             file.seek(0)
-            self._is_gzip = file.read(2) == _GZIP_MARK
+            self._is_gzip = file.read(2) == GZIP_START
         try:
             while file.seek(self._end) < size:
                 stream = io.BufferedReader(_Member(file)) if self._is_gzip else file
