@@ -1,6 +1,5 @@
 import gzip
 import io
-import json
 import sqlite3
 import sys
 import zipfile
@@ -14,68 +13,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from classifier.errors import InputError
-from storage.files.formats import bookmarks, store
-from storage.files.rows import decoded_rows
+from storage.files.formats import store
 from storage.files.sources import read_sources
-from storage.files.streams import Stream
 from storage.files.warc import reader as warc
 from storage.files.warc.writer import WarcWriter, response_record
 from storage.store import open_store
+from tests.support.sources import rows_of
 
 PAGE = "<title>Привет</title><p>Text".encode("koi8-r")
 HTML = "Content-Type: text/html; charset=koi8-r"
-
-
-def rows_of(module, data):
-    return list(decoded_rows(module.read(Stream(io.BytesIO(data)), "file")))
-
-
-def export(*items):
-    return f"<!DOCTYPE NETSCAPE-Bookmark-file-1>\n<DL><p>\n{''.join(items)}</DL>".encode()
-
-
-def folder(name, *items, mark=""):
-    return f"<DT><H3 {mark}>{name}</H3>\n<DL><p>\n{''.join(items)}</DL><p>\n"
-
-
-def link(url):
-    return f'<DT><A HREF="{url}">Title</A>\n'
 
 
 def record(body=PAGE, *headers, kind="response", status="200 OK", content_type=HTML):
     block = "\r\n".join([f"HTTP/1.1 {status}", content_type, *headers, "", ""]).encode() + body
     head = f"WARC/1.0\r\nWARC-Type: {kind}\r\nWARC-Target-URI: <http://a.test/>\r\n"
     return f"{head}Content-Length: {len(block)}\r\n\r\n".encode() + block + b"\r\n\r\n"
-
-
-def test_the_label_is_the_outermost_folder_that_the_person_made():
-    data = export(
-        folder(
-            "Leiste",
-            link("http://a.test/?a=1&copy=2&amp;d=3"),
-            folder("R&amp;D", folder("Deep", link("http://b.test/")), link("javascript:if(a<b)go()")),
-            mark='PERSONAL_TOOLBAR_FOLDER="true"',
-        ),
-        folder("Other Bookmarks", folder("Food", link("place:sort=8"), link("http://c.test/"))),
-        folder("Trash", link("http://d.test/")),
-    )
-    assert [(row.url, row.label, row.place.line) for row in rows_of(bookmarks, data)] == [
-        ("http://a.test/?a=1&copy=2&d=3", None, 5),
-        ("http://b.test/", "R&D", 10),
-        ("http://c.test/", "Food", 20),
-    ]
-
-
-def test_one_folder_around_all_is_no_label():
-    data = export(folder("Mine", folder("A", link("http://a.test/")), folder("B", link("http://b.test/"))))
-    assert [row.label for row in rows_of(bookmarks, data)] == ["A", "B"]
-
-
-@given(
-    st.lists(st.sampled_from(["<DL>", "</DL>", "<H3>x", "<A ", '"', ">", "HREF=", link("http://a.test/")]))
-)
-def test_any_tangle_of_bookmarks_gives_urls_or_problems(parts):
-    assert all(row.problem or row.url.startswith("http") for row in rows_of(bookmarks, export(*parts)))
 
 
 def test_bodies_are_decoded_and_only_pages_are_rows():
@@ -111,15 +63,6 @@ def test_damage_keeps_the_pages_before_it(cut, junk):
     first, *rest = rows_of(warc, record() + record()[:cut] + junk)
     assert first.page().title == "Привет"
     assert junk or [str(row.place) for row in rest if row.problem] == ["file, record 2"]
-
-
-@pytest.fixture(params=[bytes, gzip.compress], ids=["plain", "gzip"])
-def read(request, tmp_path):
-    def read(name, data):
-        (tmp_path / name).write_bytes(request.param(data))
-        return list(read_sources([tmp_path / name]))
-
-    return read
 
 
 def titles(rows):
@@ -216,60 +159,9 @@ def test_a_folder_of_archives(tmp_path):
     assert [row.label for row in read_sources([tmp_path / "sun/unpacked"])] == [None, None]
 
 
-def chrome():
-    def folder(name, *children):
-        return {"children": children, "name": name, "type": "folder"}
-
-    def link(url):
-        return {"name": "Title", "type": "url", "url": url}
-
-    roots = {
-        "bookmark_bar": folder(
-            "Leiste", link("http://a.test/"), folder("Dev", folder("Deep", link("http://b.test/")))
-        ),
-        "other": folder(
-            "Andere", folder("Imported", folder("Café", link("chrome://x"), link("http://c.test/")))
-        ),
-        "sync_transaction_version": "1",
-        "trash": folder("Papierkorb", link("http://d.test/")),
-    }
-    return json.dumps({"checksum": "0a", "roots": roots, "version": 1}, indent=3).encode()
-
-
-def firefox():
-    def folder(name, *children, **root):
-        return {"title": name, "index": 0, "type": "text/x-moz-place-container", **root, "children": children}
-
-    def link(url):
-        return {"title": "Title", "type": "text/x-moz-place", "uri": url}
-
-    menu = [link("http://a.test/"), folder("Dev", folder("Deep", link("http://b.test/")))]
-    other = folder(
-        "Café", link("place:sort=8"), {"type": "text/x-moz-place-separator"}, link("http://c.test/")
-    )
-    roots = [
-        folder("menu", *menu, root="bookmarksMenuFolder"),
-        folder("tags", folder("tag", link("http://b.test/")), root="tagsFolder"),
-        folder("unfiled", other, root="unfiledBookmarksFolder"),
-    ]
-    return json.dumps(folder("", *roots, root="placesRoot"), separators=",:").encode()
-
-
-@pytest.mark.parametrize(("name", "data"), [("Bookmarks", chrome()), ("a.json", firefox())], ids=["C", "F"])
-def test_json_bookmarks(read, name, data):
-    assert [(row.url, row.label, row.title, row.place.line) for row in read(name, data)] == [
-        ("http://a.test/", None, "Title", 1),
-        ("http://b.test/", "Dev", "Title", 2),
-        ("http://c.test/", "Café", "Title", 4),
-    ]
-
-
 @pytest.mark.parametrize(
     ("name", "data", "cause"),
     [
-        ("a.jsonlz4", b"mozLz40\0\x10\0\0\0", "Export Bookmarks to HTML"),
-        ("Bookmarks", chrome()[:-40], "damaged or cut short"),
-        ("Bookmarks", chrome().replace(b'"Title"', b"5"), "damaged or cut short"),
         ("a.wacz", zipped(WACZ)[:-40], "download it again"),
         ("a.wacz", b"<html>Not found", "download it again"),
         ("a.warc", b"<html>Not found", "damaged"),
@@ -283,12 +175,6 @@ def test_what_cannot_be_read_is_refused_with_its_cause(read, name, data, cause):
 
 def test_the_samples(corpora):
     samples = corpora / "samples"
-    for name, count, dev in (("firefox", 21, 9), ("chromium", 18, 7), ("internet_explorer_11", 27, 12)):
-        rows = list(read_sources([samples / "bookmarks" / f"{name}_nested.htm"]))
-        assert (sum(row.needs_fetch for row in rows), Counter(row.label for row in rows)["Dev"]) == (
-            count,
-            dev,
-        )
     for name, count in (("iana", 16), ("whirlwind", 1)):
         assert len([row.page() for row in read_sources([samples / "warc" / f"{name}.warc.gz"])]) == count
 
