@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 WEB_EXT := $(VENV)/web-ext/node_modules/.bin/web-ext
 
-.PHONY: demo test lint lint-extension extension-zip screenshots
+.PHONY: demo test lint lint-here lint-windows lint-extension extension-zip screenshots
 
 demo: $(VENV)/installed
 	@$(BIN)/skimhound demo
@@ -12,12 +12,16 @@ demo: $(VENV)/installed
 test: $(VENV)/installed-test
 	$(BIN)/pytest -n 3 $(PYTEST_ARGS)
 
-lint: $(VENV)/installed-lint
+lint: lint-here lint-windows
+
+lint-here: $(VENV)/installed-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	$(BIN)/lint-imports
+
+lint-windows: $(VENV)/installed-lint
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 
 lint-extension: $(WEB_EXT)
 	NO_UPDATE_NOTIFIER=1 $(WEB_EXT) lint --source-dir extension/browser --no-config-discovery
